@@ -1,0 +1,139 @@
+# `make help` lists the targets. Everything is built under build/.
+
+VERSION := 0.1.0
+BUILD := build
+HOME_DIR := $(BUILD)/lib/kerf
+KERF := $(BUILD)/bin/kerf
+LANES := asan plain
+
+PACKAGES := clang libclang-rt-dev llvm binutils afl++ libsqlite3-dev libcjson-dev \
+	libopenblas-dev libblis-dev libxnnpack-dev libpthreadpool-dev libcpuinfo-dev
+
+# The sanitizers, libFuzzer and the coverage hooks are clang's.
+CC := clang
+CPPFLAGS += -I. -Iharness/include -I$(BUILD)/generated -D_GNU_SOURCE -DKERF_VERSION='"$(VERSION)"'
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
+	-Wstrict-prototypes -Wno-missing-field-initializers
+# References must round as they are written, so nothing is fused.
+CFLAGS ?= -O2 -g
+ALL_CFLAGS = -std=c17 $(WARNINGS) -ffp-contract=off -fno-math-errno -fPIC $(CFLAGS)
+
+SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE_plain :=
+COVERAGE := -fsanitize=fuzzer-no-link
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+.DELETE_ON_ERROR:
+.SECONDARY:
+.DEFAULT_GOAL := all
+ifndef V
+.SILENT:
+endif
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+define compile
+@mkdir -p $(@D)
+$(CC) $(CPPFLAGS) $(ALL_CFLAGS) $(1) -MMD -MP -c $< -o $@
+endef
+define link
+@mkdir -p $(@D)
+@echo "  LINK  $@"
+$(CC) $(LDFLAGS) $(filter %.o %.a,$^) $(1) -o $@
+endef
+
+.PHONY: all run packages clean help
+
+# --- The harness: built once, without instrumentation ---------------------------------------------
+
+JSON_SOURCES := $(wildcard harness/case/json*.c)
+CASE_SOURCES := $(filter-out $(JSON_SOURCES),$(wildcard harness/base/*.c harness/case/*.c \
+	reference/*.c reference/*/*.c))
+AFL_SOURCES := harness/engines/afl_target.c harness/engines/afl_mutator.c
+WORKER_SOURCES := $(CASE_SOURCES) $(filter-out $(AFL_SOURCES),$(wildcard harness/memory/*.c \
+	harness/oracle/*.c harness/worker/*.c harness/engines/*.c harness/triage/*.c))
+KERF_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/worker/protocol.c \
+	$(wildcard harness/supervisor/*.c harness/cli/*.c db/*.c reports/*.c)
+
+$(BUILD)/obj/%.o: %.c | packages
+	$(call compile)
+
+$(BUILD)/obj/db/open.o: $(BUILD)/generated/db/schema.sql.inc
+$(BUILD)/generated/%.inc: %
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(KERF): $(call objects,$(KERF_SOURCES))
+	$(call link,-lsqlite3 -lcjson -lm)
+
+# kerf collects coverage itself, so libFuzzer's hooks give way to those in feedback.c.
+$(BUILD)/obj/libfuzzer.a: | packages
+	@mkdir -p $(@D)
+	objcopy --wildcard --weaken-symbol='__sanitizer_cov_*' \
+		"$$(find "$$($(CC) -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer_no_main*.a' \
+		-path "*$$(uname -m)*" | head -n 1)" $@
+
+$(HOME_DIR)/%/kerf-worker: $(call objects,$(WORKER_SOURCES)) $(BUILD)/obj/libfuzzer.a \
+		harness/worker/exports.list
+	$(call link,$(SANITIZE_$*) -Xlinker --dynamic-list=harness/worker/exports.list -lstdc++ -lm)
+
+AFL_RUNTIME ?= /usr/lib/afl/afl-compiler-rt.o
+$(HOME_DIR)/kerf-afl-target: $(call objects,harness/engines/afl_target.c)
+	$(call link,$(AFL_RUNTIME))
+
+$(HOME_DIR)/kerf-afl-mutator.so: $(call objects,harness/engines/afl_mutator.c $(CASE_SOURCES))
+	$(call link,-shared -Xlinker -Bsymbolic -lm)
+
+$(HOME_DIR)/corpus/%: corpus/%
+	install -D -m 644 $< $@
+
+# --- Targets: each folder of targets/ becomes a plugin for each lane ------------------------------
+
+TARGETS := $(notdir $(patsubst %/,%,$(dir $(wildcard targets/*/target.c))))
+
+# What a target has besides the C files in its folder.
+openblas_PARTS := cblas/adapter
+blis_PARTS := cblas/adapter
+simd_PARTS := $(foreach isa,avx2 avx512,$(patsubst targets/%.c,%.$(isa),$(wildcard targets/simd/kernels/*.c)))
+
+ISA_avx2 := -mavx2 -mfma -mf16c
+ISA_avx512 := $(ISA_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+
+define lane_rules
+$(BUILD)/obj/$(1)/%.o: targets/%.c | packages
+	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)))
+$(BUILD)/obj/$(1)/%.avx2.o: targets/%.c | packages
+	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) $(ISA_avx2))
+$(BUILD)/obj/$(1)/%.avx512.o: targets/%.c | packages
+	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) $(ISA_avx512))
+endef
+
+define target_rule
+$(HOME_DIR)/$(1)/targets/$(2).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o, \
+		$(patsubst targets/%.c,%,$(wildcard targets/$(2)/*.c)) $($(2)_PARTS))
+	$$(call link,-shared -lm)
+endef
+
+$(foreach lane,$(LANES),$(eval $(call lane_rules,$(lane))) \
+	$(foreach target,$(TARGETS),$(eval $(call target_rule,$(lane),$(target)))))
+
+# --- Commands -------------------------------------------------------------------------------------
+
+all: ## build build/bin/kerf, its workers and its targets
+all: $(KERF) $(HOME_DIR)/kerf-afl-target $(HOME_DIR)/kerf-afl-mutator.so \
+	$(addprefix $(HOME_DIR)/,$(wildcard corpus/*.json)) \
+	$(foreach lane,$(LANES),$(HOME_DIR)/$(lane)/kerf-worker $(TARGETS:%=$(HOME_DIR)/$(lane)/targets/%.so))
+
+packages:
+	scripts/install-packages $(PACKAGES)
+
+run: all ## fuzz every installed target for a minute; ARGS='--time 10m' passes flags on
+	$(KERF) run $(ARGS) || test $$? -eq 1
+
+clean: ## remove build/
+	rm -rf $(BUILD)
+
+help: ## show this list
+	sed -n 's/^\([a-z_.-]*\):.*## /\1\t/p' Makefile scripts/*.mk | expand -t 24
+
+include $(wildcard scripts/*.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

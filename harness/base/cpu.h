@@ -1,0 +1,15 @@
+/* What this machine's processor is and has. Strings are static. */
+#ifndef KERF_BASE_CPU_H
+#define KERF_BASE_CPU_H
+
+#include "harness/base/text.h"
+
+const char *kerf_cpu_name(void);
+
+/* Adds to `missing` those of the space-separated /proc/cpuinfo flags that the CPU lacks. */
+void kerf_cpu_lacks(const char *flags, kerf_text *missing);
+
+/* The cores that this process may use, after affinity and any cgroup quota. */
+int64_t kerf_available_cores(void);
+
+#endif

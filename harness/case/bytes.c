@@ -1,0 +1,292 @@
+#include "harness/case/bytes.h"
+
+#include "harness/base/wire.h"
+#include "harness/case/draw.h"
+
+#include <string.h>
+
+static const char magic[4] = {'\x89', 'K', 'R', 'F'};
+
+typedef enum {
+    TAG_OP = 'o',
+    TAG_DTYPE = 'd',
+    TAG_OUT_DTYPE = 'D',
+    TAG_TARGET = 'T',
+    TAG_KERNEL = 'k',
+    TAG_PARAM = 'p',
+    TAG_TENSOR = 't',
+    TAG_VALUES = 'v',
+    TAG_MEMORY = 'm',
+    TAG_END = 'e'
+} record_tag;
+
+enum { TENSOR_BYTES = 5 * KERF_MAX_RANK + 16, PATCH_BYTES = 12 };
+
+/* A record is its tag, its name and its payload, the last two with their lengths. */
+static void start_record(kerf_wire *wire, record_tag tag, const char *name, size_t payload)
+{
+    const size_t size = strlen(name);
+    kerf_wire_put(wire, (uint64_t)tag | size << 8, 2);
+    kerf_text_add(wire->out, name, size);
+    kerf_wire_put(wire, payload, 2);
+}
+
+static void put_tensor(kerf_wire *wire, const kerf_case *it, int tensor)
+{
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    const char *name = it->op->tensors[tensor].name;
+    start_record(wire, TAG_TENSOR, name, TENSOR_BYTES);
+    for (int i = 0; i < KERF_MAX_RANK; i++)
+        kerf_wire_put(wire, spec->layout.order[i] | (uint64_t)(uint32_t)spec->layout.gap[i] << 8,
+                      5);
+    kerf_wire_put(wire, spec->layout.reversed, 1);
+    kerf_wire_put(wire, spec->layout.broadcast, 1);
+    kerf_wire_put(wire, spec->anchor, 1);
+    kerf_wire_put(wire, (uint32_t)spec->offset, 4);
+    kerf_wire_put(wire, spec->fill, 1);
+    kerf_wire_put(wire, spec->seed, 8);
+
+    size_t patches = 0;
+    for (int i = 0; i < it->patch_count; i++)
+        patches += it->patches[i].tensor == (uint32_t)tensor;
+    if (patches > 0)
+        start_record(wire, TAG_VALUES, name, patches * PATCH_BYTES);
+    for (int i = 0; i < it->patch_count; i++) {
+        if (it->patches[i].tensor == (uint32_t)tensor) {
+            kerf_wire_put(wire, it->patches[i].position, 4);
+            kerf_wire_put(wire, it->patches[i].bits, 8);
+        }
+    }
+}
+
+void kerf_case_to_bytes(const kerf_case *it, kerf_text *bytes)
+{
+    kerf_wire wire = {.out = bytes};
+    kerf_text_clear(bytes);
+    kerf_text_add(bytes, magic, sizeof magic);
+    kerf_wire_put(&wire, KERF_CASE_VERSION, 1);
+    start_record(&wire, TAG_OP, it->op->name, 0);
+    start_record(&wire, TAG_DTYPE, kerf_format_of(it->dtype)->name, 0);
+    start_record(&wire, TAG_OUT_DTYPE, kerf_format_of(it->out_dtype)->name, 0);
+    start_record(&wire, TAG_TARGET, it->target, 0);
+    start_record(&wire, TAG_KERNEL, it->kernel, 0);
+    for (int param = 0; it->op->params[param].name; param++) {
+        const int axes = kerf_param_axes(it, param);
+        start_record(&wire, TAG_PARAM, it->op->params[param].name, 8 * (size_t)axes);
+        for (int axis = 0; axis < axes; axis++)
+            kerf_wire_put(&wire, (uint64_t)it->params[param].at[axis], 8);
+    }
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        put_tensor(&wire, it, tensor);
+    start_record(&wire, TAG_MEMORY, "", 2);
+    kerf_wire_put(&wire, it->heap, 1);
+    kerf_wire_put(&wire, it->canary, 1);
+    start_record(&wire, TAG_END, "", 0);
+}
+
+bool kerf_has_case_magic(const void *bytes, size_t size)
+{
+    return size >= sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
+}
+
+static uint64_t get_below(kerf_wire *wire, size_t width, uint64_t limit)
+{
+    const uint64_t value = kerf_wire_get(wire, width);
+    wire->broken |= value >= limit;
+    return value % limit;
+}
+
+static void get_tensor(kerf_wire *payload, kerf_tensor_spec *spec)
+{
+    unsigned axes = 0;
+    for (int i = 0; i < KERF_MAX_RANK; i++) {
+        spec->layout.order[i] = (uint8_t)get_below(payload, 1, KERF_MAX_RANK);
+        spec->layout.gap[i] = (int32_t)get_below(payload, 4, KERF_MAX_SIZE + 1);
+        axes |= 1U << spec->layout.order[i];
+    }
+    payload->broken |= axes != (1U << KERF_MAX_RANK) - 1;
+    spec->layout.reversed = (uint8_t)kerf_wire_get(payload, 1);
+    spec->layout.broadcast = (uint8_t)kerf_wire_get(payload, 1);
+    spec->anchor = (kerf_anchor)get_below(payload, 1, KERF_ACROSS_4G + 1);
+    spec->offset = (int32_t)get_below(payload, 4, KERF_MAX_OFFSET + 1);
+    spec->fill = (kerf_fill_rule)get_below(payload, 1, KERF_FILL_END);
+    spec->seed = kerf_wire_get(payload, 8);
+}
+
+static void get_values(kerf_wire *payload, kerf_case *it, int tensor)
+{
+    while (payload->at < payload->end && it->patch_count < KERF_MAX_PATCHES) {
+        const uint32_t position = (uint32_t)kerf_wire_get(payload, 4);
+        it->patches[it->patch_count++] =
+            (kerf_patch){(uint32_t)tensor, position, kerf_wire_get(payload, 8)};
+    }
+}
+
+static bool get_record(record_tag tag, const char *name, kerf_wire *payload, kerf_case *it,
+                       kerf_error *error)
+{
+    int index;
+    if (tag == TAG_OP) {
+        const kerf_op *op;
+        if (!kerf_find_op(name, &op, error))
+            return false;
+        kerf_case_init(it, op, KERF_NO_DTYPE, KERF_NO_DTYPE);
+        return true;
+    }
+    if (!it->op)
+        return kerf_fail(error, "the first record must name the op");
+    switch (tag) {
+    case TAG_DTYPE:
+        return kerf_find_dtype(name, &it->dtype, error);
+    case TAG_OUT_DTYPE:
+        return kerf_find_dtype(name, &it->out_dtype, error);
+    case TAG_TARGET:
+        KERF_SET_STRING(it->target, name);
+        return true;
+    case TAG_KERNEL:
+        KERF_SET_STRING(it->kernel, name);
+        return true;
+    case TAG_PARAM:
+        if (!kerf_find_param(it->op, name, &index, error))
+            return false;
+        for (int axis = 0; axis < KERF_MAX_RANK && payload->at < payload->end; axis++)
+            it->params[index].at[axis] = (int64_t)kerf_wire_get(payload, 8);
+        return true;
+    case TAG_TENSOR:
+    case TAG_VALUES:
+        if (!kerf_find_tensor(it->op, name, &index, error))
+            return false;
+        if (tag == TAG_TENSOR)
+            get_tensor(payload, &it->tensors[index]);
+        else
+            get_values(payload, it, index);
+        return true;
+    case TAG_MEMORY:
+        it->heap = (kerf_anchor)get_below(payload, 1, KERF_AT_START + 1);
+        it->canary = (kerf_canary)get_below(payload, 1, KERF_CANARY_LARGE + 1);
+        return true;
+    default:
+        return kerf_fail(error, "unknown record type 0x%02x; a newer kerf may read it", tag);
+    }
+}
+
+/* Goes on past a bad record, so that the engines get all that can be read. */
+static bool get_records(const void *bytes, size_t size, kerf_case *it, kerf_error *error)
+{
+    kerf_wire wire = kerf_wire_reader(bytes, size);
+    kerf_wire_take(&wire, sizeof magic + 1);
+    kerf_error later;
+    kerf_error *first = error;
+    for (;;) {
+        const size_t start = size - (size_t)(wire.end - wire.at);
+        const record_tag tag = (record_tag)kerf_wire_get(&wire, 1);
+        const size_t name_size = (size_t)kerf_wire_get(&wire, 1);
+        const uint8_t *name_bytes = kerf_wire_take(&wire, name_size);
+        const size_t payload_size = (size_t)kerf_wire_get(&wire, 2);
+        const uint8_t *payload_bytes = kerf_wire_take(&wire, payload_size);
+        if (wire.broken)
+            return kerf_fail(first, "byte %zu: the file is cut short", start);
+        if (tag == TAG_END && wire.at != wire.end)
+            return kerf_fail(first, "byte %zu: more follows the end of the case", start);
+        if (tag == TAG_END)
+            return first == error;
+        char name[256];
+        kerf_copy_string(name, name_size + 1, (const char *)name_bytes);
+        kerf_wire payload = kerf_wire_reader(payload_bytes, payload_size);
+        bool good = get_record(tag, name, &payload, it, first);
+        if (good && (payload.broken || payload.at != payload.end))
+            good = kerf_fail(first, "the record '%s' is damaged", name);
+        if (!good) {
+            kerf_error_prefix(first, "byte %zu", start);
+            first = &later;
+        }
+    }
+}
+
+bool kerf_case_from_bytes(const void *bytes, size_t size, kerf_case *it, kerf_error *error)
+{
+    it->op = NULL;
+    if (!kerf_has_case_magic(bytes, size))
+        return kerf_fail(error, "byte 0: not kerf's bytes");
+    const unsigned version = size > sizeof magic ? ((const uint8_t *)bytes)[sizeof magic] : 1;
+    if (version != KERF_CASE_VERSION)
+        return kerf_fail(error,
+                         "byte %zu: version %u, but this kerf reads version %d; upgrade kerf",
+                         sizeof magic, version, KERF_CASE_VERSION);
+    if (!get_records(bytes, size, it, error))
+        return false;
+    if (!it->op || !it->out_dtype)
+        return kerf_fail(error, "the op or its dtypes are missing");
+    return kerf_check_dtypes(it->op, it->dtype, it->out_dtype, error);
+}
+
+/* Bytes in no format: each in turn sets one field, so that a small change stays small. */
+static void from_raw_bytes(const kerf_domain *domain, kerf_wire *wire, kerf_case *it)
+{
+    kerf_domain_start(domain, it);
+    for (int param = 0; it->op->params[param].name; param++) {
+        const kerf_param *about = &it->op->params[param];
+        for (int axis = 0; axis < kerf_param_axes(it, param) && wire->at < wire->end; axis++) {
+            const int64_t byte = (int64_t)kerf_wire_get(wire, 1);
+            if (about->kind == KERF_SCALAR)
+                it->params[param].real = (double)(byte - 128) / 4;
+            else
+                it->params[param].at[axis] = byte % (about->kind == KERF_SIZE ? 32 : 4);
+        }
+    }
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        kerf_tensor_spec *spec = &it->tensors[tensor];
+        spec->fill = (kerf_fill_rule)get_below(wire, 1, KERF_FILL_END);
+        spec->seed = kerf_wire_get(wire, 1);
+        spec->anchor = (kerf_anchor)get_below(wire, 1, KERF_ACROSS_4G + 1);
+        spec->offset = (int32_t)kerf_wire_get(wire, 1);
+        spec->layout.gap[0] = spec->layout.gap[1] = (int32_t)get_below(wire, 1, 8);
+    }
+}
+
+/* The domain of the case's own kernel, or else the first of its op and dtypes, or else -1. */
+static int domain_for(const kerf_domain *domains, int count, const kerf_case *it)
+{
+    int found = -1;
+    for (int i = 0; i < count; i++)
+        if (kerf_domain_fits_op(&domains[i], it) &&
+            (found < 0 || kerf_same(domains[i].kernel, it->kernel)))
+            found = i;
+    return found;
+}
+
+int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *bytes, size_t size,
+                             kerf_case *it)
+{
+    kerf_error ignored;
+    it->op = NULL;
+    if (kerf_has_case_magic(bytes, size))
+        get_records(bytes, size, it, &ignored);
+    int index = it->op ? domain_for(domains, count, it) : -1;
+    if (index < 0) {
+        kerf_wire wire = kerf_wire_reader(bytes, size);
+        index = (int)get_below(&wire, 1, (uint64_t)count);
+        from_raw_bytes(&domains[index], &wire, it);
+    }
+    KERF_SET_STRING(it->kernel, domains[index].kernel);
+    it->target[0] = '\0';
+    kerf_random random = {0};
+    const bool valid = kerf_fit(&domains[index], it, KERF_BULKY, NULL, 0, &random) ||
+                       kerf_generate(&domains[index], &random, it);
+    return valid ? index : -1;
+}
+
+void kerf_mutate_bytes(const kerf_domain *domains, int count, const kerf_hints *hints,
+                       kerf_random *random, const void *bytes, size_t size, kerf_text *mutant)
+{
+    static kerf_case it; /* too large for some engines' stacks */
+    const int index =
+        kerf_one_in(random, 5) ? -1 : kerf_case_from_any_bytes(domains, count, bytes, size, &it);
+    if ((index >= 0 && kerf_mutate(&domains[index], hints, random, &it)) ||
+        kerf_generate(&domains[kerf_below(random, count)], random, &it)) {
+        kerf_case_to_bytes(&it, mutant);
+    } else {
+        kerf_text_clear(mutant);
+        kerf_text_add(mutant, magic, sizeof magic);
+    }
+}

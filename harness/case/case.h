@@ -1,0 +1,133 @@
+/* A case: all that one call of a kernel depends on. It is plain data but for the op, which is
+ * static, so it can be copied and put in shared memory. */
+#ifndef KERF_CASE_CASE_H
+#define KERF_CASE_CASE_H
+
+#include "harness/base/error.h"
+#include "kerf/op.h"
+
+enum {
+    KERF_CASE_VERSION = 1,
+    KERF_NAME_SIZE = 64,
+    KERF_MAX_PARAMS = 24,
+    KERF_MAX_TENSORS = 8,
+    KERF_MAX_PATCHES = 2048,
+    KERF_MAX_SIZE = 1 << 20,     /* of a KERF_SIZE parameter or a gap */
+    KERF_MAX_COUNT = 1 << 12,    /* of a KERF_COUNT parameter */
+    KERF_MAX_OFFSET = 1 << 13,   /* bytes between a tensor and its anchor */
+    KERF_MAX_ELEMENTS = 1 << 20, /* in one tensor */
+    KERF_MAX_SPAN = 1 << 24,     /* bytes from a tensor's lowest element past its highest */
+    KERF_MAX_WORK = 1 << 28      /* terms behind all output elements */
+};
+
+/* Strides, in a form that stays valid when the shape changes. Depth 0 is the innermost axis. */
+typedef struct {
+    uint8_t order[KERF_MAX_RANK]; /* a permutation, outermost first; axes past the rank are idle */
+    uint8_t reversed, broadcast;  /* one bit for each depth */
+    int32_t gap[KERF_MAX_RANK];   /* elements added to the dense stride, by depth */
+} kerf_layout;
+
+/* What a tensor lies against: a guard page, or an address whose low 32 bits change sign or wrap. */
+typedef enum { KERF_AT_END, KERF_AT_START, KERF_ACROSS_2G, KERF_ACROSS_4G } kerf_anchor;
+extern const char *const kerf_anchor_names[];
+
+typedef enum {
+    KERF_FILL_ONES,
+    KERF_FILL_RAMP,     /* 1, 2, 3, ... */
+    KERF_FILL_CONSTANT, /* the seed's bits, in every scalar */
+    KERF_FILL_EXACT,    /* small integers, whose sums do not round */
+    KERF_FILL_SPARSE,   /* mostly 0, otherwise 1 or -1: exact however long the sum */
+    KERF_FILL_UNIFORM,  /* in [-1, 1) */
+    KERF_FILL_SCALED,   /* a cluster at some magnitude */
+    KERF_FILL_WIDE,     /* any finite magnitude */
+    KERF_FILL_SPECIAL,  /* zeros, subnormals, limits, infinities and NaN among small integers */
+    KERF_FILL_EDGES,    /* neighbours of rounding ties, format limits and the op's landmarks */
+    KERF_FILL_BITS,     /* any bit pattern */
+    KERF_FILL_END
+} kerf_fill_rule;
+extern const char *const kerf_fill_names[];
+
+typedef struct {
+    kerf_layout layout;
+    kerf_anchor anchor;
+    int32_t offset;
+    kerf_fill_rule fill;
+    uint64_t seed;
+} kerf_tensor_spec;
+
+/* One explicit scalar, which replaces what the fill rule gives. */
+typedef struct {
+    uint32_t tensor;
+    uint32_t position; /* of the scalar, in row-major order */
+    uint64_t bits;
+} kerf_patch;
+
+/* What lies around and between the elements, and in an output before the kernel runs. */
+typedef enum { KERF_CANARY_NAN, KERF_CANARY_LARGE } kerf_canary;
+extern const char *const kerf_canary_names[];
+
+typedef struct {
+    const kerf_op *op;
+    kerf_dtype dtype, out_dtype;
+    char target[KERF_NAME_SIZE], kernel[KERF_NAME_SIZE]; /* where it came from; may be empty */
+    kerf_value params[KERF_MAX_PARAMS];
+    kerf_tensor_spec tensors[KERF_MAX_TENSORS];
+    kerf_anchor heap; /* of the kernel's own allocations: the end or the start */
+    kerf_canary canary;
+    int patch_count;
+    kerf_patch patches[KERF_MAX_PATCHES]; /* last, so that a copy can stop early */
+} kerf_case;
+
+/* What follows from a case. The tensors have no data yet. */
+typedef struct {
+    int count;
+    kerf_tensor tensors[KERF_MAX_TENSORS];
+    uint8_t order[KERF_MAX_TENSORS][KERF_MAX_RANK]; /* axes, outermost first */
+    bool ordered_by_op[KERF_MAX_TENSORS];
+    int64_t elements[KERF_MAX_TENSORS];
+    int64_t span[KERF_MAX_TENSORS];   /* elements from the lowest past the highest */
+    int64_t origin[KERF_MAX_TENSORS]; /* elements from the lowest to index 0 */
+    int64_t total_elements;
+    int64_t work; /* a measure of what it costs to run and judge */
+} kerf_geometry;
+
+/* The plainest case of an op. It need not be valid. */
+void kerf_case_init(kerf_case *it, const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype);
+void kerf_case_copy(kerf_case *to, const kerf_case *from);
+kerf_args kerf_case_args(const kerf_case *it);
+
+/* False if the case is past one of the limits above. Its parameters must be in range. */
+bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry);
+
+int kerf_param_count(const kerf_op *op);
+int kerf_tensor_count(const kerf_op *op);
+int kerf_param_index(const kerf_op *op, const char *name);  /* or -1 */
+int kerf_tensor_index(const kerf_op *op, const char *name); /* or -1 */
+bool kerf_find_op(const char *name, const kerf_op **op, kerf_error *error);
+bool kerf_find_dtype(const char *name, kerf_dtype *dtype, kerf_error *error);
+bool kerf_find_param(const kerf_op *op, const char *name, int *param, kerf_error *error);
+bool kerf_find_tensor(const kerf_op *op, const char *name, int *tensor, kerf_error *error);
+
+/* Fails if the op is not defined for these dtypes. */
+bool kerf_check_dtypes(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype,
+                       kerf_error *error);
+
+/* The number of values that a parameter has in this case. */
+int kerf_param_axes(const kerf_case *it, int param);
+
+/* What the op allows, given the parameters before this one. */
+kerf_range kerf_param_range(const kerf_case *it, int param, int axis);
+
+bool kerf_is_input(const kerf_op *op, int tensor);
+bool kerf_is_output(const kerf_op *op, int tensor);
+
+extern const kerf_layout kerf_dense_layout;
+bool kerf_layout_has_gaps(const kerf_layout *layout);
+
+/* Sets or replaces one explicit scalar. False if the case has no room for it. */
+bool kerf_case_patch(kerf_case *it, int tensor, int64_t position, uint64_t bits);
+
+/* Gives a tensor a fill rule, and drops its explicit scalars. */
+void kerf_case_refill(kerf_case *it, int tensor, kerf_fill_rule fill, uint64_t seed);
+
+#endif

@@ -1,0 +1,105 @@
+#include "harness/case/contract_file.h"
+
+#include "harness/base/suggest.h"
+#include "harness/case/describe.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t size = strlen(text); size > 0 && isspace((unsigned char)text[size - 1]); size--)
+        text[size - 1] = '\0';
+    return text;
+}
+
+static bool read_bytes(const char *value, bool power_of_two, uint32_t *bytes, kerf_error *error)
+{
+    int64_t number;
+    if (!kerf_parse_int(value, &number) || number < 0 || number > KERF_MAX_CONTRACT_BYTES ||
+        (power_of_two && (number & (number - 1)) != 0))
+        return kerf_fail(error, "must be %s in 0..%d",
+                         power_of_two ? "a power of two" : "an integer", KERF_MAX_CONTRACT_BYTES);
+    *bytes = (uint32_t)number;
+    return true;
+}
+
+static bool read_setting(const char *key, const char *value, kerf_contract *contract,
+                         kerf_error *error)
+{
+    enum { OVERREAD_BYTES, ALIGNMENT, ULPS, ACCUMULATOR, FIRST_FLAG };
+    static const char *const keys[] = {
+        "overread_bytes", "alignment",       "ulps",        "accumulator",   "reads_gaps",
+        "flush_to_zero",  "nan_unspecified", "skips_zeros", "unscaled_norm", NULL};
+    bool *const flags[] = {&contract->reads_gaps, &contract->flush_to_zero,
+                           &contract->nan_unspecified, &contract->skips_zeros,
+                           &contract->unscaled_norm};
+    int which;
+    int truth;
+    char *end;
+    bool good;
+    if (!kerf_choose("key", keys, key, &which, error))
+        return false;
+    switch (which) {
+    case OVERREAD_BYTES:
+        good = read_bytes(value, false, &contract->overread_bytes, error);
+        break;
+    case ALIGNMENT:
+        good = read_bytes(value, true, &contract->alignment, error);
+        break;
+    case ULPS:
+        contract->ulps = strtod(value, &end);
+        good = (!*end && contract->ulps >= 0.5 && isfinite(contract->ulps)) ||
+               kerf_fail(error, "must be a number of 0.5 or more, such as 3.5");
+        break;
+    case ACCUMULATOR:
+        good = kerf_find_dtype(value, &contract->accumulator, error) &&
+               (KERF_FLOATS & KERF_DTYPE_BIT(contract->accumulator) ||
+                kerf_fail(error, "must be f64, f32, f16 or bf16"));
+        break;
+    default:
+        good = kerf_choose("value", kerf_flag, value, &truth, error);
+        *flags[which - FIRST_FLAG] = truth == 1;
+    }
+    return good || kerf_fail_in(error, "%s", key);
+}
+
+static bool read_line(char *line, const char *kernel, bool *applies, kerf_contract *contract,
+                      kerf_error *error)
+{
+    line = trim(strsep(&line, "#"));
+    const size_t size = strlen(line);
+    if (size == 0)
+        return true;
+    if (line[0] == '[' && line[size - 1] == ']') {
+        line[size - 1] = '\0';
+        *applies = fnmatch(trim(line + 1), kernel, 0) == 0;
+        return true;
+    }
+    for (char *at = line; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    const char *key = trim(strsep(&line, "="));
+    if (!line)
+        return kerf_fail(error, "write 'key = value', or '[KERNEL]' to start a section");
+    kerf_contract unused = {0};
+    return read_setting(key, trim(line), *applies ? contract : &unused, error);
+}
+
+bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *contract,
+                         kerf_error *error)
+{
+    char *copy = kerf_strdup(text);
+    char *rest = copy;
+    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+    bool applies = true;
+    bool good = true;
+    for (int number = 1; good && rest; number++)
+        good = read_line(strsep(&rest, line_end), kernel, &applies, contract, error) ||
+               kerf_fail_in(error, "line %d", number);
+    free(copy);
+    return good;
+}

@@ -1,0 +1,15 @@
+/* The file behind --contract, in which users state what their library documents. docs/targets.md
+ * gives the format. */
+#ifndef KERF_CASE_CONTRACT_FILE_H
+#define KERF_CASE_CONTRACT_FILE_H
+
+#include "harness/base/error.h"
+#include "kerf/contract.h"
+
+enum { KERF_MAX_CONTRACT_FILE = 1 << 16 };
+
+/* Applies the lines that hold for `kernel`, and checks all of them. Errors name the line. */
+bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *contract,
+                         kerf_error *error);
+
+#endif

@@ -1,0 +1,38 @@
+#include "harness/case/corpus.h"
+
+#include "harness/base/files.h"
+#include "harness/case/bytes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+char *kerf_corpus_folder(const char *corpus, const char *kernel)
+{
+    char *name = kerf_file_name(kernel);
+    char *folder = kerf_format_string("%s/%s", corpus, name);
+    free(name);
+    return folder;
+}
+
+bool kerf_corpus_add_bytes(const char *folder, const kerf_text *bytes, kerf_error *error)
+{
+    char *path =
+        kerf_format_string("%s/%016" PRIx64, folder, kerf_hash_bytes(0, bytes->data, bytes->size));
+    const bool kept =
+        access(path, F_OK) == 0 || kerf_write_file(path, bytes->data, bytes->size, error);
+    free(path);
+    return kept;
+}
+
+bool kerf_corpus_add(const char *corpus, const kerf_case *it, kerf_error *error)
+{
+    kerf_text bytes = {0};
+    char *folder = kerf_corpus_folder(corpus, it->kernel);
+    kerf_case_to_bytes(it, &bytes);
+    const bool kept =
+        kerf_make_folder(folder, error) && kerf_corpus_add_bytes(folder, &bytes, error);
+    free(folder);
+    kerf_text_free(&bytes);
+    return kept;
+}

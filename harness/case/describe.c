@@ -1,0 +1,178 @@
+#include "harness/case/describe.h"
+
+#include "harness/case/fill.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void kerf_describe_scalar(kerf_dtype dtype, uint64_t bits, kerf_text *text)
+{
+    const long double value = kerf_decode(dtype, bits);
+    if (isnan(value) && bits != kerf_encode(dtype, NAN)) {
+        kerf_text_printf(text, "nan:0x%" PRIx64, bits);
+    } else if (value == 0 && signbit(value)) {
+        kerf_text_printf(text, "-0.0");
+    } else if (!kerf_format_of(dtype)->floating || (value == truncl(value) && fabsl(value) < 1e7)) {
+        kerf_text_printf(text, "%" PRId64, (int64_t)value);
+    } else {
+        char digits[32];
+        for (int count = 1; count <= 17; count++) {
+            snprintf(digits, sizeof digits, "%.*g", count, (double)value);
+            if (kerf_encode(dtype, strtod(digits, NULL)) == bits)
+                break;
+        }
+        kerf_text_printf(text, "%s", digits);
+    }
+}
+
+bool kerf_parse_scalar(kerf_dtype dtype, const char *text, uint64_t *bits, kerf_error *error)
+{
+    const kerf_format *format = kerf_format_of(dtype);
+    char *end;
+    if (!format->floating) {
+        int64_t value;
+        if (!kerf_parse_int(text, &value) || value < format->lowest || value > format->highest)
+            return kerf_fail(error, "'%.40s' is not a value of %s; give an integer in %.0Lf..%.0Lf",
+                             text, format->name, format->lowest, format->highest);
+        *bits = kerf_encode(dtype, value);
+        return true;
+    }
+    if (strncasecmp(text, "nan:", 4) == 0) {
+        *bits = strtoull(text + 4, &end, 16);
+        if (*end || *bits != kerf_wrap(dtype, *bits) || !isnan(kerf_decode(dtype, *bits)))
+            return kerf_fail(error, "'%.40s' is not the bits of a NaN in %s", text, format->name);
+        return true;
+    }
+    errno = 0;
+    const double value = strtod(text, &end);
+    if (end == text || *end || isspace((unsigned char)*text))
+        return kerf_fail(error, "'%.40s' is not a number; give one such as 1.5, \"inf\" or \"nan\"",
+                         text);
+    *bits = kerf_encode(dtype, value);
+    if ((isfinite(value) || errno == ERANGE) && !isfinite(kerf_decode(dtype, *bits)))
+        return kerf_fail(error, "%.40s is too large for %s; for infinity, write \"inf\"", text,
+                         format->name);
+    return true;
+}
+
+kerf_dtype kerf_scalar_param_dtype(const kerf_case *it)
+{
+    const kerf_format *format = kerf_format_of(it->dtype);
+    return format->floating && format->has_infinity ? format->scalar : KERF_F64;
+}
+
+void kerf_describe_dtypes(kerf_dtype dtype, kerf_dtype out_dtype, kerf_text *text)
+{
+    kerf_text_printf(text, "%s", kerf_format_of(dtype)->name);
+    if (out_dtype != dtype)
+        kerf_text_printf(text, ">%s", kerf_format_of(out_dtype)->name);
+}
+
+void kerf_describe_ints(const int64_t *values, int count, kerf_text *text)
+{
+    kerf_text_printf(text, "[");
+    for (int i = 0; i < count; i++)
+        kerf_text_printf(text, "%s%" PRId64, i ? "," : "", values[i]);
+    kerf_text_printf(text, "]");
+}
+
+void kerf_describe_value(const kerf_case *it, int param, kerf_text *text)
+{
+    const kerf_param *about = &it->op->params[param];
+    const kerf_value *value = &it->params[param];
+    const kerf_dtype scalar = kerf_scalar_param_dtype(it);
+    if (about->kind == KERF_SCALAR)
+        kerf_describe_scalar(scalar, kerf_encode(scalar, value->real), text);
+    else if (about->axes != 0)
+        kerf_describe_ints(value->at, kerf_param_axes(it, param), text);
+    else if (about->kind == KERF_CHOICE)
+        kerf_text_printf(text, "%s", about->choices[value->value]);
+    else
+        kerf_text_printf(text, "%" PRId64, value->value);
+}
+
+static bool is_plain(const kerf_case *it, int param)
+{
+    const kerf_param *about = &it->op->params[param];
+    if (about->kind == KERF_SCALAR)
+        return it->params[param].real == about->plain &&
+               !(about->plain == 0 && signbit(it->params[param].real));
+    for (int axis = 0; axis < kerf_param_axes(it, param); axis++)
+        if (it->params[param].at[axis] != (int64_t)about->plain)
+            return false;
+    return true;
+}
+
+static void describe_contents(const kerf_case *it, const kerf_geometry *geometry, int tensor,
+                              kerf_text *text)
+{
+    enum { MOST_SHOWN = 6 };
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    const kerf_dtype dtype = geometry->tensors[tensor].dtype;
+    const char *name = it->op->tensors[tensor].name;
+    int patches = 0;
+    for (int i = 0; i < it->patch_count; i++)
+        patches += it->patches[i].tensor == (uint32_t)tensor;
+    if (geometry->elements[tensor] == 0 || (spec->fill == KERF_FILL_ONES && patches == 0))
+        return;
+    if (geometry->elements[tensor] <= MOST_SHOWN) {
+        uint64_t bits[2 * MOST_SHOWN];
+        const int64_t count = kerf_fill(it, geometry, tensor, bits);
+        kerf_text_printf(text, ", %s=[", name);
+        for (int64_t i = 0; i < count; i++) {
+            kerf_describe_scalar(dtype, bits[i], text);
+            kerf_text_printf(text, "%s", i + 1 < count ? "," : "]");
+        }
+        return;
+    }
+    kerf_text_printf(text, ", %s=", name);
+    if (spec->fill == KERF_FILL_CONSTANT)
+        kerf_describe_scalar(dtype, spec->seed, text);
+    else
+        kerf_text_printf(text, "%s", kerf_fill_names[spec->fill]);
+    for (int i = 0, shown = 0; i < it->patch_count && shown < MOST_SHOWN; i++) {
+        if (it->patches[i].tensor != (uint32_t)tensor)
+            continue;
+        kerf_text_printf(text, "%s [%" PRIu32 "]=", shown++ ? "" : " but", it->patches[i].position);
+        kerf_describe_scalar(dtype, it->patches[i].bits, text);
+    }
+    if (patches > MOST_SHOWN)
+        kerf_text_printf(text, " and %d more", patches - MOST_SHOWN);
+}
+
+static void describe_tensor(const kerf_case *it, const kerf_geometry *geometry, int tensor,
+                            kerf_text *text)
+{
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    const char *name = it->op->tensors[tensor].name;
+    if (kerf_layout_has_gaps(&spec->layout) || spec->layout.reversed || spec->layout.broadcast) {
+        kerf_text_printf(text, ", %s.strides=", name);
+        kerf_describe_ints(geometry->tensors[tensor].strides, geometry->tensors[tensor].rank, text);
+    }
+    if (spec->anchor != KERF_AT_END || spec->offset != 0)
+        kerf_text_printf(text, ", %s.place=%s", name, kerf_anchor_names[spec->anchor]);
+    if (spec->offset != 0)
+        kerf_text_printf(text, "+%" PRId32, spec->offset);
+    describe_contents(it, geometry, tensor, text);
+}
+
+void kerf_describe_case(const kerf_case *it, kerf_text *text)
+{
+    const char *separator = "";
+    for (int param = 0; it->op->params[param].name; param++) {
+        const kerf_param *about = &it->op->params[param];
+        if (about->kind == KERF_RANK || (about->optional && is_plain(it, param)))
+            continue;
+        kerf_text_printf(text, "%s%s=", separator, about->name);
+        kerf_describe_value(it, param, text);
+        separator = " ";
+    }
+    kerf_geometry geometry;
+    if (kerf_case_geometry(it, &geometry))
+        for (int tensor = 0; tensor < geometry.count; tensor++)
+            describe_tensor(it, &geometry, tensor, text);
+}

@@ -1,0 +1,155 @@
+/* Reading a kernel's description of what it takes. */
+#include "harness/case/domain.h"
+
+#include "harness/base/suggest.h"
+#include "harness/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALL_DEPTHS = (1 << KERF_MAX_RANK) - 1 };
+
+static void start_domain(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype,
+                         kerf_domain *domain)
+{
+    *domain = (kerf_domain){.op = op,
+                            .dtype = dtype,
+                            .out_dtype = out_dtype ? out_dtype : dtype,
+                            .max_dim = KERF_MAX_SIZE};
+    for (int param = 0; op->params[param].name; param++)
+        domain->params[param] =
+            (kerf_param_domain){!op->params[param].optional, INT64_MIN, INT64_MAX, UINT32_MAX};
+    for (int tensor = 0; op->tensors[tensor].name; tensor++)
+        memcpy(domain->layouts[tensor].order, kerf_dense_layout.order, KERF_MAX_RANK);
+}
+
+void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype,
+                       kerf_domain *domain)
+{
+    start_domain(op, dtype, out_dtype, domain);
+    for (int param = 0; op->params[param].name; param++)
+        domain->params[param].varies = true;
+    for (int tensor = 0; op->tensors[tensor].name; tensor++) {
+        kerf_layout_domain *layout = &domain->layouts[tensor];
+        layout->gaps = ALL_DEPTHS;
+        layout->permuted = layout->reversed = true;
+        layout->broadcast = !kerf_is_output(op, tensor);
+    }
+}
+
+/* "3", "1..4", "1.." or "..4" */
+static bool read_limits(char *text, kerf_param_domain *limits, kerf_error *error)
+{
+    char *dots = strstr(text, "..");
+    const char *high = dots ? dots + 2 : text;
+    if (dots)
+        *dots = '\0';
+    if ((*text && !kerf_parse_int(text, &limits->min)) ||
+        (*high && !kerf_parse_int(high, &limits->max)) || limits->min > limits->max)
+        return kerf_fail(error, "give an integer or a range, as in 3, 1..4 or 1..");
+    return true;
+}
+
+static bool read_param(kerf_domain *domain, const char *name, char *values, kerf_error *error)
+{
+    int param;
+    if (!kerf_find_param(domain->op, name, &param, error))
+        return false;
+    const kerf_param *about = &domain->op->params[param];
+    kerf_param_domain *limits = &domain->params[param];
+    limits->varies = true;
+    if (!values)
+        return true;
+    if (about->kind == KERF_SCALAR)
+        return kerf_fail(error, "%s: a scalar takes no limits; give its name alone", name);
+    if (about->kind != KERF_CHOICE)
+        return read_limits(values, limits, error) || kerf_fail_in(error, "%s", name);
+    limits->choices = 0;
+    for (const char *word; (word = strsep(&values, "|"));) {
+        int choice;
+        if (!kerf_choose(name, about->choices, word, &choice, error))
+            return false;
+        limits->choices |= UINT32_C(1) << choice;
+    }
+    return true;
+}
+
+static bool read_order(const char *digits, uint8_t *order, kerf_error *error)
+{
+    const size_t rank = strlen(digits);
+    for (size_t axis = 0; axis < rank; axis++)
+        if (rank > KERF_MAX_RANK || !strchr(digits, '0' + (int)axis))
+            return kerf_fail(error, "the order '%s' must name each axis once, as in 0231", digits);
+    for (size_t axis = 0; axis < rank; axis++)
+        order[axis] = (uint8_t)(digits[axis] - '0');
+    return true;
+}
+
+static bool read_layout(kerf_domain *domain, const char *name, char *values, kerf_error *error)
+{
+    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, BROADCAST };
+    static const char *const words[] = {"step",     "rows",      "gapped", "permuted",
+                                        "reversed", "broadcast", NULL};
+    int tensor;
+    if (!kerf_find_tensor(domain->op, name, &tensor, error))
+        return false;
+    if (!values)
+        return kerf_fail(error, "%s: say which layouts, as in %s=rows", name, name);
+    kerf_layout_domain *layout = &domain->layouts[tensor];
+    for (const char *word; (word = strsep(&values, "|"));) {
+        int which = -1;
+        const bool is_order = *word >= '0' && *word <= '9';
+        if (is_order ? !read_order(word, layout->order, error)
+                     : !kerf_choose("layout", words, word, &which, error))
+            return false;
+        if (which == BROADCAST && kerf_is_output(domain->op, tensor))
+            return kerf_fail(error, "%s: an output cannot be broadcast", name);
+        layout->gaps |= which == STEP ? 1 : which == ROWS ? 2 : which == GAPPED ? ALL_DEPTHS : 0;
+        layout->permuted |= which == PERMUTED;
+        layout->reversed |= which == REVERSED;
+        layout->broadcast |= which == BROADCAST;
+    }
+    return true;
+}
+
+typedef bool entry_reader(kerf_domain *domain, const char *name, char *values, kerf_error *error);
+
+/* "name name=a|b ..." */
+static bool read_entries(const char *text, entry_reader *read_entry, kerf_domain *domain,
+                         kerf_error *error)
+{
+    char *copy = kerf_strdup(text ? text : "");
+    char *rest = copy;
+    bool good = true;
+    for (char *entry; good && (entry = strsep(&rest, " "));) {
+        const char *name = strsep(&entry, "=");
+        good = *name == '\0' || read_entry(domain, name, entry, error);
+    }
+    free(copy);
+    return good;
+}
+
+bool kerf_domain_of_kernel(const kerf_kernel *kernel, kerf_domain *domain, kerf_error *error)
+{
+    const kerf_op *op;
+    if (!kerf_find_op(kernel->op ? kernel->op : "", &op, error) ||
+        !kerf_check_dtypes(op, kernel->dtype, kernel->out_dtype, error))
+        return false;
+    start_domain(op, kernel->dtype, kernel->out_dtype, domain);
+    KERF_SET_STRING(domain->kernel, kernel->name);
+    if (!read_entries(kernel->takes, read_param, domain, error))
+        return kerf_fail_in(error, "takes");
+    return read_entries(kernel->layouts, read_layout, domain, error) ||
+           kerf_fail_in(error, "layouts");
+}
+
+void kerf_domain_start(const kerf_domain *domain, kerf_case *it)
+{
+    kerf_case_init(it, domain->op, domain->dtype, domain->out_dtype);
+    KERF_SET_STRING(it->kernel, domain->kernel);
+}
+
+bool kerf_domain_fits_op(const kerf_domain *domain, const kerf_case *it)
+{
+    return it->op == domain->op && it->dtype == domain->dtype && it->out_dtype == domain->out_dtype;
+}

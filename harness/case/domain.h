@@ -1,0 +1,56 @@
+/* The cases that one kernel may be given, and the repair that brings any case among them. A domain
+ * is plain data but for the op, which is static. */
+#ifndef KERF_CASE_DOMAIN_H
+#define KERF_CASE_DOMAIN_H
+
+#include "harness/case/case.h"
+#include "kerf/target.h"
+
+typedef struct {
+    bool varies;
+    int64_t min, max;
+    uint32_t choices; /* one bit each */
+} kerf_param_domain;
+
+typedef struct {
+    uint8_t order[KERF_MAX_RANK]; /* unless it is permuted */
+    uint8_t gaps;                 /* one bit for each depth */
+    bool permuted, reversed, broadcast;
+} kerf_layout_domain;
+
+typedef struct {
+    char kernel[KERF_NAME_SIZE];
+    const kerf_op *op;
+    kerf_dtype dtype, out_dtype;
+    kerf_param_domain params[KERF_MAX_PARAMS];
+    kerf_layout_domain layouts[KERF_MAX_TENSORS];
+    int64_t max_dim; /* caps what is generated; it makes no case invalid */
+} kerf_domain;
+
+typedef struct {
+    int64_t min, max;
+} kerf_bounds;
+
+/* Reads a kernel's `takes` and `layouts`. */
+bool kerf_domain_of_kernel(const kerf_kernel *kernel, kerf_domain *domain, kerf_error *error);
+
+/* Every case of an op. */
+void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype,
+                       kerf_domain *domain);
+
+/* The plainest case for the domain's kernel. It needs repair. */
+void kerf_domain_start(const kerf_domain *domain, kerf_case *it);
+
+bool kerf_domain_fits_op(const kerf_domain *domain, const kerf_case *it);
+
+/* The values of an integer parameter that both op and kernel allow. min > max if there are none. */
+kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, int param, int axis);
+
+/* Moves each field, in order, to the nearest value that is allowed, and clears those that have no
+ * effect. False if nothing is allowed for some field, or if the case is too large. */
+bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry);
+
+/* Whether the case is in the domain as it stands. The error names the field that is not. */
+bool kerf_domain_admits(const kerf_domain *domain, const kerf_case *it, kerf_error *error);
+
+#endif

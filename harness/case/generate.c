@@ -1,0 +1,64 @@
+#include "harness/case/generate.h"
+
+#include "harness/case/draw.h"
+
+/* Draws the parameters in order, so that each is valid given those before it. */
+static void draw_params(const kerf_domain *domain, kerf_case *it, kerf_scale scale,
+                        kerf_random *random)
+{
+    const kerf_scale usual = scale == KERF_EDGY || scale == KERF_LONG ? KERF_SMALL : scale;
+    /* Square windows and even pads are the rule in real models, and have code of their own. */
+    const bool alike = kerf_one_in(random, 3);
+    for (int param = 0; it->op->params[param].name; param++) {
+        if (!domain->params[param].varies)
+            continue;
+        const int axes = kerf_param_axes(it, param);
+        for (int axis = 0; axis < axes; axis++) {
+            const bool crowded = axes > 2 || it->op->params[param].optional;
+            kerf_draw_slot(domain, it, (kerf_slot){param, axis},
+                           usual == KERF_SMALL && crowded && kerf_one_in(random, 2) ? KERF_TINY
+                                                                                    : usual,
+                           random);
+            if (alike && it->op->params[param].kind == KERF_COUNT)
+                it->params[param].at[axis] = it->params[param].at[0];
+        }
+    }
+}
+
+static bool try_generate(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+{
+    const kerf_scale scale = kerf_draw_scale(random);
+    kerf_domain_start(domain, it);
+    draw_params(domain, it, scale, random);
+
+    kerf_slot sizes[KERF_MAX_SLOTS];
+    kerf_slot stretched[2];
+    int stretched_count = 0;
+    const int size_count = kerf_list_slots(domain, it, KERF_SIZES, sizes);
+    if ((scale == KERF_EDGY || scale == KERF_LONG) && size_count > 0)
+        stretched_count = kerf_one_in(random, 3) ? 2 : 1;
+    for (int i = 0; i < stretched_count; i++) {
+        stretched[i] = sizes[kerf_below(random, size_count)];
+        kerf_draw_slot(domain, it, stretched[i], scale, random);
+    }
+
+    /* Fast paths often need every tensor dense. */
+    const bool dense = kerf_one_in(random, 3);
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        if (!dense)
+            kerf_draw_layout(&it->tensors[tensor].layout, random);
+        kerf_draw_placement(&it->tensors[tensor], random);
+    }
+    kerf_draw_values(it, random);
+    it->heap = kerf_one_in(random, 4) ? KERF_AT_START : KERF_AT_END;
+    it->canary = kerf_one_in(random, 4) ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
+    return kerf_fit(domain, it, scale, stretched, stretched_count, random);
+}
+
+bool kerf_generate(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+{
+    for (int tries = 0; tries < 200; tries++)
+        if (try_generate(domain, random, it))
+            return true;
+    return false;
+}

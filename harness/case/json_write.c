@@ -1,0 +1,157 @@
+#include "harness/case/json.h"
+
+#include "harness/case/describe.h"
+#include "harness/case/fill.h"
+
+#include <cjson/cJSON.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Larger tensors are written as a rule and its exceptions. */
+enum { MOST_LISTED = 16 };
+
+/* cJSON prints numbers with too few digits, and JSON has none for NaN or for integers past 2^53. */
+static cJSON *scalar_json(kerf_dtype dtype, uint64_t bits)
+{
+    kerf_text text = {0};
+    kerf_describe_scalar(dtype, bits, &text);
+    const long double size = fabsl(kerf_decode(dtype, bits));
+    const bool is_number = kerf_format_of(dtype)->floating ? isfinite(size) : size < 0x1p53L;
+    cJSON *json = is_number ? cJSON_CreateRaw(text.data) : cJSON_CreateString(text.data);
+    kerf_text_free(&text);
+    return json;
+}
+
+static cJSON *ints_json(const int64_t *values, int count)
+{
+    cJSON *array = cJSON_CreateArray();
+    for (int i = 0; i < count; i++)
+        cJSON_AddItemToArray(array, scalar_json(KERF_I64, (uint64_t)values[i]));
+    return array;
+}
+
+static cJSON *integer_json(const kerf_param *about, int64_t value)
+{
+    if (about->kind != KERF_CHOICE)
+        return scalar_json(KERF_I64, (uint64_t)value);
+    return about->choices == kerf_flag ? cJSON_CreateBool(value != 0)
+                                       : cJSON_CreateString(about->choices[value]);
+}
+
+static cJSON *param_json(const kerf_case *it, int param)
+{
+    const kerf_param *about = &it->op->params[param];
+    const kerf_dtype scalar = kerf_scalar_param_dtype(it);
+    if (about->kind == KERF_SCALAR)
+        return scalar_json(scalar, kerf_encode(scalar, it->params[param].real));
+    if (about->axes == 0)
+        return integer_json(about, it->params[param].value);
+    cJSON *array = cJSON_CreateArray();
+    for (int axis = 0; axis < kerf_param_axes(it, param); axis++)
+        cJSON_AddItemToArray(array, integer_json(about, it->params[param].at[axis]));
+    return array;
+}
+
+static void add_contents(cJSON *json, const kerf_case *it, const kerf_geometry *geometry,
+                         int tensor)
+{
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    const kerf_dtype dtype = geometry->tensors[tensor].dtype;
+    int64_t patches = 0;
+    for (int i = 0; i < it->patch_count; i++)
+        patches += it->patches[i].tensor == (uint32_t)tensor;
+    if (patches > 0 && geometry->elements[tensor] <= MOST_LISTED &&
+        it->patch_count + 2 * MOST_LISTED * KERF_MAX_TENSORS <= KERF_MAX_PATCHES) {
+        uint64_t bits[2 * MOST_LISTED];
+        cJSON *values = cJSON_AddArrayToObject(json, "values");
+        for (int64_t i = 0, count = kerf_fill(it, geometry, tensor, bits); i < count; i++)
+            cJSON_AddItemToArray(values, scalar_json(dtype, bits[i]));
+        return;
+    }
+    cJSON_AddStringToObject(json, "fill", kerf_fill_names[spec->fill]);
+    if (spec->fill == KERF_FILL_CONSTANT)
+        cJSON_AddItemToObject(json, "value", scalar_json(dtype, spec->seed));
+    else if (spec->fill > KERF_FILL_CONSTANT)
+        cJSON_AddItemToObject(json, "seed", scalar_json(KERF_I64, spec->seed));
+    cJSON *except = patches > 0 ? cJSON_AddObjectToObject(json, "except") : NULL;
+    for (int i = 0; i < it->patch_count; i++) {
+        if (it->patches[i].tensor != (uint32_t)tensor)
+            continue;
+        char *position = kerf_format_string("%" PRIu32, it->patches[i].position);
+        cJSON_DeleteItemFromObjectCaseSensitive(except, position);
+        cJSON_AddItemToObject(except, position, scalar_json(dtype, it->patches[i].bits));
+        free(position);
+    }
+}
+
+static cJSON *tensor_json(const kerf_case *it, const kerf_geometry *geometry, int tensor)
+{
+    const kerf_tensor *view = &geometry->tensors[tensor];
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    cJSON *json = cJSON_CreateObject();
+    int64_t order[KERF_MAX_RANK];
+    bool row_major = true;
+    for (int i = 0; i < view->rank; i++) {
+        order[i] = geometry->order[tensor][i];
+        row_major &= order[i] == i;
+    }
+    cJSON_AddItemToObject(json, "shape", ints_json(view->shape, view->rank));
+    cJSON_AddItemToObject(json, "strides", ints_json(view->strides, view->rank));
+    if ((!row_major || spec->layout.broadcast) && !geometry->ordered_by_op[tensor])
+        cJSON_AddItemToObject(json, "order", ints_json(order, view->rank));
+    if (spec->anchor != KERF_AT_END)
+        cJSON_AddStringToObject(json, "place", kerf_anchor_names[spec->anchor]);
+    if (spec->offset != 0)
+        cJSON_AddNumberToObject(json, "offset", spec->offset);
+    if (kerf_is_input(it->op, tensor))
+        add_contents(json, it, geometry, tensor);
+    return json;
+}
+
+/* One line for each field and each tensor, which cJSON's own two styles do not give. */
+static void add_members(kerf_text *text, const cJSON *object, int indent)
+{
+    kerf_text_printf(text, "{\n");
+    for (const cJSON *member = object->child; member; member = member->next) {
+        kerf_text_printf(text, "%*s\"%s\": ", indent + 2, "", member->string);
+        if (indent == 0 && kerf_same(member->string, "tensors")) {
+            add_members(text, member, 2);
+        } else {
+            char *line = cJSON_PrintUnformatted(member);
+            kerf_text_printf(text, "%s", line ? line : "null");
+            free(line);
+        }
+        kerf_text_printf(text, "%s\n", member->next ? "," : "");
+    }
+    kerf_text_printf(text, "%*s}", indent, "");
+}
+
+void kerf_case_to_json(const kerf_case *it, kerf_text *json)
+{
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddNumberToObject(root, "version", KERF_CASE_VERSION);
+    if (it->target[0])
+        cJSON_AddStringToObject(root, "target", it->target);
+    if (it->kernel[0])
+        cJSON_AddStringToObject(root, "kernel", it->kernel);
+    cJSON_AddStringToObject(root, "op", it->op->name);
+    cJSON_AddStringToObject(root, "dtype", kerf_format_of(it->dtype)->name);
+    if (it->op->out_dtypes)
+        cJSON_AddStringToObject(root, "out_dtype", kerf_format_of(it->out_dtype)->name);
+    cJSON *params = cJSON_AddObjectToObject(root, "params");
+    for (int param = 0; it->op->params[param].name; param++)
+        cJSON_AddItemToObject(params, it->op->params[param].name, param_json(it, param));
+    cJSON *tensors = cJSON_AddObjectToObject(root, "tensors");
+    kerf_geometry geometry;
+    if (kerf_case_geometry(it, &geometry))
+        for (int tensor = 0; tensor < geometry.count; tensor++)
+            cJSON_AddItemToObject(tensors, it->op->tensors[tensor].name,
+                                  tensor_json(it, &geometry, tensor));
+    if (it->heap != KERF_AT_END)
+        cJSON_AddStringToObject(root, "heap", kerf_anchor_names[it->heap]);
+    if (it->canary != KERF_CANARY_NAN)
+        cJSON_AddStringToObject(root, "canary", kerf_canary_names[it->canary]);
+    add_members(json, root, 0);
+    kerf_text_printf(json, "\n");
+    cJSON_Delete(root);
+}

@@ -1,0 +1,185 @@
+/* Making a case valid. Each parameter's range depends only on those before it, so one pass does. */
+#include "harness/case/domain.h"
+
+#include "harness/base/text.h"
+#include "harness/case/describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, int param, int axis)
+{
+    const kerf_range range = kerf_param_range(it, param, axis);
+    const kerf_param_domain *limits = &domain->params[param];
+    const int64_t plain = (int64_t)it->op->params[param].plain;
+    return (kerf_bounds){
+        kerf_max((int64_t)(double)range.min, limits->varies ? limits->min : plain),
+        kerf_min((int64_t)(double)range.max, limits->varies ? limits->max : plain)};
+}
+
+static void repair_scalar(const kerf_domain *domain, kerf_case *it, int param)
+{
+    const kerf_param *about = &it->op->params[param];
+    double value = domain->params[param].varies ? it->params[param].real : about->plain;
+    if (kerf_format_of(it->dtype)->floating)
+        value = (double)kerf_round(it->dtype, value);
+    if (about->range) {
+        const kerf_range range = kerf_param_range(it, param, 0);
+        value = isnan(value) ? about->plain : value;
+        value = (double)(value < range.min ? range.min : value > range.max ? range.max : value);
+    }
+    it->params[param] = (kerf_value){.at = {0}};
+    it->params[param].real = isnan(value) ? NAN : value;
+}
+
+static bool repair_integers(const kerf_domain *domain, kerf_case *it, int param)
+{
+    const kerf_param *about = &it->op->params[param];
+    const int axes = kerf_param_axes(it, param);
+    for (int axis = 0; axis < KERF_MAX_RANK; axis++) {
+        int64_t *value = &it->params[param].at[axis];
+        if (axis >= axes) {
+            *value = (int64_t)about->plain;
+            continue;
+        }
+        const kerf_bounds bounds = kerf_domain_bounds(domain, it, param, axis);
+        if (bounds.min > bounds.max)
+            return false;
+        *value = kerf_clamp(*value, bounds.min, bounds.max);
+        const uint32_t choices = domain->params[param].choices;
+        if (about->kind == KERF_CHOICE && !(choices >> *value & 1))
+            *value = __builtin_ctz(choices);
+        if (*value < bounds.min || *value > bounds.max)
+            return false;
+    }
+    return true;
+}
+
+static bool is_permutation(const uint8_t *order)
+{
+    unsigned seen = 0;
+    for (int i = 0; i < KERF_MAX_RANK; i++)
+        seen |= order[i] < KERF_MAX_RANK ? 1U << order[i] : 0;
+    return seen == (1U << KERF_MAX_RANK) - 1;
+}
+
+static void repair_layout(const kerf_layout_domain *allowed, kerf_layout *layout)
+{
+    if (!allowed->permuted || !is_permutation(layout->order))
+        memcpy(layout->order, allowed->order, KERF_MAX_RANK);
+    layout->broadcast = allowed->broadcast ? layout->broadcast : 0;
+    layout->reversed = (uint8_t)(allowed->reversed ? layout->reversed & ~layout->broadcast : 0);
+    for (int depth = 0; depth < KERF_MAX_RANK; depth++) {
+        const bool may = (allowed->gaps & ~layout->broadcast) >> depth & 1;
+        layout->gap[depth] = may ? (int32_t)kerf_clamp(layout->gap[depth], 0, KERF_MAX_SIZE) : 0;
+    }
+}
+
+/* Clears what the tensor's rank and role leave without effect, so that equal cases look equal. */
+static void clear_idle(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry,
+                       int tensor)
+{
+    kerf_tensor_spec *spec = &it->tensors[tensor];
+    const int rank = geometry->tensors[tensor].rank;
+    spec->layout.reversed &= (uint8_t)((1 << rank) - 1);
+    spec->layout.broadcast &= (uint8_t)((1 << rank) - 1);
+    for (int depth = rank; depth < KERF_MAX_RANK; depth++)
+        spec->layout.gap[depth] = 0;
+    if (domain->layouts[tensor].permuted)
+        for (int i = 0; i < KERF_MAX_RANK; i++)
+            spec->layout.order[i] = i < rank && !geometry->ordered_by_op[tensor]
+                                        ? geometry->order[tensor][i]
+                                        : (uint8_t)i;
+
+    const kerf_dtype dtype = geometry->tensors[tensor].dtype;
+    const int32_t scalar = (int32_t)kerf_format_of(kerf_format_of(dtype)->scalar)->size;
+    spec->offset = (int32_t)kerf_clamp(spec->offset, 0, KERF_MAX_OFFSET) / scalar * scalar;
+    if (!kerf_is_input(it->op, tensor))
+        spec->fill = KERF_FILL_ONES;
+    if (spec->fill == KERF_FILL_ONES || spec->fill == KERF_FILL_RAMP)
+        spec->seed = 0;
+    if (spec->fill == KERF_FILL_CONSTANT)
+        spec->seed = dtype == KERF_BOOL ? spec->seed & 1 : kerf_wrap(dtype, spec->seed);
+}
+
+static void repair_patches(kerf_case *it, const kerf_geometry *geometry)
+{
+    int kept = 0;
+    for (int i = 0; i < it->patch_count; i++) {
+        kerf_patch patch = it->patches[i];
+        if (patch.tensor >= (uint32_t)geometry->count || !kerf_is_input(it->op, (int)patch.tensor))
+            continue;
+        const kerf_dtype dtype = geometry->tensors[patch.tensor].dtype;
+        patch.bits = dtype == KERF_BOOL ? patch.bits & 1 : kerf_wrap(dtype, patch.bits);
+        if (patch.position < geometry->elements[patch.tensor] * kerf_format_of(dtype)->parts)
+            it->patches[kept++] = patch;
+    }
+    it->patch_count = kept;
+}
+
+bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+{
+    for (int param = 0; it->op->params[param].name; param++) {
+        if (it->op->params[param].kind == KERF_SCALAR)
+            repair_scalar(domain, it, param);
+        else if (!repair_integers(domain, it, param))
+            return false;
+    }
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        repair_layout(&domain->layouts[tensor], &it->tensors[tensor].layout);
+    if (!kerf_case_geometry(it, geometry))
+        return false;
+    for (int tensor = 0; tensor < geometry->count; tensor++)
+        clear_idle(domain, it, geometry, tensor);
+    repair_patches(it, geometry);
+    it->heap = it->heap == KERF_AT_START ? KERF_AT_START : KERF_AT_END;
+    return true;
+}
+
+static bool same_params(const kerf_case *given, const kerf_case *repaired, kerf_error *error)
+{
+    for (int param = 0; given->op->params[param].name; param++) {
+        bool same = true;
+        for (int axis = 0; axis < kerf_param_axes(given, param); axis++)
+            same &= given->params[param].at[axis] == repaired->params[param].at[axis];
+        if (same)
+            continue;
+        kerf_text nearest = {0};
+        kerf_describe_value(repaired, param, &nearest);
+        kerf_error_set(error, "params.%s: out of range; the nearest that is allowed is %s",
+                       given->op->params[param].name, kerf_text_string(&nearest));
+        kerf_text_free(&nearest);
+        return false;
+    }
+    return true;
+}
+
+static bool same_strides(const kerf_case *given, const kerf_geometry *repaired, kerf_error *error)
+{
+    kerf_geometry geometry;
+    if (!kerf_case_geometry(given, &geometry))
+        return kerf_fail(error, "tensors: the strides span more than %d bytes", KERF_MAX_SPAN);
+    for (int tensor = 0; tensor < geometry.count; tensor++)
+        for (int axis = 0; axis < geometry.tensors[tensor].rank; axis++)
+            if (geometry.tensors[tensor].shape[axis] > 1 &&
+                geometry.tensors[tensor].strides[axis] != repaired->tensors[tensor].strides[axis])
+                return kerf_fail(error, "tensors.%s.strides: this layout is not allowed",
+                                 given->op->tensors[tensor].name);
+    return true;
+}
+
+bool kerf_domain_admits(const kerf_domain *domain, const kerf_case *it, kerf_error *error)
+{
+    kerf_case *repaired = kerf_new(1, sizeof *repaired);
+    kerf_geometry geometry;
+    kerf_case_copy(repaired, it);
+    const bool repairable = kerf_repair(domain, repaired, &geometry);
+    bool admitted = same_params(it, repaired, error);
+    free(repaired);
+    if (admitted && !repairable)
+        admitted = kerf_fail(error,
+                             "params: not allowed together, or past the limits of %d elements and "
+                             "%d bytes in a tensor and %d terms in all",
+                             KERF_MAX_ELEMENTS, KERF_MAX_SPAN, KERF_MAX_WORK);
+    return admitted && same_strides(it, &geometry, error);
+}

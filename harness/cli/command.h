@@ -1,0 +1,102 @@
+/* The command line: what each command is given, and how it ends. Only this folder prints or decides
+ * exit codes. */
+#ifndef KERF_CLI_COMMAND_H
+#define KERF_CLI_COMMAND_H
+
+#include "db/db.h"
+#include "harness/supervisor/catalog.h"
+
+typedef enum {
+    KERF_EXIT_CLEAN = 0,
+    KERF_EXIT_FINDINGS = 1,
+    KERF_EXIT_BAD_INPUT = 2,
+    KERF_EXIT_NOT_DONE = 3,
+    KERF_EXIT_CANNOT_RUN = 125
+} kerf_exit;
+
+typedef enum {
+    KERF_FLAG_TARGET,
+    KERF_FLAG_OP,
+    KERF_FLAG_DTYPE,
+    KERF_FLAG_KERNEL,
+    KERF_FLAG_ISA,
+    KERF_FLAG_LIBRARY,
+    KERF_FLAG_CONTRACT,
+    KERF_FLAG_ENGINE,
+    KERF_FLAG_LANE,
+    KERF_FLAG_TIME,
+    KERF_FLAG_CASES,
+    KERF_FLAG_SEED,
+    KERF_FLAG_JOBS,
+    KERF_FLAG_MAX_DIM,
+    KERF_FLAG_TIMEOUT,
+    KERF_FLAG_MAX_FINDINGS,
+    KERF_FLAG_FORMAT,
+    KERF_FLAG_JSON,
+    KERF_FLAG_OUTPUT,
+    KERF_FLAG_DIR,
+    KERF_FLAG_END
+} kerf_flag_id;
+
+#define KERF_TAKES(flag) (UINT32_C(1) << KERF_FLAG_##flag)
+
+typedef struct {
+    const char *operand; /* or NULL */
+    /* NULL if absent. The repeats of a flag that selects kernels are joined with commas. */
+    const char *flags[KERF_FLAG_END];
+    const char **targets;
+    size_t target_count;
+    bool help;
+    kerf_text joined[KERF_FLAG_END];
+} kerf_arguments;
+
+typedef struct {
+    const char *name;
+    const char *operand; /* as the usage line shows it, or NULL */
+    const char *summary, *details;
+    uint32_t flags;
+    /* Whatever it leaves in `error` is printed. */
+    kerf_exit (*run)(const kerf_arguments *arguments, kerf_error *error);
+} kerf_command;
+
+extern const kerf_command kerf_run_command, kerf_list_command, kerf_show_command,
+    kerf_replay_command, kerf_report_command, kerf_query_command, kerf_doctor_command;
+
+/* arguments.c. The words are borrowed. */
+bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_arguments *arguments,
+                          kerf_error *error);
+void kerf_arguments_free(kerf_arguments *arguments);
+void kerf_print_help(const kerf_command *command);
+
+/* These leave the value alone if the flag is absent. */
+bool kerf_flag_int(const kerf_arguments *arguments, kerf_flag_id flag, int64_t min, int64_t max,
+                   int64_t *value, kerf_error *error);
+bool kerf_flag_seconds(const kerf_arguments *arguments, kerf_flag_id flag, double *seconds,
+                       kerf_error *error);
+bool kerf_flag_choice(const kerf_arguments *arguments, kerf_flag_id flag, const char *const *names,
+                      int *index, kerf_error *error);
+
+/* shared.c */
+#define KERF_DEFAULT_TIMEOUT 2.0
+
+const char *kerf_dir(const kerf_arguments *arguments);
+
+/* Sets the catalog's lane and contract from --lane and --contract, where they are given. */
+bool kerf_catalog_from_flags(const kerf_arguments *arguments, kerf_catalog *catalog,
+                             kerf_error *error);
+
+/* Adds each --target, or if there is none the built-in targets. */
+bool kerf_add_targets(const kerf_arguments *arguments, kerf_catalog *catalog, bool all_built_in,
+                      kerf_error *error);
+
+/* Visits the one finding whose id starts with `prefix`. */
+bool kerf_with_finding(kerf_db *db, const char *prefix, kerf_row_visitor *visit, void *context,
+                       kerf_error *error);
+
+/* Prints "kerf COMMAND ID", with the program as it was called and any --dir, quoted for a shell. */
+void kerf_print_hint(const kerf_arguments *arguments, const char *command, const char *id);
+
+/* To -o, or else to standard output. Frees the text. */
+kerf_exit kerf_emit(const kerf_arguments *arguments, kerf_text *text, kerf_error *error);
+
+#endif

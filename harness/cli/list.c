@@ -1,0 +1,198 @@
+#include "harness/cli/command.h"
+
+#include "harness/base/suggest.h"
+#include "harness/case/describe.h"
+#include "harness/supervisor/selection.h"
+#include "harness/supervisor/workspace.h"
+#include "reports/reports.h"
+
+#include <cjson/cJSON.h>
+#include <stdlib.h>
+
+/* Each lister makes both forms; the flag chooses which is printed. */
+typedef struct {
+    kerf_text lines;
+    cJSON *items;
+} listing;
+
+static cJSON *add_item(cJSON *array, const char *name)
+{
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddStringToObject(item, "name", name);
+    cJSON_AddItemToArray(array, item);
+    return item;
+}
+
+static void add_string(cJSON *array, const char *text)
+{
+    cJSON_AddItemToArray(array, cJSON_CreateString(text));
+}
+
+static void add_schema(cJSON *item, const kerf_op *op)
+{
+    static const char *const kinds[] = {"size", "count", "rank", "choice", "scalar"};
+    static const char *const roles[] = {"input", "output", "in-out"};
+    cJSON *params = cJSON_AddArrayToObject(item, "params");
+    for (const kerf_param *about = op->params; about->name; about++) {
+        cJSON *param = add_item(params, about->name);
+        cJSON_AddStringToObject(param, "kind", kinds[about->kind]);
+        cJSON_AddBoolToObject(param, "optional", about->optional);
+        cJSON_AddBoolToObject(param, "per_axis", about->axes != 0);
+        cJSON *choices = about->choices ? cJSON_AddArrayToObject(param, "choices") : NULL;
+        for (const char *const *choice = about->choices; choice && *choice; choice++)
+            add_string(choices, *choice);
+    }
+    cJSON *tensors = cJSON_AddArrayToObject(item, "tensors");
+    for (const kerf_operand *operand = op->tensors; operand->name; operand++)
+        cJSON_AddStringToObject(add_item(tensors, operand->name), "role", roles[operand->role]);
+}
+
+static void list_ops(listing *out)
+{
+    for (const kerf_op *const *op = kerf_ops; *op; op++) {
+        kerf_text names = {0};
+        cJSON *item = add_item(out->items, (*op)->name);
+        cJSON_AddStringToObject(item, "formula", (*op)->formula);
+        cJSON *dtypes = cJSON_AddArrayToObject(item, "dtypes");
+        for (kerf_dtype dtype = KERF_F64; dtype < KERF_DTYPE_END; dtype++) {
+            if ((*op)->dtypes & KERF_DTYPE_BIT(dtype)) {
+                add_string(dtypes, kerf_format_of(dtype)->name);
+                kerf_text_item(&names, " ", "%s", kerf_format_of(dtype)->name);
+            }
+        }
+        add_schema(item, *op);
+        kerf_text_printf(&out->lines, "%-17s %s  [%s]\n", (*op)->name, (*op)->formula,
+                         (*op)->dtypes == KERF_ALL_DTYPES ? "all dtypes"
+                                                          : kerf_text_string(&names));
+        kerf_text_free(&names);
+    }
+}
+
+static void list_target(const kerf_entry *entry, listing *out)
+{
+    const kerf_library_info *info = &entry->info;
+    const bool awaits_path = info->needs_path && !entry->library[0];
+    char *name = kerf_format_string("%s%s", info->name, awaits_path ? ":PATH" : "");
+    cJSON *item = add_item(out->items, name);
+    cJSON_AddStringToObject(item, "summary", info->summary);
+    cJSON_AddBoolToObject(item, "available", entry->loaded || awaits_path);
+    cJSON_AddStringToObject(item, "version", info->version);
+    cJSON_AddStringToObject(item, "problem",
+                            entry->loaded || awaits_path ? "" : entry->problem.text);
+    cJSON *runnable = cJSON_AddArrayToObject(item, "isas");
+    const char *isas[KERF_MOST_ISAS];
+    for (size_t i = 0, count = kerf_entry_isas(entry, isas); i < count; i++)
+        if (!kerf_entry_obstacle(entry, isas[i]))
+            add_string(runnable, isas[i]);
+    kerf_text_printf(&out->lines, "%-11s %s", name, info->summary);
+    if (!awaits_path)
+        kerf_text_printf(&out->lines, "  (%s)", entry->loaded ? info->version : "not available");
+    kerf_text_printf(&out->lines, "\n");
+    free(name);
+}
+
+static void list_kernels(const kerf_entry *entry, const kerf_selection *selection, listing *out)
+{
+    for (size_t i = 0; i < entry->info.kernel_count; i++) {
+        const kerf_kernel_info *kernel = &entry->info.kernels[i];
+        if (!kerf_selects(selection, kernel))
+            continue;
+        cJSON *item = add_item(out->items, kernel->name);
+        cJSON_AddStringToObject(item, "target", entry->info.name);
+        cJSON_AddStringToObject(item, "op", kernel->op);
+        cJSON_AddStringToObject(item, "dtype", kerf_format_of(kernel->dtype)->name);
+        cJSON_AddStringToObject(item, "out_dtype", kerf_format_of(kernel->out_dtype)->name);
+        kerf_text_printf(&out->lines, "%-33s %-9s %-17s ", kernel->name, entry->info.name,
+                         kernel->op);
+        kerf_describe_dtypes(kernel->dtype, kernel->out_dtype, &out->lines);
+        kerf_text_printf(&out->lines, "\n");
+    }
+}
+
+static bool list_catalog(const kerf_arguments *arguments, bool kernels, listing *out,
+                         kerf_error *error)
+{
+    const kerf_selection selection = {arguments->flags[KERF_FLAG_OP],
+                                      arguments->flags[KERF_FLAG_DTYPE],
+                                      arguments->flags[KERF_FLAG_KERNEL]};
+    kerf_catalog catalog = {0};
+    bool good = kerf_catalog_from_flags(arguments, &catalog, error) &&
+                kerf_add_targets(arguments, &catalog, true, error);
+    for (const kerf_entry *entry = catalog.entries; good && entry < catalog.entries + catalog.count;
+         entry++) {
+        if (!kernels)
+            list_target(entry, out);
+        else if (entry->named && !entry->loaded)
+            good = kerf_fail(error, "%s: %s", entry->plugin, entry->problem.text);
+        else
+            list_kernels(entry, &selection, out);
+    }
+    good = good && kerf_selection_check(&selection, &catalog, error);
+    kerf_catalog_free(&catalog);
+    return good;
+}
+
+static void add_finding_line(void *lines, const kerf_row *row)
+{
+    kerf_finding_line(row, lines);
+}
+
+static bool list_findings(const kerf_arguments *arguments, kerf_text *out, kerf_error *error)
+{
+    kerf_db *db = kerf_workspace_read(kerf_dir(arguments), error);
+    const bool read =
+        db && (arguments->flags[KERF_FLAG_JSON]
+                   ? kerf_rows_json(db, KERF_ALL_FINDINGS, NULL, out, error)
+                   : kerf_db_read(db, KERF_ALL_FINDINGS, NULL, add_finding_line, out, error));
+    kerf_db_close(db);
+    return read;
+}
+
+static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
+{
+    enum { OPS, TARGETS, KERNELS, FINDINGS };
+    static const char *const lists[] = {"ops", "targets", "kernels", "findings", NULL};
+    int which;
+    if (!kerf_choose("list", lists, arguments->operand, &which, error))
+        return KERF_EXIT_BAD_INPUT;
+    for (kerf_flag_id flag = KERF_FLAG_TARGET; flag <= KERF_FLAG_LIBRARY; flag++) {
+        const bool names_target = flag == KERF_FLAG_TARGET || flag == KERF_FLAG_LIBRARY;
+        if (arguments->flags[flag] && which != KERNELS && !(which == TARGETS && names_target)) {
+            kerf_error_set(error, "only 'kerf list kernels' takes a selection; for findings, use "
+                                  "'kerf query'");
+            return KERF_EXIT_BAD_INPUT;
+        }
+    }
+    listing out = {.items = cJSON_CreateArray()};
+    bool good = true;
+    if (which == OPS)
+        list_ops(&out);
+    else if (which == FINDINGS)
+        good = list_findings(arguments, &out.lines, error);
+    else
+        good = list_catalog(arguments, which == KERNELS, &out, error);
+    if (arguments->flags[KERF_FLAG_JSON] && which != FINDINGS) {
+        char *json = cJSON_Print(out.items);
+        kerf_text_clear(&out.lines);
+        kerf_text_printf(&out.lines, "%s\n", json ? json : "");
+        free(json);
+    }
+    cJSON_Delete(out.items);
+    if (good)
+        return kerf_emit(arguments, &out.lines, error);
+    kerf_text_free(&out.lines);
+    return KERF_EXIT_BAD_INPUT;
+}
+
+const kerf_command kerf_list_command = {
+    .name = "list",
+    .operand = "ops|targets|kernels|findings",
+    .summary = "the ops, targets, kernels or findings",
+    .details =
+        "Prints one on each line, the name first. With --json, an op comes with its parameters\n"
+        "and tensors. The flags that select are for 'list kernels'.\n\n"
+        "  kerf list kernels --target xnnpack --op 'conv*'\n",
+    .flags = KERF_TAKES(TARGET) | KERF_TAKES(OP) | KERF_TAKES(DTYPE) | KERF_TAKES(KERNEL) |
+             KERF_TAKES(LIBRARY) | KERF_TAKES(JSON) | KERF_TAKES(DIR),
+    .run = run,
+};

@@ -1,0 +1,124 @@
+/* What several commands do alike. */
+#include "harness/cli/command.h"
+
+#include "harness/base/files.h"
+#include "harness/base/suggest.h"
+#include "harness/case/contract_file.h"
+#include "harness/supervisor/home.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *kerf_dir(const kerf_arguments *arguments)
+{
+    return arguments->flags[KERF_FLAG_DIR] ? arguments->flags[KERF_FLAG_DIR] : "kerf-out";
+}
+
+bool kerf_catalog_from_flags(const kerf_arguments *arguments, kerf_catalog *catalog,
+                             kerf_error *error)
+{
+    static kerf_text contract;
+    const char *path = arguments->flags[KERF_FLAG_CONTRACT];
+    int lane = catalog->lane ? kerf_index_of(kerf_lane_names, catalog->lane) : 0;
+    if (!kerf_flag_choice(arguments, KERF_FLAG_LANE, kerf_lane_names, &lane, error))
+        return false;
+    catalog->lane = kerf_lane_names[lane < 0 ? 0 : lane];
+    if (path && !kerf_read_file(path, KERF_MAX_CONTRACT_FILE, &contract, error))
+        return false;
+    if (path && (!kerf_normalize_text(&contract, error) ||
+                 !kerf_contract_apply(kerf_text_string(&contract), "", &(kerf_contract){0}, error)))
+        return kerf_fail_in(error, "%s", path);
+    if (path || !catalog->contract)
+        catalog->contract = kerf_text_string(&contract);
+    return true;
+}
+
+bool kerf_add_targets(const kerf_arguments *arguments, kerf_catalog *catalog, bool all_built_in,
+                      kerf_error *error)
+{
+    const char *library = arguments->flags[KERF_FLAG_LIBRARY];
+    if (library && arguments->target_count != 1)
+        return kerf_fail(error, "--library needs exactly one --target; for several, write "
+                                "--target NAME:PATH for each");
+    if (arguments->target_count == 0)
+        kerf_catalog_add_built_in(catalog, all_built_in);
+    for (size_t i = 0; i < arguments->target_count; i++)
+        if (!kerf_catalog_add(catalog, arguments->targets[i], library, error))
+            return false;
+    return true;
+}
+
+typedef struct {
+    char (*ids)[KERF_ID_SIZE];
+    size_t count;
+} id_list;
+
+static void collect_id(void *context, const kerf_row *row)
+{
+    id_list *list = context;
+    kerf_copy_string(*KERF_APPEND(list->ids, list->count), KERF_ID_SIZE, kerf_row_text(row, "id"));
+}
+
+static bool check_one_match(const id_list *list, const char *prefix, kerf_error *error)
+{
+    kerf_suggestion suggestion = {.typed = prefix};
+    size_t matches = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        matches += strncasecmp(list->ids[i], prefix, strlen(prefix)) == 0;
+        kerf_suggest(&suggestion, list->ids[i]);
+    }
+    if (matches == 0)
+        return kerf_fail_unknown(error, "finding", &suggestion);
+    return matches == 1 ||
+           kerf_fail(error, "%zu findings start with '%s'; give more of the id", matches, prefix);
+}
+
+bool kerf_with_finding(kerf_db *db, const char *prefix, kerf_row_visitor *visit, void *context,
+                       kerf_error *error)
+{
+    id_list list = {0};
+    const bool found = kerf_db_read(db, KERF_ALL_FINDINGS, NULL, collect_id, &list, error) &&
+                       check_one_match(&list, prefix, error);
+    free(list.ids);
+    return found && kerf_db_read(db, KERF_FINDINGS_WITH_PREFIX, prefix, visit, context, error);
+}
+
+static void print_quoted(const char *word)
+{
+    static const char harmless[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:";
+    if (!word[strspn(word, harmless)]) {
+        fputs(word, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *word; word++)
+        printf(*word == '\'' ? "'\\'%c" : "%c", *word);
+    putchar('\'');
+}
+
+void kerf_print_hint(const kerf_arguments *arguments, const char *command, const char *id)
+{
+    printf("  ");
+    print_quoted(program_invocation_name);
+    printf(" %s%s%s", command, *id ? " " : "", id);
+    if (arguments->flags[KERF_FLAG_DIR]) {
+        printf(" --dir ");
+        print_quoted(kerf_dir(arguments));
+    }
+    printf("\n");
+}
+
+kerf_exit kerf_emit(const kerf_arguments *arguments, kerf_text *text, kerf_error *error)
+{
+    const char *path = arguments->flags[KERF_FLAG_OUTPUT];
+    FILE *file = path ? fopen(path, "we") : stdout;
+    bool written = file && fputs(kerf_text_string(text), file) >= 0;
+    written = file && (path ? fclose(file) : fflush(file)) == 0 && written;
+    if (!written)
+        kerf_error_set(error, "%s: %s", path ? path : "standard output", strerror(errno));
+    kerf_text_free(text);
+    return written ? KERF_EXIT_CLEAN : file ? KERF_EXIT_NOT_DONE : KERF_EXIT_BAD_INPUT;
+}

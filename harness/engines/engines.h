@@ -1,0 +1,12 @@
+/* The three sources of cases. Each runs until its session ends, and fails only if it cannot go on.
+ */
+#ifndef KERF_ENGINES_ENGINES_H
+#define KERF_ENGINES_ENGINES_H
+
+#include "harness/worker/session.h"
+
+typedef bool kerf_engine_loop(kerf_session *session, kerf_error *error);
+
+kerf_engine_loop kerf_sweep, kerf_libfuzzer, kerf_afl;
+
+#endif

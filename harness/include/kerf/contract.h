@@ -1,0 +1,32 @@
+/* What a kernel's library documents. kerf holds the kernel to this and to no more.
+ * A zeroed contract is the strictest one. */
+#ifndef KERF_CONTRACT_H
+#define KERF_CONTRACT_H
+
+#include "kerf/dtype.h"
+
+enum { KERF_MAX_CONTRACT_BYTES = 4096 }; /* for overread_bytes and alignment */
+
+typedef struct kerf_contract {
+    /* Bytes that it may read, but not use or write, past the end of a buffer or a row. */
+    uint32_t overread_bytes;
+    /* Bytes to which each tensor must be aligned: a power of two, or 0 for one scalar. */
+    uint32_t alignment;
+    /* The error of its elementary functions, such as exp. 0 stands for 1. */
+    double ulps;
+    /* The narrowest format of any intermediate result. By default the kernel's dtype, and f32 for
+     * floating dtypes narrower than that. */
+    kerf_dtype accumulator;
+    /* It may read, but not use or write, the gaps that strides leave inside a tensor. */
+    bool reads_gaps;
+    /* Subnormal operands and results may become zero. */
+    bool flush_to_zero;
+    /* Where the result would be NaN, it may be anything. */
+    bool nan_unspecified;
+    /* A product with a zero factor may be taken as zero, even if the other is NaN or infinite. */
+    bool skips_zeros;
+    /* A norm may overflow or underflow where its sum of squares does. */
+    bool unscaled_norm;
+} kerf_contract;
+
+#endif

@@ -1,0 +1,104 @@
+/* How kernels are offered to kerf. A target is a shared object that exports `kerf_plugin`. All that
+ * a target hands over must live as long as the process; all that kerf passes to it lives for one
+ * call. docs/extending.md walks through one. */
+#ifndef KERF_TARGET_H
+#define KERF_TARGET_H
+
+#include "kerf/contract.h"
+#include "kerf/tensor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { KERF_ABI_VERSION = 1 };
+
+typedef enum kerf_status {
+    KERF_OK,
+    KERF_UNSUPPORTED, /* valid, but not something that this kernel does */
+    KERF_INVALID      /* the kernel holds the arguments to be wrong */
+} kerf_status;
+
+/* One call of a kernel. `kerf list ops --json` shows the names that each op has. A name that the
+ * op lacks stops the target with an error; it is never a finding. */
+typedef struct kerf_call kerf_call;
+
+const kerf_tensor *kerf_tensor_of(const kerf_call *call, const char *name);
+void *kerf_data(const kerf_call *call, const char *name);
+int64_t kerf_int(const kerf_call *call, const char *name);
+const int64_t *kerf_ints(const kerf_call *call, const char *name); /* one for each axis */
+double kerf_scalar(const kerf_call *call, const char *name);
+bool kerf_is(const kerf_call *call, const char *name, const char *choice);
+const void *kerf_context(const kerf_call *call); /* the kernel's `context` */
+
+/* Guarded memory, for a library that takes an allocator. `alignment` is a power of two. As with
+ * malloc, the memory is not cleared, and NULL means that there is none. */
+void *kerf_allocate(size_t size, size_t alignment);
+void *kerf_reallocate(void *block, size_t size);
+void kerf_free(void *block);
+
+typedef struct kerf_kernel {
+    const char *name;
+    const char *op;
+    kerf_dtype dtype;
+    kerf_dtype out_dtype; /* for an op with two dtypes, such as cast */
+    /* The optional parameters that it takes, and limits on any parameter:
+     *     "alpha beta n=1.. rank=1..4 mode=constant|reflect" */
+    const char *takes;
+    /* The layouts that it takes besides dense and row-major:
+     *     "a=rows x=step|reversed|broadcast input=0231|rows"
+     * 0231       the axes from outermost to innermost    permuted   any such order
+     * step       a gap between neighbours                reversed   negative strides
+     * rows       a gap between rows                      broadcast  zero strides, in an input
+     * gapped     a gap on every axis */
+    const char *layouts;
+    kerf_contract contract;
+    kerf_status (*run)(const kerf_call *call);
+    const void *context;
+} kerf_kernel;
+
+/* An instruction set that the library can be told to use. */
+typedef struct kerf_isa {
+    const char *name;
+    const char *cpu_flags; /* that it needs, as /proc/cpuinfo spells them: "avx2 fma" */
+} kerf_isa;
+
+/* The exchange in which a target loads its library. */
+typedef struct kerf_library {
+    /* From kerf. */
+    const char *wanted_path; /* the user's own build, or NULL */
+    const char *wanted_isa;  /* one of the target's, or NULL to leave the choice to the library */
+    /* From the target. Each may be left as it is. */
+    const kerf_kernel *kernels;
+    size_t kernel_count;
+    const char *version;
+    const char *isa;      /* what will really run */
+    const char *name;     /* under which its history is kept; by default the target's */
+    const char *identity; /* what finding ids are made from; by default that name */
+    const char *error;    /* why it could not be opened */
+} kerf_library;
+
+typedef struct kerf_target {
+    uint32_t abi_version; /* KERF_ABI_VERSION */
+    const char *name;
+    const kerf_kernel *kernels;
+    size_t kernel_count;
+    /* Loads the library; may be NULL. It must start no threads and run no kernel, since kerf forks
+     * afterwards. */
+    bool (*open)(kerf_library *library);
+    const char *summary;
+    const char *install;      /* the command that gets the library */
+    const kerf_isa *isas;     /* ends with a zeroed entry; may be NULL */
+    const char *isa_variable; /* if the user has set this one, kerf asks for no instruction set */
+    bool needs_path;          /* it has no library of its own, and is named as NAME:PATH */
+    bool on_request;          /* it is left out of a run that names no target */
+} kerf_target;
+
+extern const kerf_target kerf_plugin __attribute__((visibility("default")));
+
+#define KERF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,19 @@
+/* The patterns that fill whatever a kernel must not use or must overwrite. */
+#ifndef KERF_MEMORY_CANARY_H
+#define KERF_MEMORY_CANARY_H
+
+#include "harness/case/case.h"
+
+/* The bits of one scalar. It differs by `salt`, so that a copy from another buffer shows. The NaN
+ * is a signalling one, so that arithmetic on it changes its bits. */
+uint64_t kerf_canary_bits(kerf_canary canary, kerf_dtype dtype, int salt);
+
+/* Repeats a scalar of `width` bytes over memory, in step with the address `origin`. */
+void kerf_canary_spread(uint8_t *memory, size_t size, uintptr_t origin, uint64_t bits,
+                        size_t width);
+
+/* The offset of the first, or last, byte in which two different runs of memory differ. */
+size_t kerf_first_difference(const uint8_t *a, const uint8_t *b);
+size_t kerf_last_difference(const uint8_t *a, const uint8_t *b, size_t size);
+
+#endif

@@ -1,0 +1,196 @@
+#include "harness/oracle/compare.h"
+
+#include "harness/case/describe.h"
+
+#include <stdio.h>
+
+/* The result may be rounded straight to its dtype, or to the accumulator's first. */
+static long double outermost(const kerf_arithmetic *arithmetic, kerf_dtype dtype, long double edge,
+                             bool upper)
+{
+    const kerf_dtype accumulator = arithmetic->contract.accumulator;
+    const long double once = kerf_round(dtype, edge);
+    if (accumulator == dtype || !kerf_format_of(accumulator)->floating)
+        return once;
+    const long double twice = kerf_round(dtype, kerf_round(accumulator, edge));
+    return (twice > once) == upper ? twice : once;
+}
+
+bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
+                       long double got)
+{
+    if (got == expected.value || expected.doubts & KERF_OPEN ||
+        (isfinite(got) && isfinite(expected.value) &&
+         fabsl(got - expected.value) <= expected.error))
+        return true;
+    const kerf_format *format = kerf_format_of(dtype);
+    const bool may_be_nan =
+        isnan(expected.value) || expected.doubts & (KERF_MAY_BE_NAN | KERF_MAY_OVERFLOW);
+    if (may_be_nan && (isnan(got) || arithmetic->contract.nan_unspecified))
+        return true;
+    if (isinf(got) && expected.doubts & KERF_MAY_OVERFLOW)
+        return true;
+    if (isnan(expected.value))
+        return false;
+    if (isnan(got) && !format->has_infinity)
+        got = copysignl(INFINITY, expected.value);
+    if (isinf(expected.value))
+        return got == expected.value;
+    if (got == 0 && arithmetic->contract.flush_to_zero &&
+        fabsl(expected.value) - expected.error < ldexpl(1, format->min_exponent))
+        return true;
+    return got >= outermost(arithmetic, dtype, expected.value - expected.error, false) &&
+           got <= outermost(arithmetic, dtype, expected.value + expected.error, true);
+}
+
+/* The judgement of one scalar. */
+typedef struct {
+    bool right;
+    bool pinned;      /* the reference asks for exactly these bits, or for a number near them */
+    bool informative; /* it asks for more than zero */
+    uint64_t expected_bits;
+    const kerf_real *real; /* instead of the bits */
+} judgement;
+
+typedef struct {
+    const kerf_reference *reference;
+    const kerf_tensor *view;
+    const kerf_format *format;
+    const uint64_t *results;
+    uint64_t prefill;
+    bool prefilled;
+    int64_t index[KERF_MAX_RANK];
+    int64_t scalar, wrong, informative;
+    kerf_verdict *verdict;
+    kerf_suspect *suspect;
+} comparison;
+
+static void name_element(const comparison *c, int part, char *name, size_t capacity)
+{
+    kerf_text text = {0};
+    kerf_text_printf(&text, "%s", c->reference->args.op->tensors[c->reference->output].name);
+    if (c->view->rank > 0)
+        kerf_describe_ints(c->index, c->view->rank, &text);
+    if (c->format->parts == 2)
+        kerf_text_printf(&text, "%s", part ? ".imag" : ".real");
+    kerf_copy_string(name, capacity, text.data);
+    kerf_text_free(&text);
+}
+
+static void name_scalar(kerf_dtype dtype, uint64_t bits, bool any_nan, char *name, size_t capacity)
+{
+    kerf_text text = {0};
+    const bool plain_nan = any_nan && isnan(kerf_decode(dtype, bits));
+    kerf_describe_scalar(dtype, plain_nan ? kerf_encode(dtype, NAN) : bits, &text);
+    kerf_copy_string(name, capacity, text.data);
+    kerf_text_free(&text);
+}
+
+static void report(const comparison *c, int part, const judgement *judged)
+{
+    const kerf_op *op = c->reference->args.op;
+    const kerf_dtype dtype = c->view->dtype;
+    const kerf_real *real = judged->real;
+    kerf_verdict *verdict = c->verdict;
+    kerf_verdict_fail(verdict, KERF_MISMATCH, op->tensors[c->reference->output].name);
+    name_element(c, part, verdict->element, sizeof verdict->element);
+    name_scalar(dtype, c->results[c->scalar], real, verdict->got, sizeof verdict->got);
+    name_scalar(dtype, real ? kerf_encode(dtype, real->value) : judged->expected_bits, real,
+                verdict->expected, sizeof verdict->expected);
+    if (op->accepts)
+        KERF_SET_STRING(verdict->expected, "another value");
+    if (real && isfinite(real->value))
+        snprintf(verdict->bound, sizeof verdict->bound, "%.3Lg", real->error);
+}
+
+static inline void record(comparison *c, int part, judgement judged)
+{
+    if (!judged.right && c->wrong++ == 0 && c->verdict->outcome != KERF_FAILED)
+        report(c, part, &judged);
+    if (c->prefilled && c->results[c->scalar] == c->prefill && !(judged.right && judged.pinned) &&
+        c->suspect->tensor < 0) {
+        *c->suspect = (kerf_suspect){c->reference->output, c->scalar, ""};
+        name_element(c, part, c->suspect->element, sizeof c->suspect->element);
+    }
+    c->informative += judged.informative;
+    c->scalar++;
+}
+
+static inline void judge_real(comparison *c, int part, const kerf_real *expected)
+{
+    const kerf_dtype dtype = c->format->scalar;
+    const long double got = kerf_decode(dtype, c->results[c->scalar]);
+    const bool pinned = expected->doubts == 0 && !isnan(expected->value);
+    record(c, part,
+           (judgement){.right = kerf_real_accepts(&c->reference->arithmetic, dtype, *expected, got),
+                       .pinned = pinned,
+                       .informative = pinned && expected->value != 0,
+                       .real = expected});
+}
+
+static void judge_bits(comparison *c, int part, uint64_t expected, bool open)
+{
+    record(c, part,
+           (judgement){open || c->results[c->scalar] == expected, !open, !open && expected != 0,
+                       expected, NULL});
+}
+
+static void judge_element(comparison *c, const uint64_t *const *results)
+{
+    const kerf_reference *reference = c->reference;
+    const kerf_op *op = reference->args.op;
+    const int parts = c->format->parts;
+    if (op->accepts) {
+        const bool right = op->accepts(reference, results, c->index);
+        for (int part = 0; part < parts; part++)
+            record(c, part, (judgement){.right = right, .pinned = true, .informative = true});
+    } else if (op->copy) {
+        const kerf_source source = op->copy(reference, c->index);
+        for (int part = 0; part < parts; part++)
+            judge_bits(c, part, reference->bits[source.tensor][source.position * parts + part],
+                       false);
+    } else if (!c->format->floating) {
+        const kerf_integer expected = op->integer(reference, c->index);
+        judge_bits(c, 0, kerf_wrap(c->view->dtype, expected.value), expected.open);
+    } else if (parts == 2) {
+        const kerf_complex expected = op->complex_pair(reference, c->index);
+        judge_real(c, 0, &expected.real);
+        judge_real(c, 1, &expected.imaginary);
+    } else {
+        const kerf_real expected = op->real(reference, c->index);
+        judge_real(c, 0, &expected);
+    }
+}
+
+void kerf_compare(kerf_reference *reference, const uint64_t *const *results,
+                  const uint64_t *prefill, kerf_verdict *verdict, kerf_suspect *suspect)
+{
+    const kerf_op *op = reference->args.op;
+    int64_t judged = 0;
+    int64_t wrong = 0;
+    int64_t informative = 0;
+    suspect->tensor = -1;
+    for (int tensor = 0; op->tensors[tensor].name; tensor++) {
+        const kerf_tensor *view = &reference->args.tensors[tensor];
+        if (!kerf_is_output(op, tensor) || kerf_elements(view) == 0)
+            continue;
+        reference->output = tensor;
+        comparison c = {.reference = reference,
+                        .view = view,
+                        .format = kerf_format_of(view->dtype),
+                        .results = results[tensor],
+                        .prefill = prefill[tensor],
+                        .prefilled = !kerf_is_input(op, tensor),
+                        .verdict = verdict,
+                        .suspect = suspect};
+        do
+            judge_element(&c, results);
+        while (kerf_next_index(c.index, view->shape, view->rank));
+        judged += c.scalar;
+        wrong += c.wrong;
+        informative += c.informative;
+    }
+    verdict->judged = judged;
+    verdict->wrong = wrong;
+    verdict->trivial = 10 * informative <= judged;
+}

@@ -1,0 +1,17 @@
+/* The floating-point state that a kernel must leave as it found it. */
+#ifndef KERF_ORACLE_FP_MODE_H
+#define KERF_ORACLE_FP_MODE_H
+
+#include <stdint.h>
+
+typedef struct {
+    uint32_t vector_control; /* rounding, flushing and traps, without the sticky flags */
+    uint16_t x87_control, x87_tags;
+} kerf_fp_mode;
+
+kerf_fp_mode kerf_fp_mode_now(void);
+
+/* The name of a part that differs, or NULL. */
+const char *kerf_fp_mode_change(kerf_fp_mode before, kerf_fp_mode after);
+
+#endif

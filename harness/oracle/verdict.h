@@ -1,0 +1,68 @@
+/* What came of running one case. Plain data. */
+#ifndef KERF_ORACLE_VERDICT_H
+#define KERF_ORACLE_VERDICT_H
+
+#include "harness/base/text.h"
+#include "harness/memory/arena.h"
+
+typedef enum {
+    KERF_PASSED,
+    KERF_REJECTED, /* the kernel declined it, so nothing was judged */
+    KERF_FAILED,
+    KERF_STRAY_DEATH, /* the process died outside the kernel */
+    KERF_MISUSE       /* the adapter asked for something that the op lacks */
+} kerf_outcome;
+
+typedef enum {
+    KERF_MISMATCH,
+    KERF_UNWRITTEN,
+    KERF_INPUT_MODIFIED,
+    KERF_OVERREAD,
+    KERF_OVERWRITE,
+    KERF_CRASH,
+    KERF_ABORT,
+    KERF_SANITIZER,
+    KERF_HANG,
+    KERF_FP_ENV,
+    KERF_KIND_END
+} kerf_kind;
+extern const char *const kerf_kind_names[];
+extern const char *const kerf_side_names[];
+
+/* What two failures must share to be the same fault. */
+typedef struct {
+    kerf_kind kind;
+    kerf_side side;
+    char subject[KERF_NAME_SIZE]; /* the tensor, signal or sanitizer check */
+} kerf_signature;
+
+typedef struct {
+    kerf_outcome outcome;
+    int64_t elements; /* of all tensors */
+    bool trivial;     /* nearly all expected values were zero, NaN or open */
+
+    kerf_signature signature;
+    uintptr_t site;   /* the faulting instruction, if known; comparable within one worker */
+    int64_t distance; /* as in kerf_location */
+    bool at_least;    /* a guard page stopped the access, which may reach further */
+
+    int64_t wrong, judged; /* output elements */
+    char element[128];     /* the first that is wrong, as in "c[1,2]" */
+    char expected[48], got[48], bound[48];
+    char note[256];
+} kerf_verdict;
+
+/* Starts a failing verdict. */
+void kerf_verdict_fail(kerf_verdict *verdict, kerf_kind kind, const char *subject);
+void kerf_verdict_fail_at(kerf_verdict *verdict, kerf_kind kind, const kerf_location *location);
+
+bool kerf_same_signature(const kerf_signature *a, const kerf_signature *b);
+
+/* Only values are wrong. The process that gave any other failure is not used again. */
+bool kerf_is_value_kind(kerf_kind kind);
+bool kerf_is_bounds_kind(kerf_kind kind);
+
+/* Adds one line on a failure: "reads 8 bytes past the end of c". */
+void kerf_verdict_summary(const kerf_verdict *verdict, kerf_text *text);
+
+#endif

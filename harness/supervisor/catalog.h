@@ -1,0 +1,49 @@
+/* The targets that a command works on: which plugin and library each name stands for, and what a
+ * worker reports once it has loaded them. kerf_catalog_free releases it all. */
+#ifndef KERF_SUPERVISOR_CATALOG_H
+#define KERF_SUPERVISOR_CATALOG_H
+
+#include "harness/worker/protocol.h"
+
+typedef struct {
+    char plugin[KERF_PATH_SIZE];  /* the name of a built-in one, or an absolute path */
+    char library[KERF_PATH_SIZE]; /* may be empty */
+    bool named;                   /* by the user */
+    bool loaded;
+    kerf_error problem;     /* if it is not */
+    kerf_library_info info; /* as it is when the library chooses its own instruction set */
+} kerf_entry;
+
+typedef struct {
+    const char *lane;
+    const char *contract; /* the text of the user's file, or "" */
+    kerf_entry *entries;
+    size_t count;
+} kerf_catalog;
+
+/* Adds NAME, NAME:LIBRARY or the path of a plugin. `library` may be NULL. Fails if there is no such
+ * name; a target that does not load is added with its problem. */
+bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *library,
+                      kerf_error *error);
+
+/* Adds the built-in targets: all, or those of a run that names none. */
+void kerf_catalog_add_built_in(kerf_catalog *catalog, bool all);
+
+void kerf_catalog_free(kerf_catalog *catalog);
+
+/* Fills in what every job for the entry needs. The caller frees the request. `isa` may be "". */
+void kerf_entry_request(const kerf_catalog *catalog, const kerf_entry *entry, const char *isa,
+                        kerf_request *request);
+
+/* Why the entry cannot run on that instruction set here, or NULL if it can. */
+const char *kerf_entry_obstacle(const kerf_entry *entry, const char *isa);
+
+/* Lists the instruction sets that the entry knows, whether they can run or not, and returns how
+ * many. The one that the library chooses by itself is always among them. */
+enum { KERF_MOST_ISAS = 64 };
+size_t kerf_entry_isas(const kerf_entry *entry, const char **isas);
+
+/* Fails unless some entry knows the instruction set, in any letter case. */
+bool kerf_catalog_check_isa(const kerf_catalog *catalog, const char *isa, kerf_error *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* Where kerf's own files are: lib/kerf, beside the folder of the program. */
+#ifndef KERF_SUPERVISOR_HOME_H
+#define KERF_SUPERVISOR_HOME_H
+
+#include "harness/base/error.h"
+
+/* The lanes of the interface, ending with NULL. A build need not have them all. */
+extern const char *const kerf_lane_names[];
+
+/* A path under lib/kerf. The caller frees it. */
+char *kerf_home_path(const char *format, ...) KERF_PRINTF(1);
+
+bool kerf_lane_is_built(const char *lane, kerf_error *error);
+
+/* Whether a program of that name is on the PATH. */
+bool kerf_have_program(const char *name);
+
+#endif

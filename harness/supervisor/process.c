@@ -1,0 +1,156 @@
+#include "harness/supervisor/process.h"
+
+#include "harness/base/clock.h"
+#include "harness/base/files.h"
+#include "harness/supervisor/home.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_OUTPUT_BYTES = 1 << 14, SHOWN_OUTPUT_BYTES = 400 };
+
+/* A worker times its kernels itself. These only catch one that is stuck in some other way. */
+static const double loading_patience = 60;
+static const double working_patience = 600;
+
+_Noreturn static void exec_worker(char *program, pid_t parent, int request, int reports, int output)
+{
+    /* A group of its own keeps the terminal's Ctrl-C from it, and lets it be killed with its
+     * children. */
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(request, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(fcntl(reports, F_DUPFD_CLOEXEC, KERF_REPORT_DESCRIPTOR + 1), KERF_REPORT_DESCRIPTOR);
+    /* A user's sanitizer options, meant for other programs, could turn detectors off. */
+    unsetenv("ASAN_OPTIONS");
+    unsetenv("UBSAN_OPTIONS");
+    unsetenv("LSAN_OPTIONS");
+    if (getppid() == parent)
+        execv(program, (char *const[]){program, NULL});
+    _exit(127);
+}
+
+bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *request,
+                       kerf_error *error)
+{
+    kerf_text bytes = {0};
+    kerf_wire_request(&(kerf_wire){.out = &bytes}, request);
+    char *program = kerf_home_path("%s/kerf-worker", lane);
+    const pid_t parent = getpid();
+    const int input = memfd_create("kerf-request", MFD_CLOEXEC);
+    int ends[2] = {-1, -1};
+    *worker = (kerf_worker){.pid = -1,
+                            .output = kerf_open_capture(MOST_OUTPUT_BYTES),
+                            .last_heard = kerf_now(),
+                            .patience = request->job == KERF_DESCRIBE
+                                            ? loading_patience
+                                            : working_patience + 10 * request->timeout};
+    if (kerf_write_all(input, bytes.data, bytes.size) && lseek(input, 0, SEEK_SET) == 0 &&
+        pipe2(ends, O_CLOEXEC) == 0)
+        worker->pid = fork();
+    if (worker->pid == 0)
+        exec_worker(program, parent, input, ends[1], worker->output);
+    const bool started =
+        worker->pid > 0 || kerf_fail(error, "cannot start a worker: %s", strerror(errno));
+    worker->reports = ends[0];
+    fcntl(worker->reports, F_SETFL, O_NONBLOCK);
+    close(ends[1]);
+    close(input);
+    free(program);
+    kerf_text_free(&bytes);
+    if (!started) {
+        close(worker->reports);
+        close(worker->output);
+        worker->pid = 0;
+    }
+    return started;
+}
+
+static void take_messages(kerf_worker *worker, kerf_listener *listen, void *context)
+{
+    kerf_wire stream = kerf_wire_reader(worker->unread.data, worker->unread.size);
+    kerf_message_type type;
+    kerf_wire payload;
+    while (kerf_message_take(&stream, &type, &payload)) {
+        worker->done |= type == KERF_SAYS_DONE;
+        if (type == KERF_SAYS_UNAVAILABLE || type == KERF_SAYS_BROKEN)
+            KERF_WIRE_CHARS(&payload, worker->problem.text);
+        else if (type != KERF_SAYS_DONE)
+            listen(context, type, &payload);
+    }
+    worker->unread.size = (size_t)(stream.end - stream.at);
+    memmove(worker->unread.data, stream.at, worker->unread.size);
+}
+
+bool kerf_worker_receive(kerf_worker *worker, kerf_listener *listen, void *context)
+{
+    char block[1 << 14];
+    ssize_t got;
+    while ((got = read(worker->reports, block, sizeof block)) > 0) {
+        kerf_text_add(&worker->unread, block, (size_t)got);
+        take_messages(worker, listen, context);
+        worker->last_heard = kerf_now();
+    }
+    if (got != 0 && !worker->done && kerf_now() - worker->last_heard > worker->patience) {
+        kerf_error_set(&worker->problem, "its worker was silent for %.0f s", worker->patience);
+        return false;
+    }
+    return got != 0 && !worker->done;
+}
+
+static void describe_death(int status, kerf_text *output, kerf_error *error)
+{
+    kerf_text line = {0};
+    char *rest = output->data;
+    for (const char *word; line.size < SHOWN_OUTPUT_BYTES && (word = strsep(&rest, " \t\n"));)
+        if (word[strspn(word, "=")])
+            kerf_text_item(&line, " ", "%s", word);
+    if (WIFSIGNALED(status))
+        kerf_error_set(error, "its worker died (%s)%s%s", strsignal(WTERMSIG(status)),
+                       line.size ? ": " : "", kerf_text_string(&line));
+    else
+        kerf_error_set(error, "its worker ended with status %d%s%s", WEXITSTATUS(status),
+                       line.size ? ": " : "", kerf_text_string(&line));
+    kerf_text_free(&line);
+}
+
+bool kerf_worker_end(kerf_worker *worker, kerf_error *error)
+{
+    int status = 0;
+    kerf_text output = {0};
+    kill(-worker->pid, SIGKILL);
+    kill(worker->pid, SIGKILL);
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    worker->pid = 0;
+    close(worker->reports);
+    kerf_close_capture(worker->output, &output);
+    if (worker->problem.text[0])
+        *error = worker->problem;
+    else if (!worker->done)
+        describe_death(status, &output, error);
+    kerf_text_free(&output);
+    kerf_text_free(&worker->unread);
+    return worker->done && !worker->problem.text[0];
+}
+
+bool kerf_worker_run(const char *lane, kerf_request *request, kerf_listener *listen, void *context,
+                     kerf_error *error)
+{
+    kerf_worker worker;
+    if (!kerf_worker_start(&worker, lane, request, error))
+        return false;
+    while (kerf_worker_receive(&worker, listen, context))
+        poll(&(struct pollfd){.fd = worker.reports, .events = POLLIN}, 1, 1000);
+    return kerf_worker_end(&worker, error);
+}

@@ -1,0 +1,35 @@
+/* A worker, as the supervisor sees it. Each one that is started is ended with kerf_worker_end. */
+#ifndef KERF_SUPERVISOR_PROCESS_H
+#define KERF_SUPERVISOR_PROCESS_H
+
+#include "harness/worker/protocol.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid;   /* 0 if it is not running */
+    int reports; /* readable when there is something to receive */
+    int output;
+    kerf_text unread;
+    double last_heard, patience;
+    bool done;
+    kerf_error problem; /* empty if there is none */
+} kerf_worker;
+
+/* Gets the messages that the worker itself does not take: all but problems and the end. */
+typedef void kerf_listener(void *context, kerf_message_type type, kerf_wire *payload);
+
+bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *request,
+                       kerf_error *error);
+
+/* Never blocks. False once the worker is done, dead, or has been silent for too long. */
+bool kerf_worker_receive(kerf_worker *worker, kerf_listener *listen, void *context);
+
+/* Kills whatever is left of it. False, with the reason, unless it did its job. */
+bool kerf_worker_end(kerf_worker *worker, kerf_error *error);
+
+/* All three in turn. */
+bool kerf_worker_run(const char *lane, kerf_request *request, kerf_listener *listen, void *context,
+                     kerf_error *error);
+
+#endif

@@ -1,0 +1,279 @@
+#include "harness/supervisor/supervise.h"
+
+#include "harness/base/clock.h"
+#include "harness/base/files.h"
+#include "harness/base/random.h"
+#include "harness/supervisor/process.h"
+#include "harness/supervisor/workspace.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static const double journal_interval = 2;
+static const double stop_patience = 15;
+
+typedef struct run run;
+
+typedef struct {
+    run *run;
+    kerf_worker worker;
+    kerf_task task;
+    char *scratch;
+    kerf_progress_report latest, written;
+    double next_write;
+    bool opened;       /* its library loaded, on the right instruction set */
+    bool exhausted;    /* the plan has no more for it */
+    kerf_error misfit; /* why what loaded is not what was asked for */
+} job;
+
+struct run {
+    kerf_plan *plan;
+    kerf_journal *journal;
+    const kerf_watcher *watcher;
+    kerf_run_outcome *outcome;
+    job *jobs;
+    int64_t job_count, tasks_started;
+    struct coverage {
+        int64_t edges, features;
+    } * coverage; /* by unit: the most that one of its workers saw */
+    char (*found)[KERF_ID_SIZE];
+    size_t found_count;
+    double stop_time; /* or 0 */
+};
+
+static volatile sig_atomic_t signals;
+
+static void count_signal(int number)
+{
+    (void)number;
+    signals++;
+}
+
+static int64_t cases_in(const kerf_progress_report *report)
+{
+    int64_t cases = 0;
+    for (size_t i = 0; i < report->kernel_count; i++)
+        cases += report->kernels[i].counts.cases;
+    return cases;
+}
+
+static void write_progress(job *j)
+{
+    if (!j->latest.kernels)
+        return;
+    kerf_journal_progress(j->run->journal, j->task.unit, &j->written, &j->latest);
+    free(j->written.kernels);
+    j->written = j->latest;
+    j->latest = (kerf_progress_report){0};
+    j->next_write = kerf_now() + journal_interval;
+}
+
+static void take_progress(job *j, kerf_wire *payload)
+{
+    struct coverage *coverage = &j->run->coverage[j->task.unit - j->run->plan->units];
+    j->run->outcome->cases -= cases_in(j->latest.kernels ? &j->latest : &j->written);
+    free(j->latest.kernels);
+    kerf_wire_progress(payload, &j->latest);
+    j->run->outcome->cases += cases_in(&j->latest);
+    coverage->edges = kerf_max(coverage->edges, j->latest.edges);
+    coverage->features = kerf_max(coverage->features, j->latest.features);
+    if (kerf_now() >= j->next_write)
+        write_progress(j);
+}
+
+/* Libraries fall back to other code without a word, which must not pass for the code asked for. */
+static void take_library(job *j, kerf_wire *payload)
+{
+    kerf_library_info info = {0};
+    kerf_wire_library(payload, &info);
+    j->opened = info.kernel_count > 0 && kerf_same(info.isa, j->task.unit->isa);
+    if (info.kernel_count > 0 && !j->opened)
+        kerf_error_set(&j->misfit, "the library uses %s instead", info.isa);
+    kerf_library_info_free(&info);
+}
+
+static void take_result(job *j, kerf_wire *payload)
+{
+    run *r = j->run;
+    kerf_result result = {0};
+    kerf_wire_result(payload, &result);
+    kerf_journal_result(r->journal, j->task.unit, &result);
+    bool news = (result.state == KERF_RESULT_FAILED || result.state == KERF_RESULT_FLAKY) &&
+                !r->journal->failure.text[0];
+    for (size_t i = 0; i < r->found_count; i++)
+        news &= !kerf_same(r->found[i], result.id);
+    if (news) {
+        kerf_copy_string(*KERF_APPEND(r->found, r->found_count), KERF_ID_SIZE, result.id);
+        r->watcher->found(r->watcher->context, j->task.unit, &result);
+    }
+    kerf_result_free(&result);
+}
+
+static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payload)
+{
+    job *j = context;
+    kerf_hits hits = {0};
+    if (type == KERF_SAYS_LIBRARY) {
+        take_library(j, payload);
+    } else if (j->opened && type == KERF_SAYS_PROGRESS) {
+        take_progress(j, payload);
+    } else if (j->opened && type == KERF_SAYS_RESULT) {
+        take_result(j, payload);
+    } else if (j->opened && type == KERF_SAYS_HITS) {
+        kerf_wire_hits(payload, &hits);
+        kerf_journal_hits(j->run->journal, j->task.unit, &hits);
+    }
+}
+
+/* An instruction set that a build lacks is no failure, unless it is all that was to run. */
+static void give_up_on(run *r, kerf_unit *unit, const kerf_error *problem, bool is_failure)
+{
+    unit->problem = *problem;
+    kerf_journal_unit(r->journal, unit);
+    if (is_failure && !r->outcome->undone.text[0])
+        kerf_error_set(&r->outcome->undone, "%s: %s", unit->entry->info.name, problem->text);
+}
+
+static void fill_request(const job *j, kerf_request *request)
+{
+    const kerf_settings *settings = j->run->plan->settings;
+    const kerf_unit *unit = j->task.unit;
+    kerf_journal *journal = j->run->journal;
+    const uint64_t seed = kerf_hash_string((uint64_t)settings->seed, unit->isa);
+    *request = (kerf_request){.job = KERF_FUZZ,
+                              .engine = settings->engine,
+                              .deadline = j->task.deadline,
+                              .cases = j->task.cases,
+                              .seed = (int64_t)kerf_hash_number(seed, j->task.serial),
+                              .max_dim = settings->max_dim,
+                              .timeout = settings->timeout};
+    kerf_entry_request(journal->catalog, unit->entry, unit->isa, request);
+    kerf_text_add(&request->kernels, unit->kernels.data, unit->kernels.size);
+    char *corpus = kerf_workspace_corpus(journal->dir, unit->entry);
+    KERF_SET_STRING(request->corpus, corpus);
+    KERF_SET_STRING(request->scratch, j->scratch);
+    free(corpus);
+    /* With --cases, what a worker knows must not depend on which others were quicker. */
+    kerf_journal_stored(journal, unit, settings->cases > 0, request);
+}
+
+static void start_job(run *r, int64_t index)
+{
+    job *j = &r->jobs[index];
+    *j = (job){.run = r};
+    j->exhausted = !kerf_plan_next(r->plan, index, &j->task);
+    if (j->exhausted)
+        return;
+    j->scratch = kerf_format_string("%s/tmp/%s/%" PRId64, r->journal->dir, r->journal->run,
+                                    r->tasks_started++);
+    kerf_request request;
+    kerf_error error;
+    fill_request(j, &request);
+    if (!kerf_worker_start(&j->worker, r->journal->catalog->lane, &request, &error)) {
+        give_up_on(r, j->task.unit, &error, true);
+        free(j->scratch);
+    }
+    kerf_request_free(&request);
+}
+
+static void end_job(job *j, bool abandoned)
+{
+    const kerf_unit *unit = j->task.unit;
+    kerf_error error;
+    const bool ended_well = kerf_worker_end(&j->worker, &error);
+    write_progress(j);
+    if (j->misfit.text[0])
+        give_up_on(j->run, j->task.unit, &j->misfit, false);
+    else if (!ended_well && !abandoned && (j->opened || j->run->stop_time == 0))
+        give_up_on(j->run, j->task.unit, &error,
+                   j->opened || kerf_same(unit->isa, unit->entry->info.isa));
+    kerf_remove_tree(j->scratch);
+    free(j->scratch);
+    free(j->written.kernels);
+}
+
+static void stop_if_due(run *r)
+{
+    const int64_t most = r->plan->settings->max_findings;
+    r->outcome->interrupted = signals > 0;
+    if (r->stop_time != 0 || !(signals > 0 || r->journal->failure.text[0] ||
+                               (most > 0 && (int64_t)r->found_count >= most)))
+        return;
+    r->stop_time = kerf_now();
+    for (job *j = r->jobs; j < r->jobs + r->job_count; j++)
+        if (j->worker.pid)
+            kill(j->worker.pid, SIGTERM);
+}
+
+static void show_status(const run *r, double start)
+{
+    kerf_run_status status = {.elapsed = kerf_now() - start,
+                              .cases = r->outcome->cases,
+                              .findings = (int64_t)r->found_count,
+                              .stopping = r->stop_time != 0};
+    for (size_t i = 0; i < r->plan->unit_count; i++) {
+        const kerf_unit *unit = &r->plan->units[i];
+        bool busy = false;
+        for (const job *j = r->jobs; j < r->jobs + r->job_count; j++)
+            busy |= j->worker.pid && j->task.unit == unit;
+        if (busy)
+            kerf_text_item(&status.working_on, " ", "%s/%s", unit->entry->info.name, unit->isa);
+        status.edges += r->coverage[i].edges;
+        status.features += r->coverage[i].features;
+    }
+    r->watcher->tick(r->watcher->context, &status);
+    kerf_text_free(&status.working_on);
+}
+
+/* Returns the number of workers that are running, and lists their descriptors. */
+static nfds_t tend_jobs(run *r, struct pollfd *running)
+{
+    nfds_t count = 0;
+    for (int64_t i = 0; i < r->job_count; i++) {
+        job *j = &r->jobs[i];
+        const bool abandoned =
+            signals > 1 || (r->stop_time != 0 && kerf_now() > r->stop_time + stop_patience);
+        if (j->worker.pid &&
+            (!kerf_worker_receive(&j->worker, listen_to_job, j) || abandoned || j->misfit.text[0]))
+            end_job(j, abandoned);
+        stop_if_due(r);
+        while (!j->worker.pid && !j->exhausted && r->stop_time == 0)
+            start_job(r, i);
+        if (j->worker.pid)
+            running[count++] = (struct pollfd){.fd = j->worker.reports, .events = POLLIN};
+    }
+    return count;
+}
+
+void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *watcher,
+                    kerf_run_outcome *outcome)
+{
+    const double start = kerf_now();
+    const int64_t jobs = plan->settings->jobs;
+    run r = {plan,
+             journal,
+             watcher,
+             outcome,
+             kerf_new((size_t)jobs, sizeof(job)),
+             jobs,
+             .coverage = kerf_new(plan->unit_count, sizeof(struct coverage))};
+    struct pollfd *running = kerf_new((size_t)jobs, sizeof *running);
+    const struct sigaction on_signal = {.sa_handler = count_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &on_signal, NULL);
+    sigaction(SIGTERM, &on_signal, NULL);
+    *outcome = (kerf_run_outcome){0};
+    for (nfds_t count; (count = tend_jobs(&r, running)) > 0;) {
+        show_status(&r, start);
+        poll(running, count, 200);
+    }
+    outcome->seconds = kerf_now() - start;
+    outcome->findings = (int64_t)r.found_count;
+    if (r.found_count > 0)
+        KERF_SET_STRING(outcome->first_finding, r.found[0]);
+    free(running);
+    free(r.jobs);
+    free(r.coverage);
+    free(r.found);
+}

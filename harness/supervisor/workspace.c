@@ -1,0 +1,133 @@
+#include "harness/supervisor/workspace.h"
+
+#include "harness/base/files.h"
+#include "harness/case/corpus.h"
+#include "harness/case/json.h"
+#include "harness/supervisor/home.h"
+#include "kerf/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* SQLite would take a leading "file:" for a URI. */
+static char *database_path(const char *dir)
+{
+    return kerf_format_string("%s%s/db/kerf.sqlite", strncmp(dir, "file:", 5) ? "" : "./", dir);
+}
+
+kerf_db *kerf_workspace_read(const char *dir, kerf_error *error)
+{
+    char *path = database_path(dir);
+    kerf_db *db = NULL;
+    if (access(path, F_OK) == 0)
+        db = kerf_db_open(path, false, error);
+    else
+        kerf_error_set(error, "%s: no workspace here; start one with 'kerf run', or give --dir",
+                       dir);
+    free(path);
+    return db;
+}
+
+static bool make_subfolder(const char *dir, const char *name, kerf_error *error)
+{
+    char *path = kerf_format_string("%s/%s", dir, name);
+    const bool made = kerf_make_folder(path, error);
+    free(path);
+    return made;
+}
+
+kerf_db *kerf_workspace_open(const char *dir, kerf_error *error)
+{
+    static const char *const folders[] = {"corpus", "findings", "reports", "tmp"};
+    char *path = database_path(dir);
+    char *ignore = kerf_format_string("%s/.gitignore", dir);
+    /* A folder that the user made may hold files that git should see. */
+    const bool fresh = access(dir, F_OK) != 0;
+    bool good =
+        make_subfolder(dir, "db", error) && (!fresh || kerf_write_file(ignore, "*\n", 2, error));
+    kerf_db *db = good ? kerf_db_open(path, true, error) : NULL;
+    for (size_t i = 0; db && good && i < KERF_COUNT_OF(folders); i++)
+        good = make_subfolder(dir, folders[i], error);
+    free(path);
+    free(ignore);
+    if (good)
+        return db;
+    kerf_db_close(db);
+    return NULL;
+}
+
+static char *scratch_path(const char *dir, const char *run)
+{
+    char *name = kerf_file_name(run);
+    char *path = kerf_format_string("%s/tmp/%s", dir, name);
+    free(name);
+    return path;
+}
+
+int kerf_workspace_claim(const char *dir, const char *run, kerf_error *error)
+{
+    char *path = scratch_path(dir, run);
+    int lock = -1;
+    if (kerf_make_folder(path, error) && (lock = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        kerf_error_set(error, "%s: %s", path, strerror(errno));
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    free(path);
+    return lock;
+}
+
+bool kerf_workspace_reclaim(const char *dir, const char *run)
+{
+    char *path = scratch_path(dir, run);
+    const int lock = open(path, O_RDONLY | O_CLOEXEC);
+    const bool dead = lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0;
+    if (dead)
+        kerf_remove_tree(path);
+    if (lock >= 0)
+        close(lock);
+    free(path);
+    return dead;
+}
+
+char *kerf_workspace_corpus(const char *dir, const kerf_entry *entry)
+{
+    char *name = kerf_file_name(entry->info.name);
+    char *path = kerf_format_string("%s/corpus/%s", dir, name);
+    free(name);
+    return path;
+}
+
+bool kerf_workspace_seed(const char *dir, const kerf_unit *unit, const kerf_selection *selection,
+                         kerf_error *error)
+{
+    const kerf_library_info *info = &unit->entry->info;
+    char *seeds = kerf_home_path("corpus");
+    char *corpus = kerf_workspace_corpus(dir, unit->entry);
+    char **names = kerf_list_folder(seeds, ".json");
+    kerf_case *it = kerf_new(1, sizeof *it);
+    bool good = true;
+    for (char **name = names; good && *name; name++) {
+        char *path = kerf_format_string("%s/%s", seeds, *name);
+        good = kerf_case_from_file(path, it, error);
+        for (size_t i = 0; good && i < info->kernel_count; i++) {
+            const kerf_kernel_info *kernel = &info->kernels[i];
+            if (!kerf_same(kernel->op, it->op->name) || !kerf_selects(selection, kernel))
+                continue;
+            it->dtype = kernel->dtype;
+            it->out_dtype = kernel->out_dtype;
+            KERF_SET_STRING(it->target, info->name);
+            KERF_SET_STRING(it->kernel, kernel->name);
+            good = kerf_corpus_add(corpus, it, error);
+        }
+        free(path);
+    }
+    free(it);
+    kerf_free_names(names);
+    free(corpus);
+    free(seeds);
+    return good;
+}

@@ -1,0 +1,117 @@
+#include "harness/triage/condition.h"
+
+#include <inttypes.h>
+
+bool kerf_condition_holds(const kerf_condition *condition, int64_t value)
+{
+    value = value < 0 ? -value : value;
+    switch (condition->form) {
+    case KERF_BETWEEN:
+        return value >= condition->min && value <= condition->max;
+    case KERF_PERIODIC:
+        return value >= condition->min && condition->members >> value % condition->period & 1;
+    case KERF_AMONG:
+        return value > condition->max || condition->members >> value & 1;
+    default:
+        return value >= condition->min;
+    }
+}
+
+/* Looks at the trials from `from` to `to`. Each remainder must always fail or never. */
+static bool fits_period(const kerf_trial *trials, int count, int64_t from, int64_t to,
+                        kerf_condition *condition)
+{
+    uint64_t gone = 0;
+    bool repeats = false;
+    condition->members = 0;
+    for (int i = 0; i < count; i++) {
+        const uint64_t bit = UINT64_C(1) << trials[i].value % condition->period;
+        if (trials[i].value < from || trials[i].value > to || trials[i].answer == KERF_NO_ANSWER)
+            continue;
+        repeats |= trials[i].answer == KERF_SAME_FAULT && condition->members & bit;
+        *(trials[i].answer == KERF_GONE ? &gone : &condition->members) |= bit;
+    }
+    return repeats && gone != 0 && (gone & condition->members) == 0;
+}
+
+static kerf_condition list_members(const kerf_trial *trials, int count)
+{
+    kerf_condition condition = {.form = KERF_AMONG};
+    for (int i = 0; i < count && trials[i].value < 64; i++) {
+        if (i > 0 && trials[i].value != trials[i - 1].value + 1)
+            break;
+        condition.max = trials[i].value;
+        condition.members |= (uint64_t)(trials[i].answer == KERF_SAME_FAULT) << trials[i].value;
+    }
+    return condition;
+}
+
+kerf_condition kerf_condition_fit(const kerf_trial *trials, int count, int64_t failing)
+{
+    /* The run of values around `failing` that holds no pass. */
+    int64_t low = 0;
+    int64_t high = INT64_MAX;
+    int64_t last_near_failure = failing;
+    const int64_t near = failing + KERF_TRIALS_IN_A_ROW;
+    for (int i = 0; i < count; i++) {
+        const int64_t value = trials[i].value;
+        if (trials[i].answer == KERF_GONE && value < failing)
+            low = value + 1;
+        if (trials[i].answer == KERF_GONE && value > failing)
+            high = kerf_min(high, value - 1);
+        if (trials[i].answer == KERF_SAME_FAULT && value < near)
+            last_near_failure = value;
+    }
+    if (high == INT64_MAX)
+        return (kerf_condition){.form = low == 0 ? KERF_ANY : KERF_AT_LEAST, .min = low};
+    const int64_t reaches[] = {INT64_MAX, near};
+    for (size_t i = 0; i < KERF_COUNT_OF(reaches); i++) {
+        kerf_condition periodic = {.form = KERF_PERIODIC, .min = failing};
+        for (periodic.period = 2; periodic.period <= KERF_LONGEST_PERIOD; periodic.period++)
+            if (fits_period(trials, count, failing, reaches[i], &periodic))
+                return periodic;
+    }
+    if (last_near_failure > high && failing < KERF_LONGEST_PERIOD)
+        return list_members(trials, count);
+    return (kerf_condition){.form = KERF_BETWEEN, .min = low, .max = high};
+}
+
+static void describe_members(uint64_t members, kerf_text *text)
+{
+    kerf_text_printf(text, "%s", (members & (members - 1)) == 0 ? " = " : " in ");
+    for (int first = 0; first < 64; first++) {
+        if (!(members >> first & 1))
+            continue;
+        int last = first;
+        while (last < 63 && members >> (last + 1) & 1)
+            last++;
+        kerf_text_printf(text, "%d", first);
+        if (last > first)
+            kerf_text_printf(text, "..%d", last);
+        if (last < 63 && members >> (last + 1) != 0)
+            kerf_text_printf(text, "|");
+        first = last;
+    }
+}
+
+void kerf_condition_describe(const kerf_condition *condition, const char *name, kerf_text *text)
+{
+    const int64_t min = condition->min;
+    if (condition->form == KERF_PERIODIC) {
+        const uint64_t earlier = min < condition->period ? (UINT64_C(1) << min) - 1 : UINT64_MAX;
+        if (condition->members & earlier & ~(uint64_t)(min <= condition->period))
+            kerf_text_printf(text, "%s >= %" PRId64 ", ", name, min);
+        kerf_text_printf(text, "%s mod %" PRId64, name, condition->period);
+        describe_members(condition->members, text);
+    } else if (condition->form == KERF_AMONG) {
+        kerf_text_printf(text, "%s", name);
+        describe_members(condition->members, text);
+        kerf_text_printf(text, " (of 0..%" PRId64 ")", condition->max);
+    } else if (condition->form != KERF_BETWEEN) {
+        kerf_text_printf(text, "%s >= %" PRId64, name, min);
+    } else if (min == condition->max) {
+        kerf_text_printf(text, "%s = %" PRId64, name, min);
+    } else {
+        kerf_text_printf(text, "%s in %" PRId64 "..%" PRId64, name, min, condition->max);
+    }
+}

@@ -1,0 +1,302 @@
+#include "harness/triage/investigate.h"
+
+#include "harness/base/random.h"
+#include "harness/triage/minimize.h"
+#include "harness/triage/rearrange.h"
+#include "harness/triage/sharpen.h"
+#include "harness/worker/replay.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CONFIRMATIONS = 3, PROBE_BUDGET = 2000, FLAKY_REPEATS = 4 };
+
+/* While a hang is shrunk, this is enough to count as one. The result gets the full timeout. */
+static const double brief_timeout = 0.015;
+
+typedef struct {
+    const kerf_investigator *investigator;
+    const kerf_runnable *kernel;
+    kerf_probe probe;
+    kerf_case it;
+    kerf_verdict verdict;
+    kerf_trigger trigger;
+    kerf_finding *resembled;
+} inquiry;
+
+static uint64_t signature_hash(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                               const kerf_signature *signature)
+{
+    const char *const parts[] = {investigator->target->identity,
+                                 kernel->kernel->name,
+                                 kerf_format_of(kernel->domain.dtype)->name,
+                                 kerf_kind_names[signature->kind],
+                                 signature->subject,
+                                 kerf_side_names[signature->side]};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < KERF_COUNT_OF(parts); i++)
+        hash = kerf_hash_string(hash, parts[i]);
+    return hash;
+}
+
+static void format_id(uint64_t hash, char *id)
+{
+    snprintf(id, KERF_ID_SIZE, "%08" PRIx32, (uint32_t)(hash >> 32));
+}
+
+static kerf_finding *file_new(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                              const kerf_signature *signature, kerf_result *result)
+{
+    kerf_finding *finding =
+        kerf_ledger_add_finding(investigator->ledger, result->id, kernel, signature);
+    result->is_new = true;
+    kerf_send_result(result);
+    if (finding) {
+        finding->is_new = true;
+        finding->flaky = result->state == KERF_RESULT_FLAKY;
+    }
+    return finding;
+}
+
+kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
+                                    const kerf_runnable *kernel, const kerf_case *it,
+                                    const kerf_verdict *verdict, kerf_result_state state)
+{
+    kerf_result result = {0};
+    format_id(kerf_hash_string(signature_hash(investigator, kernel, &verdict->signature), "bare"),
+              result.id);
+    kerf_finding *known = kerf_ledger_finding(investigator->ledger, result.id);
+    if (known)
+        return known;
+    kerf_result_from_verdict(kernel, it, verdict, &result);
+    result.state = state;
+    return file_new(investigator, kernel, &verdict->signature, &result);
+}
+
+/* Returns in how many fresh processes the case fails, and takes the verdict of one that does. */
+static int confirm(inquiry *q)
+{
+    int failures = 0;
+    for (int run = 0; run < CONFIRMATIONS; run++) {
+        kerf_verdict verdict;
+        kerf_executor_reset(q->investigator->executor);
+        kerf_executor_run(q->investigator->executor, q->kernel, &q->it, &verdict);
+        if (verdict.outcome == KERF_FAILED && failures++ == 0)
+            q->verdict = verdict;
+    }
+    return failures;
+}
+
+static kerf_region *region_of(const inquiry *q, const kerf_case *it)
+{
+    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->verdict.signature, it);
+}
+
+static bool is_taken(const void *context, const kerf_case *it)
+{
+    return region_of(context, it) != NULL;
+}
+
+/* A case that starts outside the known regions stays outside them, so that it cannot drift into a
+ * known fault and hide its own. */
+static void start_probe(inquiry *q)
+{
+    q->probe = (kerf_probe){.executor = q->investigator->executor,
+                            .kernel = q->kernel,
+                            .signature = q->verdict.signature,
+                            .taken = region_of(q, &q->it) ? NULL : is_taken,
+                            .context = q,
+                            .budget = PROBE_BUDGET,
+                            .verdict = q->verdict};
+    kerf_sites_add(&q->probe.sites, q->verdict.site);
+}
+
+static void shrink(inquiry *q)
+{
+    kerf_executor *executor = q->investigator->executor;
+    kerf_sharpen(executor, q->kernel, &q->it, &q->verdict);
+    for (int round = 0; round < 2; round++) {
+        static kerf_case sharper;
+        start_probe(q);
+        kerf_minimize(&q->probe, &q->it);
+        q->verdict = q->probe.verdict;
+        kerf_verdict verdict = q->verdict;
+        kerf_case_copy(&sharper, &q->it);
+        if (round > 0 || !kerf_sharpen(executor, q->kernel, &sharper, &verdict))
+            break;
+        kerf_case_copy(&q->it, &sharper);
+        q->verdict = verdict;
+    }
+}
+
+static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
+{
+    inquiry *q = context;
+    const kerf_region *region = region_of(q, rearranged);
+    const kerf_verdict *theirs = &q->probe.verdict;
+    if (!region || kerf_probe_run(&q->probe, rearranged) != KERF_SAME_FAULT ||
+        theirs->site != q->verdict.site || theirs->wrong != q->verdict.wrong ||
+        theirs->distance != q->verdict.distance || !kerf_same(theirs->got, q->verdict.got) ||
+        !kerf_same(theirs->expected, q->verdict.expected))
+        return false;
+    q->resembled = region->finding;
+    return true;
+}
+
+/* The finding that the minimized case is another form of: it has the same classes of trigger, or
+ * faults at the same instruction, or gives the very same symptom once rearranged. */
+static kerf_finding *same_finding(inquiry *q, uint64_t hash)
+{
+    kerf_ledger *ledger = q->investigator->ledger;
+    for (int i = 0; i < ledger->region_count; i++)
+        if (ledger->regions[i].hash == hash)
+            return ledger->regions[i].finding;
+    for (kerf_finding *finding = ledger->findings;
+         finding < ledger->findings + ledger->finding_count; finding++)
+        for (int i = 0; i < finding->sites.count; i++)
+            if (finding->kernel == q->kernel &&
+                kerf_same_signature(&finding->signature, &q->verdict.signature) &&
+                kerf_sites_hold(&q->probe.sites, finding->sites.sites[i]))
+                return finding;
+    q->probe.taken = NULL;
+    q->resembled = NULL;
+    kerf_rearrange(&q->probe, &q->it, lands_in_known_fault, q);
+    return q->resembled;
+}
+
+static uint64_t measure(inquiry *q)
+{
+    /* The way down may have passed through other faults' instructions. */
+    start_probe(q);
+    kerf_trigger_measure(&q->probe, &q->it, &q->trigger);
+    return kerf_trigger_hash(signature_hash(q->investigator, q->kernel, &q->verdict.signature),
+                             &q->trigger, &q->it);
+}
+
+static void enter_region(const inquiry *q, kerf_finding *finding, uint64_t hash)
+{
+    if (!finding)
+        return;
+    kerf_ledger_add_region(q->investigator->ledger, finding, &q->verdict.signature, &q->trigger,
+                           hash);
+    for (int i = 0; i < q->probe.sites.count; i++)
+        kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
+}
+
+/* NULL if the minimized case does not fail by itself in a fresh process. */
+static kerf_finding *explain_and_file(inquiry *q, uint64_t hash, double timeout)
+{
+    kerf_executor *executor = q->investigator->executor;
+    kerf_result result = {0};
+    kerf_verdict verdict;
+    format_id(hash, result.id);
+    const double brief = kerf_executor_set_timeout(executor, timeout);
+    kerf_explain_case(executor, q->kernel, &q->it, &verdict, &result);
+    kerf_executor_set_timeout(executor, brief);
+    if (verdict.outcome != KERF_FAILED ||
+        !kerf_same_signature(&verdict.signature, &q->verdict.signature)) {
+        kerf_result_free(&result);
+        return NULL;
+    }
+    kerf_trigger_describe(&q->trigger, &q->kernel->domain, &q->it, &result.needs, &result.ignores);
+    return file_new(q->investigator, q->kernel, &verdict.signature, &result);
+}
+
+static kerf_finding *identify(inquiry *q, double timeout)
+{
+    shrink(q);
+    const kerf_region *region = region_of(q, &q->it);
+    if (region)
+        return region->finding;
+    const uint64_t hash = measure(q);
+    kerf_finding *finding = same_finding(q, hash);
+    if (!finding)
+        finding = explain_and_file(q, hash, timeout);
+    enter_region(q, finding, hash);
+    return finding;
+}
+
+static kerf_finding *identify_flaky(inquiry *q, int failures)
+{
+    if (failures > 0) {
+        start_probe(q);
+        q->probe.repeats = FLAKY_REPEATS;
+        kerf_minimize(&q->probe, &q->it);
+        q->verdict = q->probe.verdict;
+    }
+    return kerf_file_unminimized(q->investigator, q->kernel, &q->it, &q->verdict,
+                                 KERF_RESULT_FLAKY);
+}
+
+static inquiry *start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                              const kerf_case *it, const kerf_verdict *verdict)
+{
+    inquiry *q = kerf_new(1, sizeof *q);
+    q->investigator = investigator;
+    q->kernel = kernel;
+    q->verdict = *verdict;
+    kerf_case_copy(&q->it, it);
+    return q;
+}
+
+/* Returns the timeout to put back. */
+static double shorten_timeout(kerf_executor *executor, kerf_kind kind)
+{
+    const double timeout = kerf_executor_set_timeout(executor, brief_timeout);
+    if (kind != KERF_HANG)
+        kerf_executor_set_timeout(executor, fmin(timeout, 0.25));
+    return timeout;
+}
+
+kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                               const kerf_case *it, const kerf_verdict *verdict)
+{
+    inquiry *q = start_inquiry(investigator, kernel, it, verdict);
+    const double timeout = shorten_timeout(investigator->executor, verdict->signature.kind);
+    const int failures = confirm(q);
+    const bool confirmed = failures == CONFIRMATIONS && (q->verdict.signature.kind == KERF_HANG) ==
+                                                            (verdict->signature.kind == KERF_HANG);
+    kerf_finding *finding = confirmed ? identify(q, timeout) : identify_flaky(q, failures);
+    kerf_executor_set_timeout(investigator->executor, timeout);
+    if (finding && confirmed && !kerf_same_signature(&finding->signature, &verdict->signature)) {
+        /* It was sharpened. Others like it need not be investigated again. */
+        kerf_ledger *ledger = investigator->ledger;
+        const kerf_region *own = region_of(q, &q->it);
+        if (own && !kerf_ledger_region_of(ledger, kernel, &verdict->signature, &q->it))
+            kerf_ledger_add_region(ledger, finding, &verdict->signature, &own->trigger, own->hash);
+    }
+    if (!finding) {
+        /* Shrinking leaned on a brief timeout, or on what earlier cases left in the process. */
+        kerf_case_copy(&q->it, it);
+        q->verdict = *verdict;
+        const bool steady = confirm(q) == CONFIRMATIONS;
+        finding = kerf_file_unminimized(investigator, kernel, it, &q->verdict,
+                                        steady ? KERF_RESULT_FAILED : KERF_RESULT_FLAKY);
+    }
+    free(q);
+    return finding;
+}
+
+void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                             const kerf_case *it, const kerf_stored_case *stored,
+                             kerf_result *result)
+{
+    kerf_verdict verdict;
+    kerf_executor_reset(investigator->executor);
+    kerf_executor_run(investigator->executor, kernel, it, &verdict);
+    kerf_result_from_verdict(kernel, it, &verdict, result);
+    if (verdict.outcome != KERF_FAILED)
+        return;
+    if (!kerf_same(kerf_kind_names[verdict.signature.kind], stored->kind)) {
+        result->state = KERF_RESULT_NOT_RUN; /* another fault stands in the way */
+        return;
+    }
+    inquiry *q = start_inquiry(investigator, kernel, it, &verdict);
+    const double timeout = shorten_timeout(investigator->executor, verdict.signature.kind);
+    kerf_finding *finding =
+        kerf_ledger_add_finding(investigator->ledger, stored->id, kernel, &verdict.signature);
+    enter_region(q, finding, measure(q));
+    kerf_executor_set_timeout(investigator->executor, timeout);
+    free(q);
+}

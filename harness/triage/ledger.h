@@ -1,0 +1,63 @@
+/* What one worker knows of its findings. It is in shared memory, for steering in the executor's
+ * child, and lasts as long as the process. */
+#ifndef KERF_TRIAGE_LEDGER_H
+#define KERF_TRIAGE_LEDGER_H
+
+#include "harness/triage/trigger.h"
+#include "harness/worker/protocol.h"
+
+enum { KERF_MOST_FINDINGS = 1024, KERF_MOST_REGIONS = 4096, KERF_MOST_STREAKS = 4096 };
+
+typedef struct {
+    char id[KERF_ID_SIZE];
+    const kerf_runnable *kernel;
+    kerf_signature signature;
+    kerf_sites sites;
+    bool is_new; /* this worker reported it */
+    bool flaky;
+    int64_t hits;
+} kerf_finding;
+
+/* Of failures that look alike, ever fewer are investigated. */
+typedef struct {
+    int64_t seen, next;
+} kerf_backoff;
+
+/* Failures with this signature inside this trigger belong to the finding. It may have several. */
+typedef struct {
+    kerf_finding *finding;
+    kerf_signature signature;
+    kerf_trigger trigger;
+    uint64_t hash; /* the id that the trigger alone would give */
+    kerf_backoff backoff;
+    double avoid_until;
+} kerf_region;
+
+/* The failures with one signature that lie in no region. */
+typedef struct {
+    const kerf_runnable *kernel;
+    kerf_signature signature;
+    kerf_backoff backoff;
+    kerf_finding *last; /* that the last one to be investigated came to */
+} kerf_streak;
+
+typedef struct {
+    int finding_count, region_count, streak_count;
+    kerf_finding findings[KERF_MOST_FINDINGS];
+    kerf_streak streaks[KERF_MOST_STREAKS];
+    kerf_region regions[KERF_MOST_REGIONS];
+} kerf_ledger;
+
+/* These return NULL if there is none, or no room. */
+kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *kernel,
+                                   const kerf_signature *signature, const kerf_case *it);
+kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
+                                const kerf_signature *signature);
+kerf_finding *kerf_ledger_finding(kerf_ledger *ledger, const char *id);
+kerf_finding *kerf_ledger_add_finding(kerf_ledger *ledger, const char *id,
+                                      const kerf_runnable *kernel, const kerf_signature *signature);
+kerf_region *kerf_ledger_add_region(kerf_ledger *ledger, kerf_finding *finding,
+                                    const kerf_signature *signature, const kerf_trigger *trigger,
+                                    uint64_t hash);
+
+#endif

@@ -1,0 +1,200 @@
+/* The order of the passes, and those on parameters. */
+#include "harness/triage/minimize.h"
+
+#include "harness/case/describe.h"
+#include "harness/case/draw.h"
+#include "harness/triage/classes.h"
+#include "harness/triage/rearrange.h"
+
+#include <stdlib.h>
+
+enum { MOST_ROUNDS = 8, TRIED_IN_TURN = 72, OTHER_SEEDS = 3 };
+
+static kerf_case candidate;
+
+typedef struct {
+    kerf_probe *probe;
+    kerf_case *best;
+    kerf_slot slot;
+} search;
+
+static bool depends_on_seed(const kerf_case *it, int tensor)
+{
+    return it->tensors[tensor].fill > KERF_FILL_CONSTANT;
+}
+
+/* A smaller tensor draws other values, and may lose the one that mattered. */
+static bool adopt_with_any_seed(const search *s)
+{
+    bool seeded = true;
+    for (int tries = 0; seeded && tries <= OTHER_SEEDS; tries++) {
+        if (kerf_probe_adopt(s->probe, s->best, &candidate))
+            return true;
+        seeded = false;
+        for (int tensor = 0; candidate.op->tensors[tensor].name; tensor++) {
+            candidate.tensors[tensor].seed += depends_on_seed(&candidate, tensor);
+            seeded |= depends_on_seed(&candidate, tensor);
+        }
+        seeded &= candidate.patch_count == 0;
+    }
+    return false;
+}
+
+static bool try_value(const search *s, int64_t value)
+{
+    const kerf_bounds bounds =
+        kerf_domain_bounds(&s->probe->kernel->domain, s->best, s->slot.param, s->slot.axis);
+    if (value < bounds.min || value > bounds.max || value == *kerf_slot_in(s->best, s->slot))
+        return false;
+    kerf_case_copy(&candidate, s->best);
+    *kerf_slot_in(&candidate, s->slot) = value;
+    return adopt_with_any_seed(s);
+}
+
+/* Tries the values nearest to plain in turn, if `thorough`. Then it takes off powers of two, the
+ * largest first, which finds a threshold and keeps a remainder. */
+static bool shrink_integer(const search *s, bool thorough)
+{
+    const int64_t plain = (int64_t)s->best->op->params[s->slot.param].plain;
+    const int64_t *value = kerf_slot_in(s->best, s->slot);
+    const int64_t start = *value;
+    const int64_t direction = start < plain ? -1 : 1;
+    const int64_t tried = thorough ? TRIED_IN_TURN : 1;
+    for (int64_t step = 0; step < tried && step < llabs(start - plain); step++)
+        if (try_value(s, plain + direction * step))
+            return true;
+    for (int64_t step = KERF_MAX_SIZE; step > 0; step /= 2)
+        while (llabs(*value - plain) - step >= tried && try_value(s, *value - direction * step))
+            continue;
+    return *value != start;
+}
+
+static bool adopt_scalar(void *context, long double plainer)
+{
+    const search *s = context;
+    kerf_case_copy(&candidate, s->best);
+    candidate.params[s->slot.param].real = (double)plainer;
+    return kerf_probe_adopt(s->probe, s->best, &candidate);
+}
+
+static bool simplify_scalar(search *s)
+{
+    const double plain = s->best->op->params[s->slot.param].plain;
+    const double value = s->best->params[s->slot.param].real;
+    if (value == plain && !signbit(value) == !signbit(plain))
+        return false;
+    return adopt_scalar(s, plain) ||
+           kerf_simplify_number(kerf_scalar_param_dtype(s->best), value, adopt_scalar, s);
+}
+
+/* Takes one axis out of every parameter that has it. With `merge`, the next axis gains its size. */
+static bool try_without_axis(const search *s, int gone, bool merge)
+{
+    const int rank = (int)candidate.params[s->slot.param].value--;
+    for (int param = 0; candidate.op->params[param].name; param++) {
+        const kerf_param *about = &candidate.op->params[param];
+        int64_t *at = candidate.params[param].at;
+        if (about->axes != KERF_EACH_AXIS)
+            continue;
+        if (merge && about->kind == KERF_SIZE)
+            at[gone + 1] *= at[gone];
+        for (int axis = gone; axis + 1 < rank; axis++)
+            at[axis] = at[axis + 1];
+    }
+    return adopt_with_any_seed(s);
+}
+
+static bool lower_rank(const search *s)
+{
+    const int64_t *rank = kerf_slot_in(s->best, s->slot);
+    const int64_t start = *rank;
+    const int64_t lowest =
+        kerf_max(1, kerf_domain_bounds(&s->probe->kernel->domain, s->best, s->slot.param, 0).min);
+    if (start == 0)
+        return try_value(s, 1);
+    for (int attempt = 0; *rank > lowest && attempt < 2 * *rank - 1; attempt++) {
+        kerf_case_copy(&candidate, s->best);
+        if (try_without_axis(s, attempt % (int)*rank, attempt >= *rank))
+            attempt = -1;
+    }
+    return *rank != start;
+}
+
+static bool minimize_params(kerf_probe *probe, kerf_case *it, bool thorough)
+{
+    bool changed = false;
+    for (int param = 0; it->op->params[param].name; param++) {
+        const kerf_param_kind kind = it->op->params[param].kind;
+        for (int axis = 0; axis < kerf_param_axes(it, param); axis++) {
+            search s = {probe, it, {param, axis}};
+            changed |= kind == KERF_SCALAR ? simplify_scalar(&s)
+                       : kind == KERF_RANK ? lower_rank(&s)
+                                           : shrink_integer(&s, thorough);
+        }
+    }
+    return changed;
+}
+
+/* Fewer parameters that are not plain, then fewer elements, then plainer ones first. */
+static bool is_simpler(const kerf_case *a, const kerf_case *b)
+{
+    kerf_geometry geometry_a;
+    kerf_geometry geometry_b;
+    if (!kerf_case_geometry(a, &geometry_a) || !kerf_case_geometry(b, &geometry_b))
+        return false;
+    int64_t unusual = 0;
+    int64_t first = 0;
+    for (int param = 0; a->op->params[param].name; param++) {
+        const int64_t plain = (int64_t)a->op->params[param].plain;
+        for (int axis = 0; a->op->params[param].kind != KERF_SCALAR && axis < KERF_MAX_RANK;
+             axis++) {
+            const int64_t off_a = llabs(a->params[param].at[axis] - plain);
+            const int64_t off_b = llabs(b->params[param].at[axis] - plain);
+            unusual += (off_a != 0) - (off_b != 0);
+            first = first ? first : off_a - off_b;
+        }
+    }
+    for (int tensor = 0; tensor < geometry_a.count && first == 0; tensor++)
+        first = (kerf_layout_class_of(&a->tensors[tensor].layout) != KERF_DENSE) -
+                (kerf_layout_class_of(&b->tensors[tensor].layout) != KERF_DENSE);
+    const int64_t elements = geometry_a.total_elements - geometry_b.total_elements;
+    return (unusual ? unusual : elements ? elements : first) < 0;
+}
+
+static bool adopt_if_simpler(void *context, const kerf_case *rearranged)
+{
+    const search *s = context;
+    if (!is_simpler(rearranged, s->best) || kerf_probe_run(s->probe, rearranged) != KERF_SAME_FAULT)
+        return false;
+    kerf_case_copy(s->best, rearranged);
+    return true;
+}
+
+/* Placement that does not matter is left as a case file has it by default. */
+static void restore_default_placement(kerf_probe *probe, kerf_case *it)
+{
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        kerf_case_copy(&candidate, it);
+        candidate.tensors[tensor].anchor = KERF_AT_END;
+        if (it->tensors[tensor].offset == 0)
+            kerf_probe_adopt(probe, it, &candidate);
+    }
+}
+
+void kerf_minimize(kerf_probe *probe, kerf_case *it)
+{
+    search whole = {probe, it, {0, 0}};
+    kerf_minimize_placement(probe, it);
+    kerf_minimize_fills(probe, it);
+    minimize_params(probe, it, false);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        bool changed = kerf_minimize_layouts(probe, it);
+        changed |= kerf_minimize_placement(probe, it);
+        changed |= kerf_minimize_fills(probe, it);
+        changed |= kerf_minimize_values(probe, it);
+        changed |= minimize_params(probe, it, true);
+        if (!changed && !kerf_rearrange(probe, it, adopt_if_simpler, &whole))
+            break;
+    }
+    restore_default_placement(probe, it);
+}

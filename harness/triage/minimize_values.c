@@ -1,0 +1,186 @@
+/* The passes on what tensors hold: first a plainer rule, and failing that as few explicit values as
+ * will do, among ones. */
+#include "harness/triage/minimize.h"
+
+#include "harness/case/fill.h"
+#include "harness/triage/classes.h"
+
+#include <stdlib.h>
+
+enum { SAMPLED_CONSTANTS = 48, MOST_SIMPLIFIED = 8 };
+
+static kerf_case candidate;
+
+typedef struct {
+    kerf_probe *probe;
+    kerf_case *best;
+    int tensor;
+    kerf_dtype dtype;
+    int patch; /* or -1 for the tensor's constant */
+} search;
+
+bool kerf_simplify_number(kerf_dtype dtype, long double value,
+                          bool (*adopt)(void *context, long double plainer), void *context)
+{
+    const int rank = kerf_plain_rank(dtype, value);
+    for (int plainer = 0; plainer < rank; plainer++)
+        if (adopt(context, kerf_plain_value(dtype, plainer)))
+            return true;
+    if (rank < KERF_PLAIN_VALUES || !isfinite(value) || value == 0)
+        return false;
+    if (value < 0 && adopt(context, -value))
+        return true;
+    for (int digits = 1; digits < kerf_format_of(dtype)->precision; digits++) {
+        const int shift = digits - 1 - ilogbl(value);
+        const long double shorter = ldexpl(roundl(ldexpl(value, shift)), -shift);
+        if (shorter == value)
+            break;
+        if (adopt(context, shorter))
+            return true;
+    }
+    return false;
+}
+
+static bool try_fill(const search *s, kerf_fill_rule fill, uint64_t seed)
+{
+    kerf_case_copy(&candidate, s->best);
+    kerf_case_refill(&candidate, s->tensor, fill, seed);
+    return kerf_probe_adopt(s->probe, s->best, &candidate);
+}
+
+static bool adopt_value(void *context, long double value)
+{
+    const search *s = context;
+    const uint64_t bits = kerf_encode(s->dtype, value);
+    if (s->patch < 0)
+        return try_fill(s, KERF_FILL_CONSTANT, bits);
+    kerf_case_copy(&candidate, s->best);
+    candidate.patches[s->patch].bits = bits;
+    return kerf_probe_adopt(s->probe, s->best, &candidate);
+}
+
+static int count_patches(const search *s)
+{
+    int count = 0;
+    for (int i = 0; i < s->best->patch_count; i++)
+        count += s->best->patches[i].tensor == (uint32_t)s->tensor;
+    return count;
+}
+
+static bool minimize_fill(search *s)
+{
+    static const kerf_tensor_spec ladder[] = {{.fill = KERF_FILL_ONES},
+                                              {.fill = KERF_FILL_RAMP},
+                                              {.fill = KERF_FILL_EXACT, .seed = 1},
+                                              {.fill = KERF_FILL_EXACT, .seed = 2},
+                                              {.fill = KERF_FILL_UNIFORM, .seed = 1},
+                                              {.fill = KERF_FILL_UNIFORM, .seed = 2}};
+    const kerf_tensor_spec *spec = &s->best->tensors[s->tensor];
+    const bool ordinary = kerf_has_ordinary_values(s->best, s->tensor);
+    for (size_t i = 0; i < KERF_COUNT_OF(ladder); i++) {
+        if (ordinary && spec->fill == ladder[i].fill)
+            return false;
+        if (try_fill(s, ladder[i].fill, ladder[i].seed))
+            return true;
+    }
+    if (spec->fill == KERF_FILL_CONSTANT && count_patches(s) == 0)
+        return kerf_simplify_number(s->dtype, kerf_decode(s->dtype, spec->seed), adopt_value, s);
+    for (int rank = 1; rank < KERF_PLAIN_VALUES; rank++)
+        if (adopt_value(s, kerf_plain_value(s->dtype, rank)))
+            return true;
+    return false;
+}
+
+static bool for_each_input(kerf_probe *probe, kerf_case *it, bool (*pass)(search *s))
+{
+    bool changed = false;
+    kerf_geometry geometry;
+    for (int tensor = 0; it->op->tensors[tensor].name && kerf_case_geometry(it, &geometry);
+         tensor++) {
+        search s = {probe, it, tensor, geometry.tensors[tensor].dtype, -1};
+        changed |= kerf_is_input(it->op, tensor) && pass(&s);
+    }
+    return changed;
+}
+
+bool kerf_minimize_fills(kerf_probe *probe, kerf_case *it)
+{
+    /* All at once first: one input's NaN may be needed only because of another's infinity. */
+    bool changed = false;
+    bool ordinary = true;
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        ordinary &= kerf_has_ordinary_values(it, tensor);
+    for (kerf_fill_rule fill = KERF_FILL_ONES; !ordinary && !changed && fill <= KERF_FILL_RAMP;
+         fill++) {
+        kerf_case_copy(&candidate, it);
+        for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+            kerf_case_refill(&candidate, tensor, fill, 0);
+        changed = kerf_probe_adopt(probe, it, &candidate);
+    }
+    return for_each_input(probe, it, minimize_fill) || changed;
+}
+
+/* One of the tensor's own values throughout, or else all of them spelled out. */
+static bool make_explicit(const search *s)
+{
+    kerf_geometry geometry;
+    kerf_case_geometry(s->best, &geometry);
+    uint64_t *bits = kerf_new(2 * (size_t)geometry.elements[s->tensor], sizeof *bits);
+    const int64_t count = kerf_fill(s->best, &geometry, s->tensor, bits);
+    bool changed = false;
+    for (int64_t i = 0; !changed && i < count; i += count / SAMPLED_CONSTANTS + 1)
+        changed = try_fill(s, KERF_FILL_CONSTANT, bits[i]);
+    if (!changed && s->best->tensors[s->tensor].fill != KERF_FILL_ONES &&
+        count <= KERF_MAX_PATCHES / 2 - s->best->patch_count) {
+        kerf_case_copy(&candidate, s->best);
+        kerf_case_refill(&candidate, s->tensor, KERF_FILL_ONES, 0);
+        for (int64_t i = 0; i < count; i++)
+            kerf_case_patch(&candidate, s->tensor, i, bits[i]);
+        changed = kerf_probe_adopt(s->probe, s->best, &candidate);
+    }
+    free(bits);
+    return changed;
+}
+
+/* Drops the tensor's explicit values number `first` to `first + count - 1`. */
+static bool try_dropping(const search *s, int first, int count)
+{
+    kerf_case_copy(&candidate, s->best);
+    candidate.patch_count = 0;
+    for (int i = 0, own = 0; i < s->best->patch_count; i++) {
+        const bool ours = s->best->patches[i].tensor == (uint32_t)s->tensor;
+        if (!ours || own < first || own >= first + count)
+            candidate.patches[candidate.patch_count++] = s->best->patches[i];
+        own += ours;
+    }
+    return kerf_probe_adopt(s->probe, s->best, &candidate);
+}
+
+static bool minimize_tensor_values(search *s)
+{
+    const kerf_fill_rule fill = s->best->tensors[s->tensor].fill;
+    if (kerf_has_ordinary_values(s->best, s->tensor) ||
+        (fill == KERF_FILL_CONSTANT && count_patches(s) == 0))
+        return false;
+    bool changed = make_explicit(s);
+    for (int chunk = (count_patches(s) + 1) / 2; chunk > 0; chunk /= 2) {
+        for (int first = 0; first < count_patches(s);) {
+            const bool dropped = try_dropping(s, first, chunk);
+            first += dropped ? 0 : chunk;
+            changed |= dropped;
+        }
+    }
+    for (s->patch = 0; count_patches(s) <= MOST_SIMPLIFIED && s->patch < s->best->patch_count;
+         s->patch++) {
+        const kerf_patch patch = s->best->patches[s->patch];
+        changed |=
+            patch.tensor == (uint32_t)s->tensor &&
+            kerf_simplify_number(s->dtype, kerf_decode(s->dtype, patch.bits), adopt_value, s);
+    }
+    return changed;
+}
+
+bool kerf_minimize_values(kerf_probe *probe, kerf_case *it)
+{
+    return for_each_input(probe, it, minimize_tensor_values);
+}

@@ -1,0 +1,96 @@
+#include "harness/triage/probe.h"
+
+#include "harness/case/bytes.h"
+
+#include <string.h>
+
+bool kerf_sites_hold(const kerf_sites *sites, uintptr_t site)
+{
+    for (int i = 0; i < sites->count; i++)
+        if (sites->sites[i] == site)
+            return true;
+    return false;
+}
+
+void kerf_sites_add(kerf_sites *sites, uintptr_t site)
+{
+    if (site != 0 && sites->count < KERF_MOST_SITES && !kerf_sites_hold(sites, site))
+        sites->sites[sites->count++] = site;
+}
+
+/* Axes are matched from the last. */
+static int64_t moved_position(int64_t position, const kerf_tensor *from, const kerf_tensor *to)
+{
+    int64_t moved = 0;
+    int64_t weight = 1;
+    for (int depth = 1; depth <= to->rank && depth <= from->rank; depth++) {
+        const int64_t old_size = kerf_max(from->shape[from->rank - depth], 1);
+        const int64_t size = kerf_max(to->shape[to->rank - depth], 1);
+        moved += kerf_min(position % old_size, size - 1) * weight;
+        position /= old_size;
+        weight *= size;
+    }
+    return moved;
+}
+
+bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geometry *before)
+{
+    const int patches = it->patch_count;
+    kerf_geometry after;
+    it->patch_count = 0;
+    if (!kerf_repair(&probe->kernel->domain, it, &after))
+        return false;
+    for (int i = 0; i < patches; i++) {
+        const kerf_patch patch = it->patches[i];
+        const kerf_tensor *from = &before->tensors[patch.tensor];
+        const int64_t parts = kerf_format_of(from->dtype)->parts;
+        const int64_t position =
+            moved_position(patch.position / parts, from, &after.tensors[patch.tensor]);
+        if (after.elements[patch.tensor] > 0)
+            kerf_case_patch(it, (int)patch.tensor, position * parts + patch.position % parts,
+                            patch.bits);
+    }
+    return true;
+}
+
+kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it)
+{
+    enum { WORK_PER_UNIT = 1 << 18, HANG_UNITS = 25 };
+    kerf_geometry geometry;
+    if (probe->budget <= 0 || !kerf_case_geometry(it, &geometry) ||
+        (probe->taken && probe->taken(probe->context, it)))
+        return KERF_NO_ANSWER;
+    kerf_verdict verdict = {0};
+    for (int run = 0; run <= probe->repeats && verdict.outcome == KERF_PASSED; run++) {
+        kerf_executor_run(probe->executor, probe->kernel, it, &verdict);
+        probe->budget -= geometry.work / WORK_PER_UNIT;
+    }
+    if (verdict.outcome != KERF_FAILED)
+        return verdict.outcome == KERF_PASSED ? KERF_GONE : KERF_NO_ANSWER;
+    if (!kerf_is_value_kind(verdict.signature.kind))
+        probe->budget -= verdict.signature.kind == KERF_HANG ? HANG_UNITS : 1;
+    if (!kerf_same_signature(&verdict.signature, &probe->signature))
+        return KERF_NO_ANSWER;
+    probe->verdict = verdict;
+    kerf_sites_add(&probe->sites, verdict.site);
+    return KERF_SAME_FAULT;
+}
+
+bool kerf_same_case(const kerf_case *a, const kerf_case *b)
+{
+    static kerf_text first;
+    static kerf_text second;
+    kerf_case_to_bytes(a, &first);
+    kerf_case_to_bytes(b, &second);
+    return first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
+}
+
+bool kerf_probe_adopt(kerf_probe *probe, kerf_case *best, kerf_case *candidate)
+{
+    kerf_geometry before;
+    if (!kerf_case_geometry(best, &before) || !kerf_probe_reshape(probe, candidate, &before) ||
+        kerf_same_case(candidate, best) || kerf_probe_run(probe, candidate) != KERF_SAME_FAULT)
+        return false;
+    kerf_case_copy(best, candidate);
+    return true;
+}

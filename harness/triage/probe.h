@@ -1,0 +1,50 @@
+/* Asks whether a changed case still shows the same fault. The minimizer and the measuring of
+ * triggers are both built on this. A probe borrows all that it points to. */
+#ifndef KERF_TRIAGE_PROBE_H
+#define KERF_TRIAGE_PROBE_H
+
+#include "harness/worker/executor.h"
+
+typedef enum {
+    KERF_NO_ANSWER, /* invalid, declined, another fault, or ground that is not ours */
+    KERF_GONE,
+    KERF_SAME_FAULT
+} kerf_answer;
+
+enum { KERF_MOST_SITES = 64 };
+
+/* The instructions at which a fault has been seen. */
+typedef struct {
+    int count;
+    uintptr_t sites[KERF_MOST_SITES];
+} kerf_sites;
+
+typedef struct {
+    kerf_executor *executor;
+    const kerf_runnable *kernel;
+    kerf_signature signature;
+    /* Cases in which another finding would give the same signature. May be NULL. */
+    bool (*taken)(const void *context, const kerf_case *it);
+    const void *context;
+    int repeats;          /* of a case that passes, for a fault that shows only sometimes */
+    int64_t budget;       /* what is left, in units of about a millisecond, counted and not timed */
+    kerf_verdict verdict; /* of the last case that showed the fault */
+    kerf_sites sites;
+} kerf_probe;
+
+/* Repairs a case after a change of its parameters. Explicit values keep their coordinates, or move
+ * to the nearest that are left. `before` is the geometry that their positions refer to. */
+bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geometry *before);
+
+/* The case must be valid. */
+kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it);
+
+/* Repairs `candidate`, a changed copy of `best`, and makes it the best if it shows the fault. */
+bool kerf_probe_adopt(kerf_probe *probe, kerf_case *best, kerf_case *candidate);
+
+bool kerf_same_case(const kerf_case *a, const kerf_case *b);
+
+bool kerf_sites_hold(const kerf_sites *sites, uintptr_t site);
+void kerf_sites_add(kerf_sites *sites, uintptr_t site);
+
+#endif

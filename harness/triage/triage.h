@@ -1,0 +1,32 @@
+/* From failures to findings: confirm in a fresh process, minimize, measure the trigger, and group.
+ * Findings go to the supervisor as they are made. A triage lasts as long as the process. */
+#ifndef KERF_TRIAGE_TRIAGE_H
+#define KERF_TRIAGE_TRIAGE_H
+
+#include "harness/worker/executor.h"
+#include "harness/worker/loader.h"
+
+typedef struct kerf_triage kerf_triage;
+
+kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target);
+
+/* Runs a stored finding's case and reports the result. If it fails, later failures can join it. */
+void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored);
+
+/* `cost` is the time that the failing case took. */
+void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
+                         const kerf_verdict *verdict, double cost);
+
+/* For a death outside any kernel: looks among the last few cases for one that did the damage, and
+ * fails if there is none. */
+bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, kerf_error *error);
+
+/* Whether the case lies in the trigger of a fault that costs a process, and that has had its share
+ * of the time. Without `by_clock`, only hangs are steered from, and always. May be called in the
+ * executor's child. */
+bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *kernel,
+                             const kerf_case *it, bool by_clock);
+
+void kerf_triage_report_hits(kerf_triage *triage);
+
+#endif

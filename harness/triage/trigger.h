@@ -1,0 +1,32 @@
+/* What a fault needs, measured by changing one thing at a time in its minimized case. Later
+ * failures are matched against it, the engines are steered by it, and the finding's id is made from
+ * it. Plain data. */
+#ifndef KERF_TRIAGE_TRIGGER_H
+#define KERF_TRIAGE_TRIGGER_H
+
+#include "harness/triage/condition.h"
+
+typedef struct {
+    int axes[KERF_MAX_PARAMS];
+    kerf_condition integers[KERF_MAX_PARAMS][KERF_MAX_RANK];
+    /* Sets of classes, one bit each: those that were not seen to make the fault go. */
+    unsigned scalars[KERF_MAX_PARAMS];
+    unsigned layouts[KERF_MAX_TENSORS];
+    /* The tensor must hold a value of one of these classes; 0 if ordinary values do. */
+    unsigned values[KERF_MAX_TENSORS];
+} kerf_trigger;
+
+void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_trigger *trigger);
+
+/* Placement is left out: it decides whether a fault shows, more than whether it happens. A zeroed
+ * trigger matches nothing. */
+bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it);
+
+/* Mixes in the classes of what the fault needs beyond a plain case. */
+uint64_t kerf_trigger_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_case *smallest);
+
+/* Adds what the fault needs, and the names of what it does not, as two lists. */
+void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domain,
+                           const kerf_case *smallest, kerf_text *needs, kerf_text *ignores);
+
+#endif

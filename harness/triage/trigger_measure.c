@@ -1,0 +1,156 @@
+#include "harness/triage/trigger.h"
+
+#include "harness/case/describe.h"
+#include "harness/case/draw.h"
+#include "harness/triage/classes.h"
+
+#include <stdlib.h>
+
+enum { MOST_TRIALS = 128, MOST_TRIAL_WORK = 1 << 22 };
+
+static kerf_case varied;
+
+typedef struct {
+    kerf_probe *probe;
+    const kerf_case *smallest;
+    kerf_geometry geometry;
+} measurement;
+
+static bool reshape_varied(const measurement *m)
+{
+    kerf_geometry geometry;
+    return kerf_probe_reshape(m->probe, &varied, &m->geometry) &&
+           kerf_case_geometry(&varied, &geometry) &&
+           geometry.work <= kerf_max(MOST_TRIAL_WORK, 2 * m->geometry.work);
+}
+
+static bool is_worth_trying(const kerf_param *about, int64_t value, int64_t failing)
+{
+    if (about->kind == KERF_CHOICE)
+        return true;
+    if (about->kind == KERF_COUNT)
+        return value <= 5 || llabs(value - failing) <= 2 || value == 8 || value == 9;
+    return value <= 4 || (value <= failing && failing < KERF_LONGEST_PERIOD) ||
+           (value >= failing - 2 && value < failing + KERF_TRIALS_IN_A_ROW) ||
+           value == 2 * failing || (value >= 63 && value <= 257 && (value + 1) % 64 <= 2);
+}
+
+static kerf_answer try_integer(const measurement *m, kerf_slot slot, int64_t value)
+{
+    kerf_case_copy(&varied, m->smallest);
+    *kerf_slot_in(&varied, slot) = value;
+    if (!reshape_varied(m) || *kerf_slot_in(&varied, slot) != value)
+        return KERF_NO_ANSWER;
+    return kerf_probe_run(m->probe, &varied);
+}
+
+static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
+{
+    const kerf_param *about = &m->smallest->op->params[slot.param];
+    const kerf_bounds bounds =
+        kerf_domain_bounds(&m->probe->kernel->domain, m->smallest, slot.param, slot.axis);
+    const int64_t sign = bounds.max < 0 ? -1 : 1;
+    const int64_t failing = sign * m->smallest->params[slot.param].at[slot.axis];
+    const int64_t last =
+        kerf_min(kerf_max(-bounds.min, bounds.max), kerf_max(2 * failing + 40, 257));
+    kerf_trial trials[MOST_TRIALS];
+    int count = 0;
+    uint64_t kept = 0;
+    bool all_kept = true;
+    for (int64_t value = 0; value <= last && count < MOST_TRIALS; value++) {
+        if (!is_worth_trying(about, value, failing))
+            continue;
+        const kerf_answer answer =
+            value == failing ? KERF_SAME_FAULT : try_integer(m, slot, sign * value);
+        kept |= (uint64_t)(answer != KERF_GONE) << value % 64;
+        all_kept &= answer != KERF_GONE;
+        trials[count++] = (kerf_trial){value, answer};
+    }
+    if (about->kind == KERF_CHOICE)
+        return (kerf_condition){all_kept ? KERF_ANY : KERF_AMONG, .max = last, .members = kept};
+    kerf_condition condition = kerf_condition_fit(trials, count, failing);
+    /* That an empty tensor shows no fault goes without saying. */
+    if (condition.form == KERF_AT_LEAST && about->kind == KERF_SIZE && condition.min == 1)
+        condition.form = KERF_ANY;
+    return condition;
+}
+
+static unsigned measure_scalar(const measurement *m, int param)
+{
+    const kerf_dtype dtype = kerf_scalar_param_dtype(m->smallest);
+    unsigned gone = 0;
+    unsigned same = 1U << kerf_class_of(dtype, m->smallest->params[param].real);
+    for (int rank = 0; rank < KERF_PLAIN_VALUES; rank++) {
+        const long double value = kerf_plain_value(dtype, rank);
+        const kerf_value_class class = kerf_class_of(dtype, value);
+        kerf_case_copy(&varied, m->smallest);
+        varied.params[param].real = (double)value;
+        if (same >> class & 1 || !reshape_varied(m) ||
+            kerf_class_of(dtype, varied.params[param].real) != class)
+            continue;
+        const kerf_answer answer = kerf_probe_run(m->probe, &varied);
+        same |= (unsigned)(answer == KERF_SAME_FAULT) << class;
+        gone |= (unsigned)(answer == KERF_GONE) << class;
+    }
+    return (same | ~gone) & ((1U << KERF_VALUE_CLASSES) - 1);
+}
+
+static unsigned measure_layout(const measurement *m, int tensor)
+{
+    unsigned kept = 0;
+    for (kerf_layout_class class = KERF_DENSE; class < KERF_LAYOUT_CLASSES; class ++) {
+        kerf_layout *layout = &varied.tensors[tensor].layout;
+        kerf_case_copy(&varied, m->smallest);
+        const bool own = kerf_layout_class_of(layout) == class;
+        kerf_layout_set_class(layout, class);
+        const bool gone = !own && reshape_varied(m) && kerf_layout_class_of(layout) == class &&
+                          kerf_probe_run(m->probe, &varied) == KERF_GONE;
+        kept |= (unsigned)!gone << class;
+    }
+    return kept;
+}
+
+/* The most exotic class in the tensor, and whichever others can stand in for it. */
+static unsigned measure_values(const measurement *m, int tensor)
+{
+    const kerf_dtype dtype = m->geometry.tensors[tensor].dtype;
+    if (kerf_has_ordinary_values(m->smallest, tensor))
+        return 0;
+    const unsigned present = kerf_classes_in(m->smallest, &m->geometry, tensor) | 1U;
+    const kerf_value_class needed = (kerf_value_class)(31 - __builtin_clz(present));
+    unsigned classes = 1U << needed;
+    for (int rank = 0; rank < KERF_PLAIN_VALUES; rank++) {
+        const long double value = kerf_plain_value(dtype, rank);
+        kerf_case_copy(&varied, m->smallest);
+        if (varied.tensors[tensor].fill == KERF_FILL_CONSTANT)
+            varied.tensors[tensor].seed = kerf_encode(dtype, value);
+        for (int i = 0; i < varied.patch_count; i++)
+            if (varied.patches[i].tensor == (uint32_t)tensor &&
+                kerf_class_of(dtype, kerf_decode(dtype, varied.patches[i].bits)) == needed)
+                varied.patches[i].bits = kerf_encode(dtype, value);
+        if (!kerf_same_case(&varied, m->smallest) &&
+            kerf_probe_run(m->probe, &varied) == KERF_SAME_FAULT)
+            classes |= 1U << kerf_class_of(dtype, value);
+    }
+    return classes;
+}
+
+void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_trigger *trigger)
+{
+    measurement m = {probe, smallest, {0}};
+    kerf_case_geometry(smallest, &m.geometry);
+    *trigger = (kerf_trigger){0};
+    for (int tensor = 0; tensor < m.geometry.count; tensor++) {
+        trigger->layouts[tensor] = measure_layout(&m, tensor);
+        trigger->values[tensor] = measure_values(&m, tensor);
+    }
+    for (int param = 0; smallest->op->params[param].name; param++) {
+        const kerf_param_kind kind = smallest->op->params[param].kind;
+        trigger->axes[param] = kerf_param_axes(smallest, param);
+        if (kind == KERF_SCALAR)
+            trigger->scalars[param] = measure_scalar(&m, param);
+        else if (kind != KERF_RANK)
+            for (int axis = 0; axis < trigger->axes[param]; axis++)
+                trigger->integers[param][axis] = measure_integer(&m, (kerf_slot){param, axis});
+    }
+}

@@ -1,0 +1,285 @@
+#include "harness/worker/executor.h"
+
+#include "harness/base/clock.h"
+#include "harness/base/files.h"
+#include "harness/engines/feedback.h"
+#include "harness/worker/faults.h"
+#include "harness/worker/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_REPORT_BYTES = 1 << 15, POLL_MILLISECONDS = 5 };
+
+/* The limit for a child that is outside the kernel, or printing a report. */
+static const double own_code_seconds = 60;
+/* Added to the timeout for each unit of a case's work: far more than a slow, checked loop needs. */
+static const double seconds_per_work = 50e-9;
+
+typedef struct {
+    kerf_progress progress;
+    const kerf_runnable *kernel;
+    kerf_batch batch; /* `next` is NULL for a single case */
+    uint64_t begun;
+    struct {
+        const kerf_runnable *kernel;
+        kerf_case it;
+    } recent[KERF_RECENT_CASES];
+} shared_state;
+
+struct kerf_executor {
+    shared_state *shared;
+    pid_t child; /* 0 if there is none */
+    int channel;
+    double timeout;
+};
+
+kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
+{
+    if (!kerf_runner_init(error))
+        return NULL;
+    kerf_faults_prepare();
+    kerf_executor *executor = kerf_new(1, sizeof *executor);
+    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), 0, -1, timeout};
+    return executor;
+}
+
+double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
+{
+    const double before = executor->timeout;
+    executor->timeout = timeout;
+    return before;
+}
+
+static kerf_case *next_case(shared_state *shared)
+{
+    return &shared->recent[shared->begun % KERF_RECENT_CASES].it;
+}
+
+static const kerf_case *run_next_case(shared_state *shared)
+{
+    const kerf_case *it = next_case(shared);
+    shared->recent[shared->begun++ % KERF_RECENT_CASES].kernel = shared->kernel;
+    kerf_run_case(shared->kernel, it, &shared->progress);
+    return it;
+}
+
+static void serve_request(shared_state *shared)
+{
+    const kerf_batch batch = shared->batch;
+    const kerf_verdict *verdict = &shared->progress.verdict;
+    if (!batch.next)
+        run_next_case(shared);
+    while (batch.next && batch.next(batch.context, next_case(shared))) {
+        const kerf_case *it = run_next_case(shared);
+        if (verdict->outcome == KERF_FAILED)
+            break;
+        batch.done(batch.context, it, verdict);
+    }
+    kerf_feedback_publish_edges();
+}
+
+_Noreturn static void be_child(shared_state *shared, int channel, int output)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGTERM, SIG_IGN); /* the worker decides when to stop */
+    close(KERF_REPORT_DESCRIPTOR);
+    const int sink = output >= 0 ? output : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(sink, STDOUT_FILENO);
+    dup2(sink, STDERR_FILENO);
+    kerf_faults_catch(&shared->progress, output >= 0);
+    for (char token; kerf_read_all(channel, &token, 1);) {
+        serve_request(shared);
+        if (output >= 0)
+            fflush(NULL);
+        kerf_write_all(channel, &token, 1);
+    }
+    _exit(0);
+}
+
+static void start_child(kerf_executor *executor, int output)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
+        (executor->child = fork()) < 0) {
+        perror("cannot start a process");
+        _exit(3);
+    }
+    close(ends[executor->child == 0 ? 0 : 1]);
+    if (executor->child == 0)
+        be_child(executor->shared, ends[1], output);
+    executor->channel = ends[0];
+    executor->shared->begun = 0;
+    executor->shared->progress.phase = KERF_OUTSIDE_KERNEL;
+}
+
+/* Returns the child's wait status. */
+static int end_child(kerf_executor *executor)
+{
+    int status = 0;
+    kill(executor->child, SIGKILL);
+    while (waitpid(executor->child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    close(executor->channel);
+    executor->child = 0;
+    return status;
+}
+
+void kerf_executor_reset(kerf_executor *executor)
+{
+    if (executor->child)
+        end_child(executor);
+}
+
+/* The letter that /proc gives for the state of a process. */
+static char state_of(pid_t process)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)process);
+    kerf_text stat = {0};
+    kerf_error unread;
+    const char *after_name =
+        kerf_read_file(path, 4096, &stat, &unread) ? strrchr(stat.data, ')') : NULL;
+    char state = 'S';
+    if (after_name && after_name[1])
+        state = after_name[2];
+    kerf_text_free(&stat);
+    return state;
+}
+
+/* The time that the child has spent on one call. Time in which it could run but had no core, or
+ * waited for the disk, does not count: a loaded machine makes no hangs. */
+typedef struct {
+    uint64_t call;
+    int phase;
+    double spent, last_wall, last_cpu;
+} stopwatch;
+
+static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char state)
+{
+    const kerf_progress *progress = &executor->shared->progress;
+    clockid_t cpu_clock;
+    const double wall = kerf_now();
+    const double cpu =
+        clock_getcpuclockid(executor->child, &cpu_clock) == 0 ? kerf_read_clock(cpu_clock) : 0;
+    const stopwatch before = *watch;
+    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu};
+    if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
+        return false;
+    /* A long pause between two looks means that the worker was stopped too. */
+    const double waited = fmin(wall - before.last_wall, 10e-3 * POLL_MILLISECONDS);
+    watch->spent = before.spent + (state == 'R' || state == 'D' ? cpu - before.last_cpu : waited);
+    const double allowance = (double)progress->work * seconds_per_work;
+    return watch->spent >
+           (watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) + allowance;
+}
+
+typedef enum { ANSWERED, DIED, HUNG } wait_result;
+
+static wait_result await_child(const kerf_executor *executor)
+{
+    stopwatch watch = {0};
+    for (;;) {
+        struct pollfd channel = {.fd = executor->channel, .events = POLLIN};
+        char token;
+        if (poll(&channel, 1, POLL_MILLISECONDS) > 0) {
+            if (read(executor->channel, &token, 1) == 1)
+                return ANSWERED;
+            return DIED;
+        }
+        const char state = state_of(executor->child);
+        if (state == 'Z') /* while a process that it started holds the channel open */
+            return DIED;
+        if (is_overdue(executor, &watch, state))
+            return HUNG;
+    }
+}
+
+static void finish_hung(kerf_executor *executor, bool explain)
+{
+    kerf_progress *progress = &executor->shared->progress;
+    if (progress->phase != KERF_IN_KERNEL)
+        return;
+    if (explain) {
+        kill(executor->child, KERF_HANG_SIGNAL);
+        await_child(executor);
+    }
+    kill(executor->child, SIGKILL);
+    kerf_verdict_fail(&progress->verdict, KERF_HANG, "");
+    snprintf(progress->verdict.note, sizeof progress->verdict.note, "within %g s",
+             executor->timeout);
+    progress->phase = KERF_REPORTING;
+}
+
+static void ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf_batch batch,
+                      bool explain, kerf_verdict *verdict)
+{
+    shared_state *shared = executor->shared;
+    shared->kernel = kernel;
+    shared->batch = batch;
+    shared->progress.verdict.outcome = KERF_PASSED;
+    send(executor->channel, "", 1, MSG_NOSIGNAL);
+    const wait_result result = await_child(executor);
+    if (result == HUNG)
+        finish_hung(executor, explain);
+    *verdict = shared->progress.verdict;
+    if (result == ANSWERED) {
+        if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind))
+            end_child(executor);
+        return;
+    }
+    const int status = end_child(executor);
+    if (shared->progress.phase != KERF_REPORTING)
+        kerf_fault_from_status(status, verdict);
+    if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
+        verdict->outcome = KERF_STRAY_DEATH;
+}
+
+void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                       kerf_verdict *verdict)
+{
+    if (!executor->child)
+        start_child(executor, -1);
+    kerf_case_copy(next_case(executor->shared), it);
+    ask_child(executor, kernel, (kerf_batch){0}, false, verdict);
+}
+
+void kerf_executor_explain(kerf_executor *executor, const kerf_runnable *kernel,
+                           const kerf_case *it, kerf_verdict *verdict, kerf_text *report)
+{
+    const int output = kerf_open_capture(MOST_REPORT_BYTES);
+    kerf_executor_reset(executor);
+    start_child(executor, output);
+    kerf_case_copy(next_case(executor->shared), it);
+    ask_child(executor, kernel, (kerf_batch){0}, true, verdict);
+    kerf_executor_reset(executor);
+    kerf_close_capture(output, report);
+}
+
+bool kerf_executor_batch(kerf_executor *executor, const kerf_runnable *kernel,
+                         const kerf_batch *batch, kerf_verdict *verdict)
+{
+    if (!executor->child)
+        start_child(executor, -1);
+    ask_child(executor, kernel, *batch, false, verdict);
+    return verdict->outcome == KERF_PASSED || verdict->outcome == KERF_REJECTED;
+}
+
+const kerf_runnable *kerf_executor_recent(const kerf_executor *executor, int age, kerf_case *it)
+{
+    const shared_state *shared = executor->shared;
+    /* The oldest slot may hold half of the next case. */
+    if (age >= KERF_RECENT_CASES - 1 || (uint64_t)age >= shared->begun)
+        return NULL;
+    const uint64_t slot = (shared->begun - 1 - (uint64_t)age) % KERF_RECENT_CASES;
+    kerf_case_copy(it, &shared->recent[slot].it);
+    return shared->recent[slot].kernel;
+}

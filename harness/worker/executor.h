@@ -1,0 +1,44 @@
+/* Runs cases in a child process, so that the worker outlives whatever a kernel does. The child
+ * serves case after case, and is forked anew after a fault. It sees the worker's memory as it was
+ * at the fork, and later changes only in memory that was mapped as shared before. */
+#ifndef KERF_WORKER_EXECUTOR_H
+#define KERF_WORKER_EXECUTOR_H
+
+#include "harness/worker/runner.h"
+
+typedef struct kerf_executor kerf_executor;
+
+/* Cases that the child makes and runs by itself, until they run out or one fails. The context must
+ * be in shared memory. */
+typedef struct {
+    bool (*next)(void *context, kerf_case *it);
+    void (*done)(void *context, const kerf_case *it, const kerf_verdict *verdict); /* not failed */
+    void *context;
+} kerf_batch;
+
+/* It lasts as long as the process. `timeout` is the limit of one call, in seconds. */
+kerf_executor *kerf_executor_create(double timeout, kerf_error *error);
+
+/* Returns the timeout that was in force. */
+double kerf_executor_set_timeout(kerf_executor *executor, double timeout);
+
+/* Ends the child. The next case gets a fresh one. */
+void kerf_executor_reset(kerf_executor *executor);
+
+void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                       kerf_verdict *verdict);
+
+/* As kerf_executor_run, in a process of its own. Adds what the kernel and sanitizers printed. */
+void kerf_executor_explain(kerf_executor *executor, const kerf_runnable *kernel,
+                           const kerf_case *it, kerf_verdict *verdict, kerf_text *report);
+
+/* True if the batch ran out. Otherwise it stopped at the most recent case, with `verdict`. */
+bool kerf_executor_batch(kerf_executor *executor, const kerf_runnable *kernel,
+                         const kerf_batch *batch, kerf_verdict *verdict);
+
+enum { KERF_RECENT_CASES = 8 };
+
+/* Copies a case that the last child began: 0 is its latest. Returns the kernel, or NULL. */
+const kerf_runnable *kerf_executor_recent(const kerf_executor *executor, int age, kerf_case *it);
+
+#endif

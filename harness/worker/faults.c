@@ -1,0 +1,204 @@
+#include "harness/worker/faults.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <sanitizer/asan_interface.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+void __ubsan_on_report(void);
+void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
+                                     unsigned *line, unsigned *column, char **address);
+const char *__ubsan_default_options(void);
+
+/* The plain lane has no sanitizer. */
+#pragma weak __asan_get_report_access_size
+#pragma weak __asan_get_report_access_type
+#pragma weak __asan_get_report_address
+#pragma weak __asan_get_report_description
+#pragma weak __sanitizer_print_stack_trace
+#pragma weak __ubsan_get_current_report_data
+
+enum { MOST_FRAMES = 48 };
+
+static kerf_progress *watched;
+static bool explaining;
+static const void *own_module, *libc_module;
+
+const char *__asan_default_options(void)
+{
+    return "detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=4096:"
+           "quarantine_size_mb=16:malloc_context_size=8:allow_addr2line=1:print_legend=0:"
+           "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:color=never";
+}
+
+const char *__ubsan_default_options(void)
+{
+    return "print_stacktrace=1";
+}
+
+static const void *module_of(const void *address)
+{
+    Dl_info info;
+    return dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
+void kerf_faults_prepare(void)
+{
+    void *frame;
+    backtrace(&frame, 1); /* loads the unwinder */
+    own_module = module_of(&own_module);
+    libc_module = module_of(stderr);
+}
+
+/* The innermost instruction that is not in kerf, a sanitizer or libc. */
+static uintptr_t faulting_site(void)
+{
+    void *frames[MOST_FRAMES];
+    const int count = backtrace(frames, MOST_FRAMES);
+    for (int i = 0; i < count; i++) {
+        const void *module = module_of(frames[i]);
+        if (module != own_module && module != libc_module)
+            return (uintptr_t)frames[i];
+    }
+    return 0;
+}
+
+static void print_stack(void)
+{
+    void *frames[MOST_FRAMES];
+    if (__sanitizer_print_stack_trace)
+        __sanitizer_print_stack_trace();
+    else
+        backtrace_symbols_fd(frames, backtrace(frames, MOST_FRAMES), STDERR_FILENO);
+}
+
+/* Call once the verdict is written. Returns only if the fault is to be explained. */
+static void conclude(void)
+{
+    if (watched->phase != KERF_IN_KERNEL)
+        watched->verdict.outcome = KERF_STRAY_DEATH;
+    watched->phase = KERF_REPORTING;
+    watched->verdict.site = faulting_site();
+    if (!explaining)
+        _exit(1);
+}
+
+static bool was_write(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+    return (context->uc_mcontext.gregs[REG_ERR] & 2) != 0;
+#else
+    (void)context;
+    return false;
+#endif
+}
+
+static void fail_by_signal(int number, kerf_verdict *verdict)
+{
+    char name[KERF_NAME_SIZE] = "SIG";
+    kerf_copy_string(name + 3, sizeof name - 3, sigabbrev_np(number));
+    if (number == SIGABRT)
+        kerf_verdict_fail(verdict, KERF_ABORT, "abort");
+    else
+        kerf_verdict_fail(verdict, KERF_CRASH, name);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    if (watched->phase == KERF_REPORTING)
+        _exit(1);
+    kerf_location location;
+    if (number == SIGSEGV && kerf_arena_locate(info->si_addr, 1, &location)) {
+        kerf_verdict_fail_at(&watched->verdict, was_write(context) ? KERF_OVERWRITE : KERF_OVERREAD,
+                             &location);
+        watched->verdict.at_least = true;
+    } else if (number == KERF_HANG_SIGNAL) {
+        kerf_verdict_fail(&watched->verdict, KERF_HANG, "");
+    } else {
+        fail_by_signal(number, &watched->verdict);
+    }
+    conclude();
+    if (number == SIGSEGV || number == SIGBUS)
+        dprintf(STDERR_FILENO, "%s on a %s at %p\n", strsignal(number),
+                was_write(context) ? "write" : "read", info->si_addr);
+    print_stack();
+    _exit(1);
+}
+
+static void on_kernel_exit(int status, void *unused)
+{
+    (void)unused;
+    kerf_verdict_fail(&watched->verdict, KERF_ABORT, "exit");
+    snprintf(watched->verdict.note, sizeof watched->verdict.note, "with status %d", status);
+    conclude();
+    fflush(NULL);
+    print_stack();
+    _exit(1);
+}
+
+void __asan_on_error(void)
+{
+    if (!watched || watched->phase == KERF_REPORTING)
+        return;
+    const char *description = __asan_get_report_description();
+    const size_t size = __asan_get_report_access_size();
+    kerf_location location;
+    /* For memcpy and its like, the address is that of the first bad byte and the size the whole. */
+    const bool whole_range = size > 64 || (size & (size - 1)) != 0;
+    if (size > 0 &&
+        kerf_arena_locate(__asan_get_report_address(), whole_range ? 1 : size, &location)) {
+        kerf_verdict_fail_at(&watched->verdict,
+                             __asan_get_report_access_type() ? KERF_OVERWRITE : KERF_OVERREAD,
+                             &location);
+        watched->verdict.at_least = true;
+    } else {
+        kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, description);
+    }
+    conclude();
+}
+
+void __ubsan_on_report(void)
+{
+    if (!watched || watched->phase == KERF_REPORTING)
+        return;
+    const char *kind;
+    const char *message;
+    const char *file;
+    unsigned line;
+    unsigned column;
+    char *address;
+    __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
+    const char *slash = strrchr(file, '/');
+    kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, kind);
+    snprintf(watched->verdict.note, sizeof watched->verdict.note, "at %s:%u",
+             slash ? slash + 1 : file, line);
+    conclude();
+}
+
+void kerf_faults_catch(kerf_progress *progress, bool explain)
+{
+    static char spare_stack[1 << 18];
+    static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,          SIGFPE,
+                                SIGABRT, SIGTRAP, KERF_HANG_SIGNAL};
+    watched = progress;
+    explaining = explain;
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    const struct sigaction action = {.sa_sigaction = on_signal,
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    for (size_t i = 0; i < KERF_COUNT_OF(fatal); i++)
+        sigaction(fatal[i], &action, NULL);
+    on_exit(on_kernel_exit, NULL);
+}
+
+void kerf_fault_from_status(int status, kerf_verdict *verdict)
+{
+    if (WIFSIGNALED(status))
+        fail_by_signal(WTERMSIG(status), verdict);
+    else
+        kerf_verdict_fail(verdict, KERF_ABORT, "exit");
+}

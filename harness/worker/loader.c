@@ -1,0 +1,129 @@
+#include "harness/worker/loader.h"
+
+#include "harness/base/cpu.h"
+#include "harness/case/contract_file.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const kerf_target *open_plugin(const char *path, kerf_error *error)
+{
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const kerf_target *target = handle ? dlsym(handle, "kerf_plugin") : NULL;
+    if (!handle)
+        kerf_error_set(error, "not a loadable library: %s", dlerror());
+    else if (!target)
+        kerf_error_set(error, "it exports no 'kerf_plugin'; for a BLAS library, write cblas:%s",
+                       path);
+    else if (target->abi_version != KERF_ABI_VERSION)
+        kerf_error_set(error, "it was built for plugin ABI %u, and this kerf has %d; rebuild it",
+                       target->abi_version, KERF_ABI_VERSION);
+    else if (!target->name || !target->name[0])
+        kerf_error_set(error, "its kerf_plugin has no name");
+    else
+        return target;
+    return NULL;
+}
+
+static const char *preset_isa(const kerf_target *target)
+{
+    const char *value = target->isa_variable ? getenv(target->isa_variable) : NULL;
+    return value && *value ? value : NULL;
+}
+
+static void describe_isas(const kerf_target *target, kerf_library_info *info)
+{
+    const char *preset = preset_isa(target);
+    info->isa_preset = preset != NULL;
+    for (const kerf_isa *isa = target->isas; isa && isa->name; isa++) {
+        kerf_isa_info *entry = KERF_APPEND(info->isas, info->isa_count);
+        kerf_text missing = {0};
+        KERF_SET_STRING(entry->name, isa->name);
+        kerf_cpu_lacks(isa->cpu_flags ? isa->cpu_flags : "", &missing);
+        if (missing.size > 0)
+            snprintf(entry->obstacle, sizeof entry->obstacle, "this CPU lacks %s", missing.data);
+        else if (preset)
+            snprintf(entry->obstacle, sizeof entry->obstacle, "%s is set to %s",
+                     target->isa_variable, preset);
+        kerf_text_free(&missing);
+    }
+}
+
+static bool is_requested(const kerf_request *request, const char *kernel)
+{
+    char *word = kerf_format_string(" %s ", kernel);
+    const bool requested = request->kernels.size == 0 || strstr(request->kernels.data, word);
+    free(word);
+    return requested;
+}
+
+static bool add_kernel(const kerf_request *request, const kerf_kernel *kernel, kerf_loaded *loaded,
+                       kerf_error *error)
+{
+    kerf_runnable *runnable = &loaded->kernels[loaded->count];
+    kerf_contract contract = kernel->contract;
+    if (!kerf_contract_apply(kerf_text_string(&request->contract), kernel->name ? kernel->name : "",
+                             &contract, error) ||
+        !kerf_runnable_init(runnable, kernel, &contract, error))
+        return false;
+    if (kerf_loaded_kernel(loaded, kernel->name))
+        return kerf_fail(error, "another kernel has this name");
+    if (request->max_dim > 0)
+        runnable->domain.max_dim = request->max_dim;
+    kerf_kernel_info *info = KERF_APPEND(loaded->info.kernels, loaded->info.kernel_count);
+    *info = (kerf_kernel_info){.dtype = kernel->dtype, .out_dtype = runnable->domain.out_dtype};
+    KERF_SET_STRING(info->name, kernel->name);
+    KERF_SET_STRING(info->op, kernel->op);
+    loaded->count += is_requested(request, kernel->name);
+    return true;
+}
+
+bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *error)
+{
+    kerf_library_info *info = &loaded->info;
+    const kerf_target *target = open_plugin(request->plugin, error);
+    if (!target)
+        return false;
+    KERF_SET_STRING(info->name, target->name);
+    KERF_SET_STRING(info->summary, target->summary);
+    KERF_SET_STRING(info->install, target->install);
+    info->needs_path = target->needs_path;
+    info->on_request = target->on_request;
+    if (target->needs_path && !request->library[0])
+        return kerf_fail(error, "it needs a library; write %s:PATH", target->name);
+    describe_isas(target, info);
+
+    kerf_library library = {.wanted_path = request->library[0] ? request->library : NULL,
+                            .wanted_isa =
+                                request->isa[0] && !info->isa_preset ? request->isa : NULL,
+                            .kernels = target->kernels,
+                            .kernel_count = target->kernel_count,
+                            .name = target->name};
+    if (target->open && !target->open(&library))
+        return kerf_fail(error, "%s", library.error ? library.error : "its library did not open");
+    /* A library built with -ffast-math turns on flushing as it loads, for the references too. */
+    fesetenv(FE_DFL_ENV);
+
+    KERF_SET_STRING(info->name, library.name);
+    KERF_SET_STRING(info->version, library.version);
+    KERF_SET_STRING(info->isa, library.isa ? library.isa : "default");
+    loaded->identity = library.identity ? library.identity : library.name;
+    loaded->kernels = kerf_new(library.kernel_count, sizeof *loaded->kernels);
+    for (size_t i = 0; i < library.kernel_count; i++)
+        if (!add_kernel(request, &library.kernels[i], loaded, error))
+            return kerf_fail_in(error, "kernel %s",
+                                library.kernels[i].name ? library.kernels[i].name
+                                                        : "without a name");
+    return library.kernel_count > 0 || kerf_fail(error, "it has no kernels");
+}
+
+const kerf_runnable *kerf_loaded_kernel(const kerf_loaded *loaded, const char *name)
+{
+    for (int i = 0; i < loaded->count; i++)
+        if (kerf_same(loaded->kernels[i].kernel->name, name))
+            return &loaded->kernels[i];
+    return NULL;
+}

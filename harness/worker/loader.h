@@ -1,0 +1,22 @@
+/* Loads a target and its library into the worker. What it allocates lasts as long as the process.
+ */
+#ifndef KERF_WORKER_LOADER_H
+#define KERF_WORKER_LOADER_H
+
+#include "harness/worker/protocol.h"
+#include "harness/worker/runner.h"
+
+typedef struct {
+    kerf_library_info info;
+    const char *identity;
+    kerf_runnable *kernels; /* those that the request names; all, if it names none */
+    int count;
+} kerf_loaded;
+
+/* On failure, `info` still holds what is known without the library. */
+bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *error);
+
+/* NULL if there is none of that name. */
+const kerf_runnable *kerf_loaded_kernel(const kerf_loaded *loaded, const char *name);
+
+#endif

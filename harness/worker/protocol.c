@@ -1,0 +1,176 @@
+#include "harness/worker/protocol.h"
+
+#include "harness/base/files.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_ITEMS = 1 << 20, HEADER_BYTES = 8 };
+
+const char *const kerf_engine_names[] = {"sweep", "libfuzzer", "afl", NULL};
+
+/* Carries the length of an array, and when reading allocates it. */
+static void *wire_array(kerf_wire *wire, void *items, size_t *count, size_t size)
+{
+    *count = (size_t)kerf_wire_bounded(wire, (int64_t)*count, MOST_ITEMS);
+    return wire->out ? items : kerf_new(*count, size);
+}
+#define WIRE_ARRAY(wire, items, count) \
+    ((items) = wire_array(wire, items, &(count), sizeof *(items)))
+
+void kerf_wire_request(kerf_wire *wire, kerf_request *request)
+{
+    request->job = (kerf_job)kerf_wire_bounded(wire, request->job, KERF_REPLAY + 1);
+    KERF_WIRE_CHARS(wire, request->plugin);
+    KERF_WIRE_CHARS(wire, request->library);
+    KERF_WIRE_CHARS(wire, request->isa);
+    kerf_wire_text(wire, &request->contract);
+    kerf_wire_text(wire, &request->kernels);
+    request->engine = (kerf_engine)kerf_wire_bounded(wire, request->engine, KERF_AFL + 1);
+    kerf_wire_real(wire, &request->deadline);
+    kerf_wire_int(wire, &request->cases);
+    kerf_wire_int(wire, &request->seed);
+    kerf_wire_int(wire, &request->max_dim);
+    kerf_wire_real(wire, &request->timeout);
+    KERF_WIRE_CHARS(wire, request->corpus);
+    KERF_WIRE_CHARS(wire, request->scratch);
+    WIRE_ARRAY(wire, request->stored, request->stored_count);
+    for (size_t i = 0; i < request->stored_count; i++) {
+        KERF_WIRE_CHARS(wire, request->stored[i].id);
+        KERF_WIRE_CHARS(wire, request->stored[i].kind);
+        kerf_wire_text(wire, &request->stored[i].bytes);
+    }
+}
+
+void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
+{
+    KERF_WIRE_CHARS(wire, library->name);
+    KERF_WIRE_CHARS(wire, library->summary);
+    KERF_WIRE_CHARS(wire, library->install);
+    kerf_wire_bool(wire, &library->needs_path);
+    kerf_wire_bool(wire, &library->on_request);
+    KERF_WIRE_CHARS(wire, library->version);
+    KERF_WIRE_CHARS(wire, library->isa);
+    kerf_wire_bool(wire, &library->isa_preset);
+    WIRE_ARRAY(wire, library->isas, library->isa_count);
+    for (size_t i = 0; i < library->isa_count; i++) {
+        KERF_WIRE_CHARS(wire, library->isas[i].name);
+        KERF_WIRE_CHARS(wire, library->isas[i].obstacle);
+    }
+    WIRE_ARRAY(wire, library->kernels, library->kernel_count);
+    for (size_t i = 0; i < library->kernel_count; i++) {
+        kerf_kernel_info *kernel = &library->kernels[i];
+        KERF_WIRE_CHARS(wire, kernel->name);
+        KERF_WIRE_CHARS(wire, kernel->op);
+        kernel->dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->dtype, KERF_DTYPE_END);
+        kernel->out_dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->out_dtype, KERF_DTYPE_END);
+    }
+}
+
+void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress)
+{
+    kerf_wire_int(wire, &progress->edges);
+    kerf_wire_int(wire, &progress->features);
+    WIRE_ARRAY(wire, progress->kernels, progress->kernel_count);
+    for (size_t i = 0; i < progress->kernel_count; i++) {
+        kerf_counts *counts = &progress->kernels[i].counts;
+        KERF_WIRE_CHARS(wire, progress->kernels[i].kernel);
+        kerf_wire_int(wire, &counts->cases);
+        kerf_wire_int(wire, &counts->rejected);
+        kerf_wire_int(wire, &counts->skipped);
+        kerf_wire_int(wire, &counts->trivial);
+        kerf_wire_int(wire, &counts->elements);
+    }
+}
+
+void kerf_wire_result(kerf_wire *wire, kerf_result *result)
+{
+    KERF_WIRE_CHARS(wire, result->id);
+    kerf_wire_bool(wire, &result->is_new);
+    result->state =
+        (kerf_result_state)kerf_wire_bounded(wire, result->state, KERF_RESULT_NOT_RUN + 1);
+    KERF_WIRE_CHARS(wire, result->kernel);
+    KERF_WIRE_CHARS(wire, result->kind);
+    KERF_WIRE_CHARS(wire, result->subject);
+    KERF_WIRE_CHARS(wire, result->side);
+    KERF_WIRE_CHARS(wire, result->expected);
+    KERF_WIRE_CHARS(wire, result->got);
+    KERF_WIRE_CHARS(wire, result->bound);
+    kerf_wire_text(wire, &result->summary);
+    kerf_wire_text(wire, &result->needs);
+    kerf_wire_text(wire, &result->ignores);
+    kerf_wire_text(wire, &result->report);
+    kerf_wire_text(wire, &result->bytes);
+}
+
+void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits)
+{
+    KERF_WIRE_CHARS(wire, hits->id);
+    kerf_wire_int(wire, &hits->hits);
+    kerf_wire_bool(wire, &hits->flaky);
+}
+
+void kerf_request_free(kerf_request *request)
+{
+    for (size_t i = 0; i < request->stored_count; i++)
+        kerf_text_free(&request->stored[i].bytes);
+    free(request->stored);
+    kerf_text_free(&request->contract);
+    kerf_text_free(&request->kernels);
+}
+
+void kerf_library_info_free(kerf_library_info *library)
+{
+    free(library->isas);
+    free(library->kernels);
+    *library = (kerf_library_info){0};
+}
+
+void kerf_result_free(kerf_result *result)
+{
+    kerf_text_free(&result->summary);
+    kerf_text_free(&result->needs);
+    kerf_text_free(&result->ignores);
+    kerf_text_free(&result->report);
+    kerf_text_free(&result->bytes);
+}
+
+static kerf_text outgoing;
+static kerf_wire writer = {.out = &outgoing};
+
+kerf_wire *kerf_message_begin(kerf_message_type type)
+{
+    kerf_text_clear(&outgoing);
+    kerf_wire_put(&writer, type, HEADER_BYTES);
+    return &writer;
+}
+
+void kerf_message_send(void)
+{
+    /* The header is the type, then the size of the payload, in 32 bits each. */
+    for (size_t i = 0; i < 4; i++)
+        outgoing.data[4 + i] = (char)((outgoing.size - HEADER_BYTES) >> 8 * i);
+    if (!kerf_write_all(KERF_REPORT_DESCRIPTOR, outgoing.data, outgoing.size))
+        _exit(3);
+}
+
+void kerf_say(kerf_message_type type, const char *text)
+{
+    kerf_error message;
+    KERF_SET_STRING(message.text, text);
+    KERF_WIRE_CHARS(kerf_message_begin(type), message.text);
+    kerf_message_send();
+}
+
+bool kerf_message_take(kerf_wire *stream, kerf_message_type *type, kerf_wire *payload)
+{
+    kerf_wire ahead = *stream;
+    *type = (kerf_message_type)kerf_wire_get(&ahead, 4);
+    const size_t size = (size_t)kerf_wire_get(&ahead, 4);
+    const uint8_t *bytes = kerf_wire_take(&ahead, size);
+    if (ahead.broken)
+        return false;
+    *payload = kerf_wire_reader(bytes, size);
+    *stream = ahead;
+    return true;
+}

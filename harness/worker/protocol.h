@@ -1,0 +1,137 @@
+/* What the supervisor and a worker say to each other. The worker reads one request from its
+ * standard input, and writes messages to KERF_REPORT_DESCRIPTOR until it ends. Each kerf_wire_*
+ * function writes or reads a record; reading allocates, and the record's free function releases
+ * that. */
+#ifndef KERF_WORKER_PROTOCOL_H
+#define KERF_WORKER_PROTOCOL_H
+
+#include "harness/base/wire.h"
+#include "harness/oracle/verdict.h"
+
+enum { KERF_REPORT_DESCRIPTOR = 3, KERF_ID_SIZE = 9, KERF_PATH_SIZE = 4096, KERF_LINE_SIZE = 512 };
+
+typedef enum { KERF_DESCRIBE, KERF_FUZZ, KERF_REPLAY } kerf_job;
+typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL } kerf_engine;
+extern const char *const kerf_engine_names[];
+
+/* A case to run: a finding that is stored already, or the one to replay. */
+typedef struct {
+    char id[KERF_ID_SIZE];
+    char kind[KERF_NAME_SIZE];
+    kerf_text bytes;
+} kerf_stored_case;
+
+typedef struct {
+    kerf_job job;
+    char plugin[KERF_PATH_SIZE], library[KERF_PATH_SIZE];
+    char isa[KERF_NAME_SIZE];
+    kerf_text contract; /* the text of the user's contract file */
+    kerf_text kernels;  /* their names, each between spaces */
+    kerf_engine engine;
+    double deadline; /* on kerf_now's clock, or 0 */
+    int64_t cases;   /* or 0 */
+    int64_t seed, max_dim;
+    double timeout;
+    char corpus[KERF_PATH_SIZE], scratch[KERF_PATH_SIZE];
+    kerf_stored_case *stored;
+    size_t stored_count;
+} kerf_request;
+
+typedef enum {
+    KERF_SAYS_LIBRARY,     /* kerf_library_info, once the target is open */
+    KERF_SAYS_UNAVAILABLE, /* text: the target cannot be opened */
+    KERF_SAYS_BROKEN,      /* text: kerf or the adapter failed */
+    KERF_SAYS_PROGRESS,    /* kerf_progress_report, with totals so far */
+    KERF_SAYS_RESULT,      /* kerf_result */
+    KERF_SAYS_HITS,        /* kerf_hits */
+    KERF_SAYS_DONE
+} kerf_message_type;
+
+typedef struct {
+    char name[KERF_NAME_SIZE];
+    char obstacle[KERF_LINE_SIZE]; /* why it cannot run here, or empty */
+} kerf_isa_info;
+
+typedef struct {
+    char name[KERF_NAME_SIZE], op[KERF_NAME_SIZE];
+    kerf_dtype dtype, out_dtype;
+} kerf_kernel_info;
+
+/* If the target cannot be opened, only what needs no library is set. */
+typedef struct {
+    char name[KERF_NAME_SIZE], summary[KERF_LINE_SIZE], install[KERF_LINE_SIZE];
+    bool needs_path, on_request;
+    char version[KERF_LINE_SIZE], isa[KERF_NAME_SIZE];
+    bool isa_preset; /* by the user's environment */
+    kerf_isa_info *isas;
+    size_t isa_count;
+    kerf_kernel_info *kernels;
+    size_t kernel_count;
+} kerf_library_info;
+
+typedef struct {
+    int64_t cases; /* ran and were judged */
+    int64_t rejected;
+    int64_t skipped; /* steered away from a known fault */
+    int64_t trivial;
+    int64_t elements;
+} kerf_counts;
+
+typedef struct {
+    char kernel[KERF_NAME_SIZE];
+    kerf_counts counts;
+} kerf_kernel_counts;
+
+typedef struct {
+    int64_t edges, features;
+    kerf_kernel_counts *kernels;
+    size_t kernel_count;
+} kerf_progress_report;
+
+typedef enum {
+    KERF_RESULT_PASSED,
+    KERF_RESULT_FAILED,
+    KERF_RESULT_FLAKY,
+    KERF_RESULT_NOT_RUN
+} kerf_result_state;
+
+/* A new finding, or what came of a stored case. */
+typedef struct {
+    char id[KERF_ID_SIZE];
+    bool is_new;
+    kerf_result_state state;
+    char kernel[KERF_NAME_SIZE], kind[KERF_NAME_SIZE], subject[KERF_NAME_SIZE],
+        side[KERF_NAME_SIZE];
+    char expected[KERF_NAME_SIZE], got[KERF_NAME_SIZE], bound[KERF_NAME_SIZE];
+    kerf_text summary; /* or the reason that it did not run */
+    kerf_text needs, ignores, report;
+    kerf_text bytes; /* the case */
+} kerf_result;
+
+/* Further failures that joined a finding. */
+typedef struct {
+    char id[KERF_ID_SIZE];
+    int64_t hits;
+    bool flaky;
+} kerf_hits;
+
+void kerf_wire_request(kerf_wire *wire, kerf_request *request);
+void kerf_wire_library(kerf_wire *wire, kerf_library_info *library);
+void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress);
+void kerf_wire_result(kerf_wire *wire, kerf_result *result);
+void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits);
+
+void kerf_request_free(kerf_request *request);
+void kerf_library_info_free(kerf_library_info *library);
+void kerf_result_free(kerf_result *result);
+
+/* For workers: write a record to the wire that this gives, then send it. A worker whose supervisor
+ * is gone ends. */
+kerf_wire *kerf_message_begin(kerf_message_type type);
+void kerf_message_send(void);
+void kerf_say(kerf_message_type type, const char *text);
+
+/* For the supervisor: takes the first message off `stream`, if it is all there. */
+bool kerf_message_take(kerf_wire *stream, kerf_message_type *type, kerf_wire *payload);
+
+#endif

@@ -1,0 +1,143 @@
+#include "harness/worker/replay.h"
+
+#include "harness/case/bytes.h"
+
+#include <string.h>
+
+enum { FARTHEST_MEASURED = 1024 };
+
+bool kerf_case_for_kernel(const kerf_runnable *kernel, const kerf_text *bytes, kerf_case *it,
+                          kerf_error *error)
+{
+    kerf_geometry geometry;
+    if (!kerf_case_from_bytes(bytes->data, bytes->size, it, error))
+        return false;
+    if (!kerf_domain_fits_op(&kernel->domain, it))
+        return kerf_fail(error, "the kernel is for another op or dtype");
+    if (!kerf_domain_admits(&kernel->domain, it, error))
+        return kerf_fail_in(error, "the kernel does not take this case");
+    KERF_SET_STRING(it->kernel, kernel->kernel->name);
+    return kerf_repair(&kernel->domain, it, &geometry);
+}
+
+/* A guard page shows only where an access first went wrong. Moving the tensor away from the guard
+ * until the access gets by shows how far it goes. */
+static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                          kerf_verdict *verdict)
+{
+    static kerf_case moved;
+    const kerf_signature *signature = &verdict->signature;
+    const int tensor = kerf_tensor_index(it->op, signature->subject);
+    kerf_geometry geometry;
+    if (tensor < 0 || signature->side > KERF_AFTER || !kerf_case_geometry(it, &geometry))
+        return;
+    const kerf_dtype scalar = kerf_format_of(geometry.tensors[tensor].dtype)->scalar;
+    const int32_t step = (int32_t)kerf_format_of(scalar)->size;
+    kerf_case_copy(&moved, it);
+    moved.tensors[tensor].anchor = signature->side == KERF_AFTER ? KERF_AT_END : KERF_AT_START;
+    int32_t caught = 0;
+    int32_t clear = FARTHEST_MEASURED + step;
+    int64_t reach = 0;
+    while (clear - caught > step) {
+        kerf_verdict probe;
+        const int32_t offset = caught + (clear - caught) / step / 2 * step;
+        moved.tensors[tensor].offset = offset;
+        kerf_executor_run(executor, kernel, &moved, &probe);
+        const bool same =
+            probe.outcome == KERF_FAILED && kerf_same_signature(&probe.signature, signature);
+        if (same && !probe.at_least)
+            reach = kerf_max(reach, probe.distance); /* canaries have measured it */
+        *(same && probe.at_least ? &caught : &clear) = offset;
+    }
+    if (clear > FARTHEST_MEASURED || kernel->arithmetic.contract.alignment > (uint32_t)step)
+        return;
+    const uint32_t allowed =
+        signature->side == KERF_AFTER ? kernel->arithmetic.contract.overread_bytes : 0;
+    verdict->distance = kerf_max(verdict->distance, reach ? reach : clear + (int64_t)allowed);
+    verdict->at_least = false;
+}
+
+/* Takes out the frames of kerf's own handlers and of what called the adapter. */
+static void trim_stacks(kerf_text *report)
+{
+    kerf_text kept = {0};
+    bool below_adapter = false;
+    char *rest = report->data;
+    for (char *line; rest && *rest && (line = strsep(&rest, "\n"));) {
+        const bool frame = line[strspn(line, " ")] == '#' || strstr(line, ")[0x");
+        below_adapter = frame && (below_adapter || strstr(line, "harness/worker/runner.c"));
+        if (strncmp(line, "Shadow bytes", 12) == 0)
+            break;
+        if (!below_adapter &&
+            !(frame && (strstr(line, "harness/worker/") || strstr(line, "kerf-worker("))) &&
+            !strstr(line, "__sanitizer_print_stack_trace"))
+            kerf_text_printf(&kept, "%s\n", line);
+    }
+    kerf_text_free(report);
+    *report = kept;
+}
+
+void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
+                              const kerf_verdict *verdict, kerf_result *result)
+{
+    KERF_SET_STRING(result->kernel, kernel->kernel->name);
+    kerf_case_to_bytes(it, &result->bytes);
+    kerf_text_clear(&result->summary);
+    if (verdict->outcome == KERF_PASSED) {
+        result->state = KERF_RESULT_PASSED;
+    } else if (verdict->outcome == KERF_FAILED) {
+        result->state = KERF_RESULT_FAILED;
+        KERF_SET_STRING(result->kind, kerf_kind_names[verdict->signature.kind]);
+        KERF_SET_STRING(result->subject, verdict->signature.subject);
+        KERF_SET_STRING(result->side, kerf_side_names[verdict->signature.side]);
+        KERF_SET_STRING(result->expected, verdict->expected);
+        KERF_SET_STRING(result->got, verdict->got);
+        KERF_SET_STRING(result->bound, verdict->bound);
+        kerf_verdict_summary(verdict, &result->summary);
+    } else {
+        result->state = KERF_RESULT_NOT_RUN;
+        kerf_text_printf(&result->summary, "%s",
+                         verdict->outcome == KERF_REJECTED ? "the kernel declines this case"
+                         : verdict->outcome == KERF_MISUSE ? verdict->note
+                                                           : "the worker died outside the kernel");
+    }
+}
+
+void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                       kerf_verdict *verdict, kerf_result *result)
+{
+    kerf_text_clear(&result->report);
+    kerf_executor_explain(executor, kernel, it, verdict, &result->report);
+    trim_stacks(&result->report);
+    if (verdict->outcome == KERF_FAILED && verdict->at_least)
+        measure_reach(executor, kernel, it, verdict);
+    kerf_result_from_verdict(kernel, it, verdict, result);
+}
+
+void kerf_send_result(kerf_result *result)
+{
+    kerf_wire_result(kerf_message_begin(KERF_SAYS_RESULT), result);
+    kerf_message_send();
+    kerf_result_free(result);
+}
+
+bool kerf_replay(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
+{
+    static kerf_case it;
+    kerf_executor *executor = kerf_executor_create(request->timeout, error);
+    for (size_t i = 0; executor && i < request->stored_count; i++) {
+        for (int k = 0; k < target->count; k++) {
+            const kerf_runnable *kernel = &target->kernels[k];
+            kerf_result result = {.state = KERF_RESULT_NOT_RUN};
+            kerf_verdict verdict;
+            kerf_error refusal;
+            KERF_SET_STRING(result.kernel, kernel->kernel->name);
+            if (kerf_case_for_kernel(kernel, &request->stored[i].bytes, &it, &refusal))
+                kerf_explain_case(executor, kernel, &it, &verdict, &result);
+            else
+                kerf_text_printf(&result.summary, "%s", refusal.text);
+            kerf_send_result(&result);
+        }
+    }
+    return executor != NULL;
+}

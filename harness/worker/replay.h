@@ -1,0 +1,25 @@
+/* Running a saved case, and putting what came of it into words. */
+#ifndef KERF_WORKER_REPLAY_H
+#define KERF_WORKER_REPLAY_H
+
+#include "harness/worker/executor.h"
+#include "harness/worker/loader.h"
+
+/* Reads a saved case for `kernel`, and checks that the kernel takes it. */
+bool kerf_case_for_kernel(const kerf_runnable *kernel, const kerf_text *bytes, kerf_case *it,
+                          kerf_error *error);
+
+/* Runs a case in a fresh process, and fills in all of `result` but its id and trigger. */
+void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                       kerf_verdict *verdict, kerf_result *result);
+
+/* Fills in the same from a verdict, without running anything. */
+void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
+                              const kerf_verdict *verdict, kerf_result *result);
+
+void kerf_send_result(kerf_result *result); /* and frees it */
+
+/* The job KERF_REPLAY: runs each stored case on each loaded kernel, and reports. */
+bool kerf_replay(const kerf_request *request, const kerf_loaded *target, kerf_error *error);
+
+#endif

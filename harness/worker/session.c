@@ -1,0 +1,122 @@
+#include "harness/worker/session.h"
+
+#include "harness/base/clock.h"
+#include "harness/engines/feedback.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static const double report_interval = 0.2;
+/* How far a session may overrun to give each kernel at least one case. */
+static const double grace_seconds = 10;
+
+static volatile sig_atomic_t interrupted;
+
+void kerf_session_interrupt(int signal_number)
+{
+    (void)signal_number;
+    interrupted = true;
+}
+
+bool kerf_session_start(kerf_session *session, const kerf_request *request,
+                        const kerf_loaded *target, kerf_error *error)
+{
+    const size_t count = (size_t)target->count;
+    *session = (kerf_session){.request = request,
+                              .target = target,
+                              .domains = kerf_new(count, sizeof(kerf_domain)),
+                              .counts = kerf_map_zeros((count + 1) * sizeof(kerf_counts), true),
+                              .executor = kerf_executor_create(request->timeout, error)};
+    if (!session->executor)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        session->domains[i] = target->kernels[i].domain;
+    session->triage = kerf_triage_create(session->executor, target);
+    for (size_t i = 0; i < request->stored_count && !interrupted; i++)
+        kerf_triage_stored(session->triage, &request->stored[i]);
+    return true;
+}
+
+static void report_progress(kerf_session *session)
+{
+    const size_t count = (size_t)session->target->count;
+    kerf_progress_report report = {.kernels = kerf_new(count, sizeof *report.kernels),
+                                   .kernel_count = count};
+    kerf_feedback_totals(&report.edges, &report.features);
+    for (size_t i = 0; i < count; i++) {
+        KERF_SET_STRING(report.kernels[i].kernel, session->domains[i].kernel);
+        report.kernels[i].counts = session->counts[i];
+    }
+    kerf_wire_progress(kerf_message_begin(KERF_SAYS_PROGRESS), &report);
+    kerf_message_send();
+    free(report.kernels);
+    session->next_report = kerf_now() + report_interval;
+}
+
+bool kerf_counts_reach(const kerf_counts *counts, int64_t cases)
+{
+    return counts->cases >= cases || (counts->rejected + counts->skipped) / 20 > cases + 50;
+}
+
+bool kerf_session_continues(kerf_session *session)
+{
+    const kerf_request *request = session->request;
+    const double now = kerf_now();
+    if (now >= session->next_report)
+        report_progress(session);
+    kerf_counts total = {0};
+    bool untried = false;
+    for (int i = 0; i < session->target->count; i++) {
+        const kerf_counts *counts = &session->counts[i];
+        total.cases += counts->cases;
+        total.rejected += counts->rejected + counts->skipped;
+        untried |= counts->cases + counts->rejected + counts->skipped == 0;
+    }
+    const double deadline = request->deadline + (untried ? grace_seconds : 0);
+    return !interrupted && (request->deadline == 0 || now < deadline) &&
+           (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
+}
+
+bool kerf_session_skips(const kerf_session *session, int kernel, const kerf_case *it)
+{
+    /* With a number of cases for a budget, which ones run must not depend on the clock. */
+    const bool by_clock = session->request->cases == 0;
+    const bool skips =
+        kerf_triage_steers_from(session->triage, &session->target->kernels[kernel], it, by_clock);
+    session->counts[kernel].skipped += skips;
+    return skips;
+}
+
+void kerf_session_count(const kerf_session *session, int kernel, const kerf_verdict *verdict)
+{
+    kerf_counts *counts = &session->counts[kernel];
+    if (verdict->outcome == KERF_REJECTED) {
+        counts->rejected++;
+        return;
+    }
+    counts->cases++;
+    counts->elements += verdict->elements;
+    counts->trivial += verdict->trivial;
+}
+
+bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *verdict, double cost,
+                        kerf_error *error)
+{
+    static kerf_case it;
+    const kerf_runnable *runnable = &session->target->kernels[kernel];
+    if (verdict->outcome == KERF_MISUSE)
+        return kerf_fail(error, "the adapter of %s: %s", runnable->kernel->name, verdict->note);
+    if (verdict->outcome == KERF_STRAY_DEATH)
+        return kerf_triage_stray_death(session->triage, verdict, error);
+    kerf_session_count(session, kernel, verdict);
+    kerf_executor_recent(session->executor, 0, &it);
+    kerf_triage_failure(session->triage, runnable, &it, verdict, cost);
+    return true;
+}
+
+void kerf_session_finish(kerf_session *session)
+{
+    kerf_executor_reset(session->executor);
+    kerf_triage_report_hits(session->triage);
+    report_progress(session);
+}

@@ -1,0 +1,45 @@
+/* One worker's share of a run: its budget, its counts and its failures. Every engine is a loop
+ * around this. A session lasts as long as the process. */
+#ifndef KERF_WORKER_SESSION_H
+#define KERF_WORKER_SESSION_H
+
+#include "harness/triage/triage.h"
+#include "harness/worker/loader.h"
+
+typedef struct {
+    const kerf_request *request;
+    const kerf_loaded *target;
+    kerf_domain *domains; /* by kernel */
+    kerf_counts *counts;  /* by kernel, in shared memory */
+    kerf_executor *executor;
+    kerf_triage *triage;
+    double next_report;
+} kerf_session;
+
+/* Also runs the stored findings, and reports what came of each. */
+bool kerf_session_start(kerf_session *session, const kerf_request *request,
+                        const kerf_loaded *target, kerf_error *error);
+
+/* Makes the session end soon. Safe in a signal handler. */
+void kerf_session_interrupt(int signal_number);
+
+/* False once the budget is spent. Reports progress when that is due. */
+bool kerf_session_continues(kerf_session *session);
+
+/* Whether counts have used up a share of `cases`: by judging them, or by trying far more. */
+bool kerf_counts_reach(const kerf_counts *counts, int64_t cases);
+
+/* Whether to leave out a case that would probably hit a known, costly fault. Counts it if so. */
+bool kerf_session_skips(const kerf_session *session, int kernel, const kerf_case *it);
+
+void kerf_session_count(const kerf_session *session, int kernel, const kerf_verdict *verdict);
+
+/* Takes a verdict that is neither a pass nor a rejection, for the executor's most recent case.
+ * `cost` is the time that the case took. False if the session cannot go on. */
+bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *verdict, double cost,
+                        kerf_error *error);
+
+/* Reports the totals. */
+void kerf_session_finish(kerf_session *session);
+
+#endif

@@ -1,0 +1,38 @@
+/* The parameters and tensors that the convolutions have after their window's. */
+#ifndef KERF_REFERENCE_CONVOLUTION_H
+#define KERF_REFERENCE_CONVOLUTION_H
+
+#include "reference/families/window.h"
+
+enum {
+    KERF_CONV_BATCH = KERF_WINDOW_END,
+    KERF_CONV_GROUPS,
+    KERF_CONV_INPUTS,  /* channels in each group */
+    KERF_CONV_OUTPUTS, /* likewise */
+    KERF_CONV_HAS_BIAS,
+    KERF_CONV_MIN,
+    KERF_CONV_MAX,
+    KERF_CONV_END
+};
+
+enum { KERF_CONV_INPUT, KERF_CONV_WEIGHT, KERF_CONV_BIAS, KERF_CONV_OUTPUT };
+
+/* clang-format off */
+#define KERF_CONVOLUTION_PARAMS \
+    KERF_SIZE_PARAM("batch"), \
+    {"groups", KERF_SIZE, .plain = 1, .min = 1, .optional = true}, \
+    {"group_inputs", KERF_SIZE, .plain = 1, .min = 1}, \
+    {"group_outputs", KERF_SIZE, .plain = 1, .min = 1}, \
+    KERF_FLAG_PARAM("has_bias"), KERF_OUTPUT_MIN_PARAM, KERF_OUTPUT_MAX_PARAM
+/* clang-format on */
+
+extern const kerf_operand kerf_convolution_tensors[];
+
+/* Sets the shapes of the input and the bias, and the output's but for its spatial sizes. Returns
+ * the number of terms behind one output element. */
+int64_t kerf_convolution_shapes(const kerf_args *args, kerf_shape *shapes);
+
+/* Adds the bias of `channel` and clamps. */
+kerf_real kerf_convolution_result(const kerf_reference *reference, kerf_sum sum, int64_t channel);
+
+#endif

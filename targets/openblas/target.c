@@ -1,0 +1,47 @@
+#include "targets/cblas/adapter.h"
+
+#include <stdlib.h>
+
+#define AVX512 "avx512f avx512cd avx512bw avx512dq avx512vl"
+
+/* The x86-64 core types of a DYNAMIC_ARCH build. */
+static const kerf_isa cores[] = {
+    {"Cooperlake", AVX512 " avx512_bf16"},
+    {"SkylakeX", AVX512},
+    {"Zen", "avx2 fma"},
+    {"Haswell", "avx2 fma"},
+    {"Excavator", "avx2 fma fma4"},
+    {"Steamroller", "avx fma fma4"},
+    {"Piledriver", "avx fma fma4"},
+    {"Bulldozer", "avx fma4"},
+    {"Sandybridge", "avx"},
+    {"Nehalem", "sse4_2"},
+    {"Dunnington", "sse4_1"},
+    {"Penryn", "sse4_1"},
+    {"Barcelona", "sse4a misalignsse 3dnowprefetch"},
+    {"Bobcat", "sse4a misalignsse 3dnowprefetch"},
+    {"Atom", "ssse3"},
+    {"Nano", "ssse3"},
+    {"Core2", "ssse3"},
+    {"Opteron", "3dnow"},
+    {"Prescott", "pni"},
+    {0},
+};
+
+static bool open_library(kerf_library *library)
+{
+    if (library->wanted_isa)
+        setenv("OPENBLAS_CORETYPE", library->wanted_isa, 1);
+    void *handle = cblas_load(library, "libopenblas.so.0");
+    return handle && cblas_offer(library, handle);
+}
+
+const kerf_target kerf_plugin = {
+    .abi_version = KERF_ABI_VERSION,
+    .name = "openblas",
+    .summary = "OpenBLAS, through CBLAS",
+    .install = "sudo apt-get install libopenblas-dev",
+    .open = open_library,
+    .isas = cores,
+    .isa_variable = "OPENBLAS_CORETYPE",
+};

@@ -80,9 +80,13 @@ static double decode_narrow(const kerf_format *format, uint64_t bits)
     return bits & sign_bit(format) ? -value : value;
 }
 
+/* The exponent of the format's binade that holds `value`, or that of the nearest one. */
 static int exponent_of(const kerf_format *format, long double value)
 {
-    const int exponent = value == 0 ? format->min_exponent : ilogbl(value);
+    const long double size = fabsl(value) < format->highest ? fabsl(value) : format->highest;
+    int exponent = (int)((double_bits){.value = (double)size}.bits >> 52) - 1023;
+    if (exponent > format->min_exponent && size < power_of_two(exponent))
+        exponent--; /* it was rounded up to a power of two */
     return exponent < format->min_exponent ? format->min_exponent : exponent;
 }
 
@@ -128,12 +132,14 @@ uint64_t kerf_encode(kerf_dtype dtype, long double value)
         return value != 0;
     if (isnan(value))
         return 0;
-    return kerf_wrap(dtype,
-                     (uint64_t)(int64_t)fminl(fmaxl(value, format->lowest), format->highest));
+    value = value < format->lowest ? format->lowest : value;
+    return kerf_wrap(dtype, (uint64_t)(int64_t)(value > format->highest ? format->highest : value));
 }
 
 long double kerf_round(kerf_dtype dtype, long double value)
 {
+    if (dtype == KERF_F32 || dtype == KERF_F64)
+        return dtype == KERF_F32 ? (long double)(float)value : (double)value;
     const long double rounded = kerf_decode(dtype, kerf_encode(dtype, value));
     return isnan(rounded) && !isnan(value) ? copysignl(INFINITY, value) : rounded;
 }
@@ -141,8 +147,8 @@ long double kerf_round(kerf_dtype dtype, long double value)
 long double kerf_ulp(kerf_dtype dtype, long double value)
 {
     const kerf_format *format = &formats[dtype];
-    const long double size = fminl(fabsl(value), format->highest);
-    return ldexpl(1, exponent_of(format, size) - (format->precision - 1));
+    return power_of_two(exponent_of(format, value)) *
+           (long double)power_of_two(1 - format->precision);
 }
 
 uint64_t kerf_wrap(kerf_dtype dtype, uint64_t value)

@@ -88,6 +88,42 @@ kerf_real kerf_mul(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
     return product;
 }
 
+kerf_real kerf_sqrt(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    x = kerf_stored(arithmetic, x);
+    if (x.error > 0 && may_be_zero(x))
+        return (kerf_real){0, sqrtl(x.value + x.error), x.doubts | KERF_MAY_BE_NAN};
+    kerf_real root = {sqrtl(x.value), 0, x.doubts};
+    if (isfinite(root.value) && root.value > 0)
+        root.error =
+            x.error / (root.value + sqrtl(x.value - x.error)) + KERF_REFERENCE_UNIT * root.value;
+    return root;
+}
+
+kerf_real kerf_div(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
+{
+    a = kerf_stored(arithmetic, a);
+    b = kerf_stored(arithmetic, b);
+    /* The divisor may be anywhere near zero, or an infinity that makes the quotient finite again.
+     */
+    if ((b.error != 0 && may_be_zero(b)) || b.doubts & KERF_MAY_OVERFLOW)
+        return kerf_anything();
+    kerf_real quotient = {a.value / b.value, 0, a.doubts | b.doubts};
+    const long double size = fabsl(quotient.value);
+    if (isfinite(size))
+        quotient.error =
+            (a.error + size * b.error) / (fabsl(b.value) - b.error) + KERF_REFERENCE_UNIT * size;
+    else if (a.error != 0 && may_be_zero(a))
+        quotient.doubts |= KERF_MAY_OVERFLOW;
+    return quotient;
+}
+
+kerf_real kerf_ratio(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
+{
+    /* Two roundings bound one. */
+    return kerf_mul(arithmetic, a, kerf_div(arithmetic, kerf_exact(1), b));
+}
+
 static long double between(long double value, long double low, long double high)
 {
     return value < low ? low : value > high ? high : value;

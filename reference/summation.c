@@ -138,3 +138,31 @@ kerf_real kerf_sum_mean(const kerf_arithmetic *arithmetic, kerf_sum sum, int64_t
     const scale by = {1.0L / (long double)count, 2, power_of_two};
     return total(arithmetic, by, &sum, &(kerf_sum){0});
 }
+
+void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_real term)
+{
+    term = kerf_stored(arithmetic, term);
+    terms->value += term.value;
+    terms->doubts |= term.doubts;
+    terms->count++;
+    if (isfinite(term.value)) {
+        terms->magnitude += fabsl(term.value);
+        terms->error += term.error;
+    }
+}
+
+kerf_real kerf_terms_total(const kerf_arithmetic *arithmetic, kerf_terms terms)
+{
+    const long double count = (long double)terms.count;
+    const long double gamma = kerf_gamma(arithmetic, terms.count > 0 ? terms.count - 1 : 0);
+    const long double peak = terms.magnitude + terms.error;
+    if (gamma == INFINITY)
+        return kerf_anything();
+    kerf_real result = {terms.value, terms.error + (gamma + count * KERF_REFERENCE_UNIT) * peak,
+                        terms.doubts};
+    if (arithmetic->contract.flush_to_zero)
+        result.error += count * arithmetic->tiny;
+    if (peak + gamma * peak > arithmetic->highest)
+        result.doubts |= KERF_MAY_OVERFLOW;
+    return result;
+}

@@ -73,3 +73,15 @@ int64_t kerf_available_cores(void)
     kerf_text_free(&limit);
     return cores;
 }
+
+void kerf_pin_to_core(int64_t index)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return;
+    index %= CPU_COUNT(&cores);
+    for (size_t core = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &cores) && index-- != 0)
+            CPU_CLR(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+}

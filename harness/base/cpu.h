@@ -12,4 +12,8 @@ void kerf_cpu_lacks(const char *flags, kerf_text *missing);
 /* The cores that this process may use, after affinity and any cgroup quota. */
 int64_t kerf_available_cores(void);
 
+/* Keeps this process and its future children on one of the cores that it may use: the one that is
+ * `index` places after core 0 among them, going round. */
+void kerf_pin_to_core(int64_t index);
+
 #endif

@@ -179,6 +179,11 @@ int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor
     for (int i = 0; i < it->patch_count; i++)
         if (it->patches[i].tensor == (uint32_t)tensor && it->patches[i].position < count)
             bits[it->patches[i].position] = it->patches[i].bits;
+    if (it->op->constrain && count > 0) {
+        kerf_args args = kerf_case_args(it);
+        args.tensors = geometry->tensors;
+        it->op->constrain(&args, tensor, bits);
+    }
     if (it->tensors[tensor].layout.broadcast && count > 0)
         repeat_broadcast(&geometry->tensors[tensor], format->parts, bits);
     return count;

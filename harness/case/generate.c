@@ -6,20 +6,21 @@
 static void draw_params(const kerf_domain *domain, kerf_case *it, kerf_scale scale,
                         kerf_random *random)
 {
-    const kerf_scale usual = scale == KERF_EDGY || scale == KERF_LONG ? KERF_SMALL : scale;
+    const bool stretched = scale == KERF_EDGY || scale == KERF_LONG;
+    const kerf_scale usual = !stretched ? scale : kerf_one_in(random, 2) ? KERF_TINY : KERF_SMALL;
     /* Square windows and even pads are the rule in real models, and have code of their own. */
     const bool alike = kerf_one_in(random, 3);
     for (int param = 0; it->op->params[param].name; param++) {
-        if (!domain->params[param].varies)
-            continue;
-        const int axes = kerf_param_axes(it, param);
-        for (int axis = 0; axis < axes; axis++) {
-            const bool crowded = axes > 2 || it->op->params[param].optional;
-            kerf_draw_slot(domain, it, (kerf_slot){param, axis},
-                           usual == KERF_SMALL && crowded && kerf_one_in(random, 2) ? KERF_TINY
-                                                                                    : usual,
-                           random);
-            if (alike && it->op->params[param].kind == KERF_COUNT)
+        const kerf_param *about = &it->op->params[param];
+        kerf_slot sizes[KERF_MAX_SLOTS];
+        /* The more sizes multiply, the fewer of them may be more than tiny. */
+        const int crowd =
+            about->kind == KERF_SIZE ? kerf_list_slots(domain, it, KERF_SIZES, sizes) : 0;
+        for (int axis = 0; domain->params[param].varies && axis < kerf_param_axes(it, param);
+             axis++) {
+            const bool tiny = usual == KERF_SMALL && crowd > 3 && kerf_below(random, crowd) >= 2;
+            kerf_draw_slot(domain, it, (kerf_slot){param, axis}, tiny ? KERF_TINY : usual, random);
+            if (alike && about->kind == KERF_COUNT)
                 it->params[param].at[axis] = it->params[param].at[0];
         }
     }

@@ -67,7 +67,7 @@ bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry)
         geometry->total_elements += elements;
         geometry->work += 2 * elements + geometry->span[index] / 8;
         if (operand->role != KERF_INPUT)
-            geometry->work += elements * (terms + 8);
+            geometry->work += elements * (terms + 24);
     }
     return geometry->work <= KERF_MAX_WORK;
 }

@@ -108,22 +108,29 @@ static cJSON *tensor_json(const kerf_case *it, const kerf_geometry *geometry, in
     return json;
 }
 
+static void add_line(kerf_text *text, const cJSON *member, int indent)
+{
+    char *value = cJSON_PrintUnformatted(member);
+    kerf_text_printf(text, "%*s\"%s\": %s%s\n", indent, "", member->string, value ? value : "null",
+                     member->next ? "," : "");
+    free(value);
+}
+
 /* One line for each field and each tensor, which cJSON's own two styles do not give. */
-static void add_members(kerf_text *text, const cJSON *object, int indent)
+static void add_lines(kerf_text *text, const cJSON *root, const cJSON *tensors)
 {
     kerf_text_printf(text, "{\n");
-    for (const cJSON *member = object->child; member; member = member->next) {
-        kerf_text_printf(text, "%*s\"%s\": ", indent + 2, "", member->string);
-        if (indent == 0 && kerf_same(member->string, "tensors")) {
-            add_members(text, member, 2);
-        } else {
-            char *line = cJSON_PrintUnformatted(member);
-            kerf_text_printf(text, "%s", line ? line : "null");
-            free(line);
+    for (const cJSON *member = root->child; member; member = member->next) {
+        if (member != tensors) {
+            add_line(text, member, 2);
+            continue;
         }
-        kerf_text_printf(text, "%s\n", member->next ? "," : "");
+        kerf_text_printf(text, "  \"%s\": {\n", member->string);
+        for (const cJSON *tensor = member->child; tensor; tensor = tensor->next)
+            add_line(text, tensor, 4);
+        kerf_text_printf(text, "  }%s\n", member->next ? "," : "");
     }
-    kerf_text_printf(text, "%*s}", indent, "");
+    kerf_text_printf(text, "}\n");
 }
 
 void kerf_case_to_json(const kerf_case *it, kerf_text *json)
@@ -151,7 +158,6 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
         cJSON_AddStringToObject(root, "heap", kerf_anchor_names[it->heap]);
     if (it->canary != KERF_CANARY_NAN)
         cJSON_AddStringToObject(root, "canary", kerf_canary_names[it->canary]);
-    add_members(json, root, 0);
-    kerf_text_printf(json, "\n");
+    add_lines(json, root, tensors);
     cJSON_Delete(root);
 }

@@ -140,11 +140,11 @@ bool kerf_mutate(const kerf_domain *domain, const kerf_hints *hints, kerf_random
                                                 set_one_value};
     mutation m = {domain, hints, random, it, kerf_draw_scale(random), {-1, 0}};
     kerf_geometry before;
-    const bool was_small = kerf_case_geometry(it, &before) && before.work <= 1 << 17;
+    const bool was_small = kerf_case_geometry(it, &before) && before.work <= 1 << 15;
     do
         KERF_PICK(random, steps)(&m);
     while (kerf_one_in(random, 3));
     /* A case that earned its place keeps its sizes, unless that would make most mutants slow. */
-    const bool keep = m.scale < KERF_LONG && (was_small || kerf_one_in(random, 4));
+    const bool keep = m.scale < KERF_LONG && (was_small || kerf_one_in(random, 5));
     return kerf_fit(domain, it, keep ? KERF_LONG : m.scale, &m.changed, 1, random);
 }

@@ -9,6 +9,8 @@
 #include <cjson/cJSON.h>
 #include <stdlib.h>
 
+enum { OPS, TARGETS, KERNELS, FINDINGS };
+
 /* Each lister makes both forms; the flag chooses which is printed. */
 typedef struct {
     kerf_text lines;
@@ -47,25 +49,47 @@ static void add_schema(cJSON *item, const kerf_op *op)
         cJSON_AddStringToObject(add_item(tensors, operand->name), "role", roles[operand->role]);
 }
 
-static void list_ops(listing *out)
+static void add_kernels_of(const kerf_op *op, const kerf_catalog *catalog, cJSON *item,
+                           kerf_text *counts)
 {
-    for (const kerf_op *const *op = kerf_ops; *op; op++) {
-        kerf_text names = {0};
-        cJSON *item = add_item(out->items, (*op)->name);
-        cJSON_AddStringToObject(item, "formula", (*op)->formula);
-        cJSON *dtypes = cJSON_AddArrayToObject(item, "dtypes");
-        for (kerf_dtype dtype = KERF_F64; dtype < KERF_DTYPE_END; dtype++) {
-            if ((*op)->dtypes & KERF_DTYPE_BIT(dtype)) {
-                add_string(dtypes, kerf_format_of(dtype)->name);
-                kerf_text_item(&names, " ", "%s", kerf_format_of(dtype)->name);
+    cJSON *kernels = cJSON_AddArrayToObject(item, "kernels");
+    for (const kerf_entry *entry = catalog->entries; entry < catalog->entries + catalog->count;
+         entry++) {
+        int count = 0;
+        for (size_t i = 0; i < entry->info.kernel_count; i++) {
+            if (kerf_same(entry->info.kernels[i].op, op->name)) {
+                cJSON_AddStringToObject(add_item(kernels, entry->info.kernels[i].name), "target",
+                                        entry->info.name);
+                count++;
             }
         }
-        add_schema(item, *op);
-        kerf_text_printf(&out->lines, "%-17s %s  [%s]\n", (*op)->name, (*op)->formula,
-                         (*op)->dtypes == KERF_ALL_DTYPES ? "all dtypes"
-                                                          : kerf_text_string(&names));
-        kerf_text_free(&names);
+        if (count > 0)
+            kerf_text_item(counts, ", ", "%s %d", entry->info.name, count);
     }
+}
+
+static void list_op(const kerf_op *op, const kerf_catalog *catalog, listing *out)
+{
+    kerf_text names = {0};
+    kerf_text kernels = {0};
+    const char *authority = op->authority ? op->authority : "none";
+    cJSON *item = add_item(out->items, op->name);
+    cJSON_AddStringToObject(item, "formula", op->formula);
+    cJSON_AddStringToObject(item, "authority", authority);
+    cJSON *dtypes = cJSON_AddArrayToObject(item, "dtypes");
+    for (kerf_dtype dtype = KERF_F64; dtype < KERF_DTYPE_END; dtype++) {
+        if (op->dtypes & KERF_DTYPE_BIT(dtype)) {
+            add_string(dtypes, kerf_format_of(dtype)->name);
+            kerf_text_item(&names, " ", "%s", kerf_format_of(dtype)->name);
+        }
+    }
+    add_schema(item, op);
+    add_kernels_of(op, catalog, item, &kernels);
+    kerf_text_printf(&out->lines, "%-28s %-22s %-28s %s\n", op->name, authority,
+                     kernels.size ? kernels.data : "no kernel yet",
+                     op->dtypes == KERF_ALL_DTYPES ? "all dtypes" : kerf_text_string(&names));
+    kerf_text_free(&names);
+    kerf_text_free(&kernels);
 }
 
 static void list_target(const kerf_entry *entry, listing *out)
@@ -109,7 +133,7 @@ static void list_kernels(const kerf_entry *entry, const kerf_selection *selectio
     }
 }
 
-static bool list_catalog(const kerf_arguments *arguments, bool kernels, listing *out,
+static bool list_catalog(const kerf_arguments *arguments, int which, listing *out,
                          kerf_error *error)
 {
     const kerf_selection selection = {arguments->flags[KERF_FLAG_OP],
@@ -118,9 +142,11 @@ static bool list_catalog(const kerf_arguments *arguments, bool kernels, listing 
     kerf_catalog catalog = {0};
     bool good = kerf_catalog_from_flags(arguments, &catalog, error) &&
                 kerf_add_targets(arguments, &catalog, true, error);
-    for (const kerf_entry *entry = catalog.entries; good && entry < catalog.entries + catalog.count;
-         entry++) {
-        if (!kernels)
+    for (const kerf_op *const *op = kerf_ops; good && which == OPS && *op; op++)
+        list_op(*op, &catalog, out);
+    for (size_t i = 0; good && which != OPS && i < catalog.count; i++) {
+        const kerf_entry *entry = &catalog.entries[i];
+        if (which == TARGETS)
             list_target(entry, out);
         else if (entry->named && !entry->loaded)
             good = kerf_fail(error, "%s: %s", entry->plugin, entry->problem.text);
@@ -150,14 +176,14 @@ static bool list_findings(const kerf_arguments *arguments, kerf_text *out, kerf_
 
 static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
-    enum { OPS, TARGETS, KERNELS, FINDINGS };
+
     static const char *const lists[] = {"ops", "targets", "kernels", "findings", NULL};
     int which;
     if (!kerf_choose("list", lists, arguments->operand, &which, error))
         return KERF_EXIT_BAD_INPUT;
     for (kerf_flag_id flag = KERF_FLAG_TARGET; flag <= KERF_FLAG_LIBRARY; flag++) {
         const bool names_target = flag == KERF_FLAG_TARGET || flag == KERF_FLAG_LIBRARY;
-        if (arguments->flags[flag] && which != KERNELS && !(which == TARGETS && names_target)) {
+        if (arguments->flags[flag] && which != KERNELS && (which == FINDINGS || !names_target)) {
             kerf_error_set(error, "only 'kerf list kernels' takes a selection; for findings, use "
                                   "'kerf query'");
             return KERF_EXIT_BAD_INPUT;
@@ -165,12 +191,10 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
     }
     listing out = {.items = cJSON_CreateArray()};
     bool good = true;
-    if (which == OPS)
-        list_ops(&out);
-    else if (which == FINDINGS)
+    if (which == FINDINGS)
         good = list_findings(arguments, &out.lines, error);
     else
-        good = list_catalog(arguments, which == KERNELS, &out, error);
+        good = list_catalog(arguments, which, &out, error);
     if (arguments->flags[KERF_FLAG_JSON] && which != FINDINGS) {
         char *json = cJSON_Print(out.items);
         kerf_text_clear(&out.lines);
@@ -188,10 +212,13 @@ const kerf_command kerf_list_command = {
     .name = "list",
     .operand = "ops|targets|kernels|findings",
     .summary = "the ops, targets, kernels or findings",
-    .details =
-        "Prints one on each line, the name first. With --json, an op comes with its parameters\n"
-        "and tensors. The flags that select are for 'list kernels'.\n\n"
-        "  kerf list kernels --target xnnpack --op 'conv*'\n",
+    .details = "Prints one on each line, the name first. An op comes with the authority that its "
+               "reference is\n"
+               "checked against, the number of its kernels in each target, and its dtypes; with "
+               "--json, also\n"
+               "with its formula, parameters and tensors. The flags that select are for 'list "
+               "kernels'.\n\n"
+               "  kerf list kernels --target xnnpack --op 'conv*'\n",
     .flags = KERF_TAKES(TARGET) | KERF_TAKES(OP) | KERF_TAKES(DTYPE) | KERF_TAKES(KERNEL) |
              KERF_TAKES(LIBRARY) | KERF_TAKES(JSON) | KERF_TAKES(DIR),
     .run = run,

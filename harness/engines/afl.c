@@ -40,10 +40,13 @@ static kerf_afl_link *create_link(const kerf_session *session, int memory)
 _Noreturn static void exec_afl(const kerf_request *request, char *seeds, int memory, int channel,
                                int log)
 {
-    static const char *const switches[] = {
-        "AFL_CUSTOM_MUTATOR_ONLY", "AFL_DISABLE_TRIM", "AFL_FAST_CAL",
-        "AFL_NO_AFFINITY",         "AFL_NO_COLOR",     "AFL_NO_UI",
-        "AFL_SKIP_CPUFREQ",        "AFL_QUIET",        "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES"};
+    static const char *const switches[] = {"AFL_CUSTOM_MUTATOR_ONLY",
+                                           "AFL_DISABLE_TRIM",
+                                           "AFL_FAST_CAL",
+                                           "AFL_NO_AFFINITY",
+                                           "AFL_NO_UI",
+                                           "AFL_SKIP_CPUFREQ",
+                                           "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES"};
     char *folder = kerf_program_folder();
     char *output = kerf_format_string("%s/afl", request->scratch);
     char *target = kerf_format_string("%s/../kerf-afl-target", folder);

@@ -68,7 +68,7 @@ void kerf_feedback_add_features(kerf_feedback *feedback, const kerf_case *it)
                         (layout->reversed != 0) << 2 | (layout->broadcast != 0) << 3 |
                         (layout->order[0] != 0) << 4));
         mark(&m, PLACE, tensor,
-             (uint64_t)(spec->anchor * 8 + (unsigned)__builtin_ctz((unsigned)spec->offset | 64)));
+             (uint64_t)spec->anchor * 8 + (uint64_t)__builtin_ctz((unsigned)spec->offset | 64));
         mark(&m, FILL, tensor, spec->fill);
     }
 }

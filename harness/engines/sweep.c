@@ -50,7 +50,16 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
     }
 }
 
-/* Kernels share the time evenly, so one that is slow or crashes spends only its own. */
+/* The more parameters a kernel has, the more corners. */
+static double time_share(const kerf_domain *domain)
+{
+    double share = 2;
+    for (int param = 0; domain->op->params[param].name; param++)
+        share += domain->params[param].varies * (domain->op->params[param].axes ? 2 : 1);
+    return share;
+}
+
+/* Each kernel has its share of the time, so one that is slow or crashes spends only its own. */
 static stream *least_served(stream *streams, int count)
 {
     stream *least = NULL;
@@ -88,7 +97,7 @@ bool kerf_sweep(kerf_session *session, kerf_error *error)
                                        error)) {
             return false;
         }
-        s->spent += kerf_now() - start;
+        s->spent += (kerf_now() - start) / time_share(&session->domains[s->kernel]);
     }
     return true;
 }

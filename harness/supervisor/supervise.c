@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -35,6 +36,8 @@ struct run {
     kerf_run_outcome *outcome;
     job *jobs;
     int64_t job_count, tasks_started;
+    int64_t
+        first_core; /* where the scheduler found room for us, so that two runs need not share one */
     struct coverage {
         int64_t edges, features;
     } * coverage; /* by unit: the most that one of its workers saw */
@@ -148,6 +151,7 @@ static void fill_request(const job *j, kerf_request *request)
                               .cases = j->task.cases,
                               .seed = (int64_t)kerf_hash_number(seed, j->task.serial),
                               .max_dim = settings->max_dim,
+                              .core = j->run->first_core + (j - j->run->jobs),
                               .timeout = settings->timeout};
     kerf_entry_request(journal->catalog, unit->entry, unit->isa, request);
     kerf_text_add(&request->kernels, unit->kernels.data, unit->kernels.size);
@@ -258,6 +262,7 @@ void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *
              outcome,
              kerf_new((size_t)jobs, sizeof(job)),
              jobs,
+             .first_core = kerf_max(sched_getcpu(), 0),
              .coverage = kerf_new(plan->unit_count, sizeof(struct coverage))};
     struct pollfd *running = kerf_new((size_t)jobs, sizeof *running);
     const struct sigaction on_signal = {.sa_handler = count_signal, .sa_flags = SA_RESTART};

@@ -1,5 +1,6 @@
 #include "harness/triage/classes.h"
 
+#include "harness/case/describe.h"
 #include "harness/case/fill.h"
 
 #include <stdlib.h>
@@ -20,6 +21,11 @@ kerf_value_class kerf_class_of(kerf_dtype dtype, long double value)
     if (format->floating && value * value * format->highest < 4)
         return KERF_MINUTE;
     return value < 0 ? KERF_NEGATIVE : KERF_POSITIVE;
+}
+
+kerf_value_class kerf_scalar_class(const kerf_case *it, int param)
+{
+    return kerf_class_of(kerf_scalar_param_dtype(it), it->params[param].real);
 }
 
 long double kerf_plain_value(kerf_dtype dtype, int rank)

@@ -18,7 +18,10 @@ typedef enum {
 } kerf_value_class;
 extern const char *const kerf_value_class_names[];
 
+enum { KERF_ALL_VALUES = (1 << KERF_VALUE_CLASSES) - 1 };
+
 kerf_value_class kerf_class_of(kerf_dtype dtype, long double value);
+kerf_value_class kerf_scalar_class(const kerf_case *it, int param);
 
 /* The values that minimizing prefers, plainest first. Each class has at least one. */
 enum { KERF_PLAIN_VALUES = 14 };
@@ -41,6 +44,8 @@ typedef enum {
     KERF_LAYOUT_CLASSES
 } kerf_layout_class;
 extern const char *const kerf_layout_class_names[];
+
+enum { KERF_ALL_LAYOUTS = (1 << KERF_LAYOUT_CLASSES) - 1 };
 
 kerf_layout_class kerf_layout_class_of(const kerf_layout *layout);
 

@@ -31,7 +31,9 @@ static bool fits_period(const kerf_trial *trials, int count, int64_t from, int64
         repeats |= trials[i].answer == KERF_SAME_FAULT && condition->members & bit;
         *(trials[i].answer == KERF_GONE ? &gone : &condition->members) |= bit;
     }
-    return repeats && gone != 0 && (gone & condition->members) == 0;
+    /* A few scattered trials would fit almost any period. */
+    return __builtin_popcountll(gone | condition->members) > 3 * condition->period / 4 && repeats &&
+           gone != 0 && (gone & condition->members) == 0;
 }
 
 static kerf_condition list_members(const kerf_trial *trials, int count)

@@ -1,6 +1,7 @@
 #include "harness/triage/investigate.h"
 
 #include "harness/base/random.h"
+#include "harness/triage/core.h"
 #include "harness/triage/minimize.h"
 #include "harness/triage/rearrange.h"
 #include "harness/triage/sharpen.h"
@@ -45,17 +46,19 @@ static void format_id(uint64_t hash, char *id)
     snprintf(id, KERF_ID_SIZE, "%08" PRIx32, (uint32_t)(hash >> 32));
 }
 
-static kerf_finding *file_new(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                              const kerf_signature *signature, kerf_result *result)
+/* Reports a new finding, or a better case for a known one. */
+static kerf_finding *file_result(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                                 const kerf_signature *signature, kerf_result *result)
 {
-    kerf_finding *finding =
-        kerf_ledger_add_finding(investigator->ledger, result->id, kernel, signature);
-    result->is_new = true;
-    kerf_send_result(result);
+    kerf_finding *finding = kerf_ledger_finding(investigator->ledger, result->id);
+    if (!finding)
+        finding = kerf_ledger_add_finding(investigator->ledger, result->id, kernel, signature);
     if (finding) {
-        finding->is_new = true;
+        finding->hits--; /* the report stands for the failure that led to it */
         finding->flaky = result->state == KERF_RESULT_FLAKY;
     }
+    result->is_new = true;
+    kerf_send_result(result);
     return finding;
 }
 
@@ -71,7 +74,7 @@ kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
         return known;
     kerf_result_from_verdict(kernel, it, verdict, &result);
     result.state = state;
-    return file_new(investigator, kernel, &verdict->signature, &result);
+    return file_result(investigator, kernel, &verdict->signature, &result);
 }
 
 /* Returns in how many fresh processes the case fails, and takes the verdict of one that does. */
@@ -144,21 +147,35 @@ static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
     return true;
 }
 
-/* The finding that the minimized case is another form of: it has the same classes of trigger, or
- * faults at the same instruction, or gives the very same symptom once rearranged. */
+/* One of the two has all of the other's core. */
+static bool shares_core(const inquiry *q, const kerf_region *region)
+{
+    const kerf_finding *finding = region->finding;
+    if (finding->kernel != q->kernel || !finding->smallest || finding->exotic ||
+        !kerf_same_signature(&finding->signature, &q->verdict.signature) ||
+        kerf_core_is_exotic(&q->trigger, &q->it))
+        return false;
+    return kerf_core_is_within(&region->trigger, &q->it) ||
+           kerf_core_is_within(&q->trigger, finding->smallest);
+}
+
+/* The finding that the minimized case is another form of: it has the same core, or faults at the
+ * same instruction, or gives the very same symptom once rearranged. */
 static kerf_finding *same_finding(inquiry *q, uint64_t hash)
 {
     kerf_ledger *ledger = q->investigator->ledger;
     for (int i = 0; i < ledger->region_count; i++)
         if (ledger->regions[i].hash == hash)
             return ledger->regions[i].finding;
-    for (kerf_finding *finding = ledger->findings;
-         finding < ledger->findings + ledger->finding_count; finding++)
-        for (int i = 0; i < finding->sites.count; i++)
-            if (finding->kernel == q->kernel &&
-                kerf_same_signature(&finding->signature, &q->verdict.signature) &&
-                kerf_sites_hold(&q->probe.sites, finding->sites.sites[i]))
-                return finding;
+    for (int i = 0; i < q->probe.sites.count; i++) {
+        kerf_finding *finding = kerf_ledger_finding_at(ledger, q->kernel, &q->verdict.signature,
+                                                       q->probe.sites.sites[i]);
+        if (finding)
+            return finding;
+    }
+    for (int i = 0; i < ledger->region_count; i++)
+        if (shares_core(q, &ledger->regions[i]))
+            return ledger->regions[i].finding;
     q->probe.taken = NULL;
     q->resembled = NULL;
     kerf_rearrange(&q->probe, &q->it, lands_in_known_fault, q);
@@ -170,8 +187,17 @@ static uint64_t measure(inquiry *q)
     /* The way down may have passed through other faults' instructions. */
     start_probe(q);
     kerf_trigger_measure(&q->probe, &q->it, &q->trigger);
-    return kerf_trigger_hash(signature_hash(q->investigator, q->kernel, &q->verdict.signature),
-                             &q->trigger, &q->it);
+    return kerf_core_hash(signature_hash(q->investigator, q->kernel, &q->verdict.signature),
+                          &q->trigger, &q->it, &q->verdict);
+}
+
+static bool is_smallest_yet(const kerf_finding *finding, const kerf_case *it)
+{
+    kerf_geometry ours;
+    kerf_geometry theirs;
+    return !finding->smallest ||
+           (kerf_case_geometry(it, &ours) && kerf_case_geometry(finding->smallest, &theirs) &&
+            ours.total_elements < theirs.total_elements);
 }
 
 static void enter_region(const inquiry *q, kerf_finding *finding, uint64_t hash)
@@ -182,15 +208,20 @@ static void enter_region(const inquiry *q, kerf_finding *finding, uint64_t hash)
                            hash);
     for (int i = 0; i < q->probe.sites.count; i++)
         kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
+    finding->exotic |= kerf_core_is_exotic(&q->trigger, &q->it);
+    if (is_smallest_yet(finding, &q->it)) {
+        finding->smallest = kerf_resize(finding->smallest, 1, sizeof *finding->smallest);
+        kerf_case_copy(finding->smallest, &q->it);
+    }
 }
 
-/* NULL if the minimized case does not fail by itself in a fresh process. */
-static kerf_finding *explain_and_file(inquiry *q, uint64_t hash, double timeout)
+/* Reports the case under that id. NULL if it does not fail by itself in a fresh process. */
+static kerf_finding *explain_and_file(inquiry *q, const char *id, double timeout)
 {
     kerf_executor *executor = q->investigator->executor;
     kerf_result result = {0};
     kerf_verdict verdict;
-    format_id(hash, result.id);
+    KERF_SET_STRING(result.id, id);
     const double brief = kerf_executor_set_timeout(executor, timeout);
     kerf_explain_case(executor, q->kernel, &q->it, &verdict, &result);
     kerf_executor_set_timeout(executor, brief);
@@ -200,7 +231,7 @@ static kerf_finding *explain_and_file(inquiry *q, uint64_t hash, double timeout)
         return NULL;
     }
     kerf_trigger_describe(&q->trigger, &q->kernel->domain, &q->it, &result.needs, &result.ignores);
-    return file_new(q->investigator, q->kernel, &verdict.signature, &result);
+    return file_result(q->investigator, q->kernel, &verdict.signature, &result);
 }
 
 static kerf_finding *identify(inquiry *q, double timeout)
@@ -211,8 +242,12 @@ static kerf_finding *identify(inquiry *q, double timeout)
         return region->finding;
     const uint64_t hash = measure(q);
     kerf_finding *finding = same_finding(q, hash);
+    char id[KERF_ID_SIZE];
+    format_id(hash, id);
     if (!finding)
-        finding = explain_and_file(q, hash, timeout);
+        finding = explain_and_file(q, id, timeout);
+    else if (is_smallest_yet(finding, &q->it))
+        explain_and_file(q, finding->id, timeout);
     enter_region(q, finding, hash);
     return finding;
 }
@@ -240,12 +275,12 @@ static inquiry *start_inquiry(const kerf_investigator *investigator, const kerf_
     return q;
 }
 
-/* Returns the timeout to put back. */
+/* Returns the timeout to put back. Another fault's probes must not wait long for a hang either. */
 static double shorten_timeout(kerf_executor *executor, kerf_kind kind)
 {
     const double timeout = kerf_executor_set_timeout(executor, brief_timeout);
     if (kind != KERF_HANG)
-        kerf_executor_set_timeout(executor, fmin(timeout, 0.25));
+        kerf_executor_set_timeout(executor, fmax(brief_timeout, timeout / 8));
     return timeout;
 }
 
@@ -253,10 +288,10 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
                                const kerf_case *it, const kerf_verdict *verdict)
 {
     inquiry *q = start_inquiry(investigator, kernel, it, verdict);
-    const double timeout = shorten_timeout(investigator->executor, verdict->signature.kind);
-    const int failures = confirm(q);
-    const bool confirmed = failures == CONFIRMATIONS && (q->verdict.signature.kind == KERF_HANG) ==
-                                                            (verdict->signature.kind == KERF_HANG);
+    /* A hang is confirmed at the end, so as to wait for it only once more. */
+    const int failures = verdict->signature.kind == KERF_HANG ? CONFIRMATIONS : confirm(q);
+    const bool confirmed = failures == CONFIRMATIONS;
+    const double timeout = shorten_timeout(investigator->executor, q->verdict.signature.kind);
     kerf_finding *finding = confirmed ? identify(q, timeout) : identify_flaky(q, failures);
     kerf_executor_set_timeout(investigator->executor, timeout);
     if (finding && confirmed && !kerf_same_signature(&finding->signature, &verdict->signature)) {

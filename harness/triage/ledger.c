@@ -15,6 +15,18 @@ kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *ker
     return NULL;
 }
 
+kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *kernel,
+                                     const kerf_signature *signature, uintptr_t site)
+{
+    for (int i = 0; i < ledger->finding_count; i++) {
+        kerf_finding *finding = &ledger->findings[i];
+        if (finding->kernel == kernel && kerf_same_signature(&finding->signature, signature) &&
+            kerf_sites_hold(&finding->sites, site))
+            return finding;
+    }
+    return NULL;
+}
+
 kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
                                 const kerf_signature *signature)
 {
@@ -55,6 +67,6 @@ kerf_region *kerf_ledger_add_region(kerf_ledger *ledger, kerf_finding *finding,
     if (ledger->region_count == KERF_MOST_REGIONS)
         return NULL;
     ledger->regions[ledger->region_count] =
-        (kerf_region){finding, *signature, *trigger, hash, {0, FIRST_RECHECK}, 0};
+        (kerf_region){finding, *signature, *trigger, hash, {.next = FIRST_RECHECK}, 0};
     return &ledger->regions[ledger->region_count++];
 }

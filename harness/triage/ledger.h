@@ -13,14 +13,15 @@ typedef struct {
     const kerf_runnable *kernel;
     kerf_signature signature;
     kerf_sites sites;
-    bool is_new; /* this worker reported it */
-    bool flaky;
-    int64_t hits;
+    kerf_case *smallest; /* on the worker's own heap; NULL if it was not minimized */
+    bool flaky, exotic;
+    int64_t hits; /* that are yet to be reported */
 } kerf_finding;
 
 /* Of failures that look alike, ever fewer are investigated. */
 typedef struct {
     int64_t seen, next;
+    double not_before; /* on kerf_now's clock, if the budget is one of time */
 } kerf_backoff;
 
 /* Failures with this signature inside this trigger belong to the finding. It may have several. */
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
     const kerf_runnable *kernel;
     kerf_signature signature;
-    kerf_backoff backoff;
+    kerf_backoff backoff, at_known_site;
     kerf_finding *last; /* that the last one to be investigated came to */
 } kerf_streak;
 
@@ -51,6 +52,8 @@ typedef struct {
 /* These return NULL if there is none, or no room. */
 kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *kernel,
                                    const kerf_signature *signature, const kerf_case *it);
+kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *kernel,
+                                     const kerf_signature *signature, uintptr_t site);
 kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
                                 const kerf_signature *signature);
 kerf_finding *kerf_ledger_finding(kerf_ledger *ledger, const char *id);

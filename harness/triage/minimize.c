@@ -135,7 +135,7 @@ static bool minimize_params(kerf_probe *probe, kerf_case *it, bool thorough)
     return changed;
 }
 
-/* Fewer parameters that are not plain, then fewer elements, then plainer ones first. */
+/* Fewer parameters and layouts that are not plain, then fewer elements, then plainer ones first. */
 static bool is_simpler(const kerf_case *a, const kerf_case *b)
 {
     kerf_geometry geometry_a;
@@ -154,9 +154,12 @@ static bool is_simpler(const kerf_case *a, const kerf_case *b)
             first = first ? first : off_a - off_b;
         }
     }
-    for (int tensor = 0; tensor < geometry_a.count && first == 0; tensor++)
-        first = (kerf_layout_class_of(&a->tensors[tensor].layout) != KERF_DENSE) -
-                (kerf_layout_class_of(&b->tensors[tensor].layout) != KERF_DENSE);
+    for (int tensor = 0; tensor < geometry_a.count; tensor++) {
+        const int64_t strided = (kerf_layout_class_of(&a->tensors[tensor].layout) != KERF_DENSE) -
+                                (kerf_layout_class_of(&b->tensors[tensor].layout) != KERF_DENSE);
+        unusual += 2 * strided;
+        first = first ? first : strided;
+    }
     const int64_t elements = geometry_a.total_elements - geometry_b.total_elements;
     return (unusual ? unusual : elements ? elements : first) < 0;
 }

@@ -147,6 +147,27 @@ static bool vary_number_pair(offering *o, kerf_slot a, kerf_slot b)
     return false;
 }
 
+/* Dense tensors, and one number larger in place of the gaps. */
+static bool trade_gaps(offering *o, const kerf_slot *slots, int count)
+{
+    static kerf_case dense;
+    kerf_case_copy(&dense, &o->original);
+    bool gapped = false;
+    for (int tensor = 0; tensor < o->geometry.count; tensor++) {
+        gapped |= kerf_layout_has_gaps(&dense.tensors[tensor].layout);
+        dense.tensors[tensor].layout = kerf_dense_layout;
+    }
+    for (int64_t more = 1; gapped && more <= 8; more *= 2) {
+        for (int i = 0; i < count; i++) {
+            *kerf_slot_in(&dense, slots[i]) += more;
+            if (offer(o, &dense))
+                return true;
+            *kerf_slot_in(&dense, slots[i]) -= more;
+        }
+    }
+    return false;
+}
+
 bool kerf_rearrange(const kerf_probe *probe, const kerf_case *it,
                     bool (*take)(void *context, const kerf_case *rearranged), void *context)
 {
@@ -168,5 +189,5 @@ bool kerf_rearrange(const kerf_probe *probe, const kerf_case *it,
         for (int b = a + 1; b < count; b++)
             if (vary_number_pair(&o, slots[a], slots[b]))
                 return true;
-    return vary_choices(&o, &o.original);
+    return trade_gaps(&o, slots, count) || vary_choices(&o, &o.original);
 }

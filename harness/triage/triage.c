@@ -13,11 +13,13 @@ static const double rest_per_cost = 6;
 
 struct kerf_triage {
     kerf_investigator investigator;
+    bool by_clock;
 };
 
-kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target)
+kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock)
 {
     kerf_triage *triage = kerf_new(1, sizeof *triage);
+    triage->by_clock = by_clock;
     triage->investigator =
         (kerf_investigator){executor, target, kerf_map_zeros(sizeof(kerf_ledger), true)};
     return triage;
@@ -44,45 +46,73 @@ static void count_hit(kerf_finding *finding)
         finding->hits++;
 }
 
-/* Returns whether it led to a new finding. */
-static bool investigate_streak(const kerf_investigator *investigator, kerf_streak *streak,
-                               const kerf_case *it, const kerf_verdict *verdict)
+static bool is_due(const kerf_triage *triage, kerf_backoff *backoff)
 {
-    const int findings = investigator->ledger->finding_count;
-    streak->last = kerf_investigate(investigator, streak->kernel, it, verdict);
-    return investigator->ledger->finding_count > findings;
+    return ++backoff->seen >= backoff->next &&
+           (!triage->by_clock || kerf_now() >= backoff->not_before);
+}
+
+/* Investigates, and unless that leads to a new finding, waits `growth` times as long for the next.
+ */
+static kerf_finding *investigate(const kerf_triage *triage, const kerf_runnable *kernel,
+                                 const kerf_case *it, const kerf_verdict *verdict,
+                                 kerf_backoff *backoff, int64_t growth)
+{
+    const int findings = triage->investigator.ledger->finding_count;
+    const double start = kerf_now();
+    kerf_finding *finding = kerf_investigate(&triage->investigator, kernel, it, verdict);
+    const double end = kerf_now();
+    if (triage->investigator.ledger->finding_count > findings)
+        *backoff = (kerf_backoff){0};
+    else
+        *backoff = (kerf_backoff){backoff->seen, growth * backoff->seen,
+                                  end + rest_per_cost * (end - start)};
+    return finding;
+}
+
+/* For a failure that lies in no known region. */
+static kerf_finding *follow_streak(const kerf_triage *triage, kerf_streak *streak,
+                                   const kerf_case *it, const kerf_verdict *verdict)
+{
+    kerf_ledger *ledger = triage->investigator.ledger;
+    const kerf_runnable *kernel = streak->kernel;
+    kerf_finding *at_site =
+        kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site);
+    /* At a known instruction, all that can be gained is a region to steer from. */
+    if (at_site)
+        return is_due(triage, &streak->at_known_site) && streak->at_known_site.seen > 4
+                   ? investigate(triage, kernel, it, verdict, &streak->at_known_site, 4)
+                   : at_site;
+    if (!is_due(triage, &streak->backoff))
+        return streak->last;
+    streak->last = investigate(triage, kernel, it, verdict, &streak->backoff, 2);
+    /* A case that lies outside the new finding may have drifted there from another fault. */
+    if (streak->backoff.seen == 0 &&
+        !kerf_ledger_region_of(ledger, kernel, &verdict->signature, it) &&
+        !kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site)) {
+        count_hit(streak->last);
+        streak->last = investigate(triage, kernel, it, verdict, &streak->backoff, 2);
+    }
+    return streak->last;
 }
 
 void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
                          const kerf_verdict *verdict, double cost)
 {
-    const kerf_investigator *investigator = &triage->investigator;
-    kerf_ledger *ledger = investigator->ledger;
+    kerf_ledger *ledger = triage->investigator.ledger;
     kerf_region *region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
     if (region) {
         const bool recheck =
-            ++region->backoff.seen >= region->backoff.next && verdict->signature.kind != KERF_HANG;
-        region->backoff.next *= recheck ? 16 : 1;
-        count_hit(recheck ? kerf_investigate(investigator, kernel, it, verdict) : region->finding);
-        region->avoid_until = kerf_now() + rest_per_cost * cost;
-        return;
-    }
-    kerf_streak *streak = kerf_ledger_streak(ledger, kernel, &verdict->signature);
-    if (!streak)
-        return;
-    kerf_backoff *backoff = &streak->backoff;
-    if (++backoff->seen >= backoff->next) {
-        const bool found = investigate_streak(investigator, streak, it, verdict);
+            is_due(triage, &region->backoff) && verdict->signature.kind != KERF_HANG;
+        count_hit(recheck ? investigate(triage, kernel, it, verdict, &region->backoff, 16)
+                          : region->finding);
+    } else {
+        kerf_streak *streak = kerf_ledger_streak(ledger, kernel, &verdict->signature);
+        count_hit(streak ? follow_streak(triage, streak, it, verdict) : NULL);
         region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
-        /* A case that lies outside what it led to may have drifted there from another fault. */
-        if (found && !region)
-            investigate_streak(investigator, streak, it, verdict);
-        if (region)
-            region->avoid_until = kerf_now() + rest_per_cost * cost;
-        *backoff = found ? (kerf_backoff){0}
-                         : (kerf_backoff){backoff->seen, backoff->seen + backoff->seen / 2 + 1};
     }
-    count_hit(streak->last);
+    if (region)
+        region->avoid_until = kerf_now() + rest_per_cost * cost;
 }
 
 static kerf_status do_nothing(const kerf_call *call)
@@ -145,7 +175,7 @@ bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, k
 }
 
 bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *kernel,
-                             const kerf_case *it, bool by_clock)
+                             const kerf_case *it)
 {
     const kerf_ledger *ledger = triage->investigator.ledger;
     double now = 0;
@@ -155,7 +185,7 @@ bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *ker
             continue;
         now = now == 0 ? kerf_now() : now;
         const bool resting =
-            by_clock ? now < region->avoid_until : region->signature.kind == KERF_HANG;
+            triage->by_clock ? now < region->avoid_until : region->signature.kind == KERF_HANG;
         if (resting && kerf_trigger_matches(&region->trigger, it))
             return true;
     }
@@ -167,8 +197,7 @@ void kerf_triage_report_hits(kerf_triage *triage)
     kerf_ledger *ledger = triage->investigator.ledger;
     for (kerf_finding *finding = ledger->findings;
          finding < ledger->findings + ledger->finding_count; finding++) {
-        /* The report of a new finding stood for its first hit. */
-        kerf_hits hits = {.hits = finding->hits - finding->is_new, .flaky = finding->flaky};
+        kerf_hits hits = {.hits = finding->hits, .flaky = finding->flaky};
         KERF_SET_STRING(hits.id, finding->id);
         if (hits.hits > 0) {
             kerf_wire_hits(kerf_message_begin(KERF_SAYS_HITS), &hits);

@@ -8,7 +8,8 @@
 
 typedef struct kerf_triage kerf_triage;
 
-kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target);
+/* Without `by_clock`, nothing that it does depends on how long things take. */
+kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock);
 
 /* Runs a stored finding's case and reports the result. If it fails, later failures can join it. */
 void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored);
@@ -25,7 +26,7 @@ bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, k
  * of the time. Without `by_clock`, only hangs are steered from, and always. May be called in the
  * executor's child. */
 bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *kernel,
-                             const kerf_case *it, bool by_clock);
+                             const kerf_case *it);
 
 void kerf_triage_report_hits(kerf_triage *triage);
 

@@ -14,6 +14,8 @@ typedef struct {
     unsigned layouts[KERF_MAX_TENSORS];
     /* The tensor must hold a value of one of these classes; 0 if ordinary values do. */
     unsigned values[KERF_MAX_TENSORS];
+    /* What the minimized case has that a plain one has not; see core.h. */
+    uint8_t needed[KERF_MAX_PARAMS]; /* one bit for each axis */
 } kerf_trigger;
 
 void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_trigger *trigger);
@@ -21,9 +23,6 @@ void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_tri
 /* Placement is left out: it decides whether a fault shows, more than whether it happens. A zeroed
  * trigger matches nothing. */
 bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it);
-
-/* Mixes in the classes of what the fault needs beyond a plain case. */
-uint64_t kerf_trigger_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_case *smallest);
 
 /* Adds what the fault needs, and the names of what it does not, as two lists. */
 void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domain,

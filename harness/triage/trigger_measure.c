@@ -29,7 +29,7 @@ static bool is_worth_trying(const kerf_param *about, int64_t value, int64_t fail
     if (about->kind == KERF_CHOICE)
         return true;
     if (about->kind == KERF_COUNT)
-        return value <= 5 || llabs(value - failing) <= 2 || value == 8 || value == 9;
+        return value <= 4 || llabs(value - failing) <= 2 || value == 9;
     return value <= 4 || (value <= failing && failing < KERF_LONGEST_PERIOD) ||
            (value >= failing - 2 && value < failing + KERF_TRIALS_IN_A_ROW) ||
            value == 2 * failing || (value >= 63 && value <= 257 && (value + 1) % 64 <= 2);
@@ -44,6 +44,23 @@ static kerf_answer try_integer(const measurement *m, kerf_slot slot, int64_t val
     return kerf_probe_run(m->probe, &varied);
 }
 
+/* Each failure may cost a process, so a size that fails at its neighbours and at multiples of the
+ * usual widths is taken to fail at all larger values. */
+static bool fails_from_here_on(const measurement *m, kerf_slot slot, int64_t failing)
+{
+    const int64_t scouts[] = {
+        failing + 1,  failing + 2,     (failing / 96 + 1) * 96, (failing / 128 + 1) * 128,
+        failing + 16, 2 * failing + 33};
+    bool answered = false;
+    for (size_t i = 0; i < KERF_COUNT_OF(scouts); i++) {
+        const kerf_answer answer = try_integer(m, slot, scouts[i]);
+        if (answer == KERF_GONE)
+            return false;
+        answered |= answer == KERF_SAME_FAULT;
+    }
+    return answered;
+}
+
 static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
 {
     const kerf_param *about = &m->smallest->op->params[slot.param];
@@ -52,7 +69,9 @@ static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
     const int64_t sign = bounds.max < 0 ? -1 : 1;
     const int64_t failing = sign * m->smallest->params[slot.param].at[slot.axis];
     const int64_t last =
-        kerf_min(kerf_max(-bounds.min, bounds.max), kerf_max(2 * failing + 40, 257));
+        about->kind == KERF_SIZE && fails_from_here_on(m, slot, failing)
+            ? failing
+            : kerf_min(kerf_max(-bounds.min, bounds.max), kerf_max(2 * failing + 40, 257));
     kerf_trial trials[MOST_TRIALS];
     int count = 0;
     uint64_t kept = 0;
@@ -69,6 +88,8 @@ static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
     if (about->kind == KERF_CHOICE)
         return (kerf_condition){all_kept ? KERF_ANY : KERF_AMONG, .max = last, .members = kept};
     kerf_condition condition = kerf_condition_fit(trials, count, failing);
+    if (condition.form == KERF_BETWEEN)
+        condition.min = kerf_clamp(condition.min, sign < 0 ? -bounds.max : bounds.min, failing);
     /* That an empty tensor shows no fault goes without saying. */
     if (condition.form == KERF_AT_LEAST && about->kind == KERF_SIZE && condition.min == 1)
         condition.form = KERF_ANY;
@@ -79,20 +100,19 @@ static unsigned measure_scalar(const measurement *m, int param)
 {
     const kerf_dtype dtype = kerf_scalar_param_dtype(m->smallest);
     unsigned gone = 0;
-    unsigned same = 1U << kerf_class_of(dtype, m->smallest->params[param].real);
+    unsigned same = 1U << kerf_scalar_class(m->smallest, param);
     for (int rank = 0; rank < KERF_PLAIN_VALUES; rank++) {
         const long double value = kerf_plain_value(dtype, rank);
         const kerf_value_class class = kerf_class_of(dtype, value);
         kerf_case_copy(&varied, m->smallest);
         varied.params[param].real = (double)value;
-        if (same >> class & 1 || !reshape_varied(m) ||
-            kerf_class_of(dtype, varied.params[param].real) != class)
+        if (same >> class & 1 || !reshape_varied(m) || kerf_scalar_class(&varied, param) != class)
             continue;
         const kerf_answer answer = kerf_probe_run(m->probe, &varied);
         same |= (unsigned)(answer == KERF_SAME_FAULT) << class;
         gone |= (unsigned)(answer == KERF_GONE) << class;
     }
-    return (same | ~gone) & ((1U << KERF_VALUE_CLASSES) - 1);
+    return (same | ~gone) & KERF_ALL_VALUES;
 }
 
 static unsigned measure_layout(const measurement *m, int tensor)
@@ -135,6 +155,25 @@ static unsigned measure_values(const measurement *m, int tensor)
     return classes;
 }
 
+static void measure_param(const measurement *m, int param, kerf_trigger *trigger)
+{
+    const kerf_param *about = &m->smallest->op->params[param];
+    const kerf_value *value = &m->smallest->params[param];
+    trigger->axes[param] = kerf_param_axes(m->smallest, param);
+    if (about->kind == KERF_SCALAR) {
+        trigger->scalars[param] = measure_scalar(m, param);
+        trigger->needed[param] =
+            value->real != about->plain && trigger->scalars[param] != KERF_ALL_VALUES;
+        return;
+    }
+    for (int axis = 0; about->kind != KERF_RANK && axis < trigger->axes[param]; axis++) {
+        const kerf_condition condition = measure_integer(m, (kerf_slot){param, axis});
+        const bool needed = condition.form != KERF_ANY && value->at[axis] != (int64_t)about->plain;
+        trigger->integers[param][axis] = condition;
+        trigger->needed[param] |= (uint8_t)(needed << axis);
+    }
+}
+
 void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_trigger *trigger)
 {
     measurement m = {probe, smallest, {0}};
@@ -144,13 +183,6 @@ void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_tri
         trigger->layouts[tensor] = measure_layout(&m, tensor);
         trigger->values[tensor] = measure_values(&m, tensor);
     }
-    for (int param = 0; smallest->op->params[param].name; param++) {
-        const kerf_param_kind kind = smallest->op->params[param].kind;
-        trigger->axes[param] = kerf_param_axes(smallest, param);
-        if (kind == KERF_SCALAR)
-            trigger->scalars[param] = measure_scalar(&m, param);
-        else if (kind != KERF_RANK)
-            for (int axis = 0; axis < trigger->axes[param]; axis++)
-                trigger->integers[param][axis] = measure_integer(&m, (kerf_slot){param, axis});
-    }
+    for (int param = 0; smallest->op->params[param].name; param++)
+        measure_param(&m, param, trigger);
 }

@@ -41,10 +41,10 @@ const char *__ubsan_default_options(void)
     return "print_stacktrace=1";
 }
 
-static const void *module_of(const void *address)
+static const void *module_of(void *address)
 {
-    Dl_info info;
-    return dladdr(address, &info) ? info.dli_fbase : NULL;
+    struct dl_find_object found;
+    return _dl_find_object(address, &found) == 0 ? found.dlfo_map_start : NULL;
 }
 
 void kerf_faults_prepare(void)

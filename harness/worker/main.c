@@ -1,5 +1,5 @@
 /* kerf-worker: loads one target, does one job for the supervisor, and ends. */
-#include "harness/base/files.h"
+#include "harness/base/cpu.h"
 #include "harness/engines/engines.h"
 #include "harness/engines/feedback.h"
 #include "harness/worker/replay.h"
@@ -31,6 +31,9 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
     static kerf_session session;
     if (target->count == 0)
         return kerf_fail(error, "it has none of the selected kernels here");
+    /* A guided engine passes every case between processes, which is far cheaper on one core. */
+    if (request->engine != KERF_SWEEP)
+        kerf_pin_to_core(request->core);
     if (!kerf_session_start(&session, request, target, error))
         return false;
     const bool ended_well = engines[request->engine](&session, error);

@@ -31,6 +31,7 @@ void kerf_wire_request(kerf_wire *wire, kerf_request *request)
     kerf_wire_int(wire, &request->cases);
     kerf_wire_int(wire, &request->seed);
     kerf_wire_int(wire, &request->max_dim);
+    kerf_wire_int(wire, &request->core);
     kerf_wire_real(wire, &request->timeout);
     KERF_WIRE_CHARS(wire, request->corpus);
     KERF_WIRE_CHARS(wire, request->scratch);

@@ -31,6 +31,7 @@ typedef struct {
     double deadline; /* on kerf_now's clock, or 0 */
     int64_t cases;   /* or 0 */
     int64_t seed, max_dim;
+    int64_t core; /* to stay on, as kerf_pin_to_core counts, if the engine gains by it */
     double timeout;
     char corpus[KERF_PATH_SIZE], scratch[KERF_PATH_SIZE];
     kerf_stored_case *stored;
@@ -98,7 +99,7 @@ typedef enum {
 /* A new finding, or what came of a stored case. */
 typedef struct {
     char id[KERF_ID_SIZE];
-    bool is_new;
+    bool is_new; /* it brings a case to store */
     kerf_result_state state;
     char kernel[KERF_NAME_SIZE], kind[KERF_NAME_SIZE], subject[KERF_NAME_SIZE],
         side[KERF_NAME_SIZE];

@@ -31,7 +31,7 @@ bool kerf_session_start(kerf_session *session, const kerf_request *request,
         return false;
     for (size_t i = 0; i < count; i++)
         session->domains[i] = target->kernels[i].domain;
-    session->triage = kerf_triage_create(session->executor, target);
+    session->triage = kerf_triage_create(session->executor, target, request->cases == 0);
     for (size_t i = 0; i < request->stored_count && !interrupted; i++)
         kerf_triage_stored(session->triage, &request->stored[i]);
     return true;
@@ -79,10 +79,8 @@ bool kerf_session_continues(kerf_session *session)
 
 bool kerf_session_skips(const kerf_session *session, int kernel, const kerf_case *it)
 {
-    /* With a number of cases for a budget, which ones run must not depend on the clock. */
-    const bool by_clock = session->request->cases == 0;
     const bool skips =
-        kerf_triage_steers_from(session->triage, &session->target->kernels[kernel], it, by_clock);
+        kerf_triage_steers_from(session->triage, &session->target->kernels[kernel], it);
     session->counts[kernel].skipped += skips;
     return skips;
 }

@@ -13,11 +13,11 @@ enum { KERF_EXPLICIT_PADDING, KERF_SAME_PADDING };
 extern const char *const kerf_window_paddings[];
 
 /* clang-format off */
-#define KERF_WINDOW_PARAMS(count, pad_range, size_range) \
+#define KERF_WINDOW_PARAMS(count, paddings, pad_range, size_range) \
     {"kernel", KERF_COUNT, (count), .plain = 1, .min = 1}, \
     {"stride", KERF_COUNT, (count), .plain = 1, .min = 1, .optional = true}, \
     {"dilation", KERF_COUNT, (count), .plain = 1, .min = 1, .optional = true}, \
-    {"padding", KERF_CHOICE, .optional = true, .choices = kerf_window_paddings}, \
+    {"padding", KERF_CHOICE, .optional = true, .choices = (paddings)}, \
     {"pad_begin", KERF_COUNT, (count), .optional = true, .range = (pad_range)}, \
     {"pad_end", KERF_COUNT, (count), .optional = true, .range = (pad_range)}, \
     {"size", KERF_SIZE, (count), .plain = 1, .range = (size_range)}
@@ -48,7 +48,7 @@ enum { KERF_POOL_BATCH = KERF_WINDOW_END, KERF_POOL_CHANNELS, KERF_POOL_MIN, KER
 
 /* clang-format off */
 #define KERF_POOL_PARAMS(count) \
-    KERF_WINDOW_PARAMS(count, kerf_pad_within_window, kerf_size_of_one_window), \
+    KERF_WINDOW_PARAMS(count, kerf_window_paddings, kerf_pad_within_window, kerf_size_of_one_window), \
     KERF_SIZE_PARAM("batch"), KERF_SIZE_PARAM("channels"), \
     KERF_OUTPUT_MIN_PARAM, KERF_OUTPUT_MAX_PARAM
 /* clang-format on */

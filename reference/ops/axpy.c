@@ -28,6 +28,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 const kerf_op kerf_op_axpy = {
     .name = "axpy",
     .formula = "y = alpha * x + y",
+    .authority = "Netlib",
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,

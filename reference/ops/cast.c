@@ -38,11 +38,11 @@ static kerf_integer integer(const kerf_reference *reference, const int64_t *inde
     if (reference->args.out_dtype == KERF_BOOL)
         return (kerf_integer){value.real.value != 0 || value.imaginary.value != 0,
                               value.real.error != 0 || value.imaginary.error != 0};
-    const long double whole = truncl(value.real.value);
+    const long double number = value.real.value;
     if (kerf_format_of(reference->args.dtype)->floating &&
-        !(whole >= to->lowest && whole <= to->highest))
+        !(number > to->lowest - 1 && number < to->highest + 1))
         return (kerf_integer){.open = true};
-    return (kerf_integer){.value = (uint64_t)(int64_t)whole};
+    return (kerf_integer){.value = (uint64_t)(int64_t)number};
 }
 
 const kerf_op kerf_op_cast = {

@@ -1,7 +1,9 @@
 #include "reference/families/convolution.h"
 
 static const kerf_param params[] = {
-    KERF_WINDOW_PARAMS(2, kerf_any_pad, kerf_size_of_one_window), KERF_CONVOLUTION_PARAMS, {0}};
+    KERF_WINDOW_PARAMS(2, kerf_window_paddings, kerf_any_pad, kerf_size_of_one_window),
+    KERF_CONVOLUTION_PARAMS,
+    {0}};
 
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 {

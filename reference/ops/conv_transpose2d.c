@@ -2,6 +2,8 @@
 
 enum { OUTPUT_PADDING = KERF_CONV_END };
 
+static const char *const paddings[] = {"explicit", NULL};
+
 /* The pads are cut from the output, and must leave one element of it. */
 static kerf_range size_range(const kerf_args *args, int axis)
 {
@@ -15,31 +17,19 @@ static kerf_range size_range(const kerf_args *args, int axis)
 
 static kerf_range output_padding_range(const kerf_args *args, int axis)
 {
-    const kerf_value *p = args->params;
-    const bool same = p[KERF_PADDING].value == KERF_SAME_PADDING;
-    return (kerf_range){0, same ? 0 : p[KERF_STRIDE].at[axis] - 1};
+    return (kerf_range){0, args->params[KERF_STRIDE].at[axis] - 1};
 }
 
 static const kerf_param params[] = {
-    KERF_WINDOW_PARAMS(2, kerf_any_pad, size_range),
+    KERF_WINDOW_PARAMS(2, paddings, kerf_any_pad, size_range),
     KERF_CONVOLUTION_PARAMS,
     {"output_padding", KERF_COUNT, 2, .optional = true, .range = output_padding_range},
     {0},
 };
 
-/* With "same" padding the output is `stride` times the input, and the rest is cut evenly. */
-static int64_t cut_before(const kerf_value *p, int axis)
-{
-    if (p[KERF_PADDING].value == KERF_SAME_PADDING)
-        return kerf_max(0, kerf_window_span(p, axis) - p[KERF_STRIDE].at[axis]) / 2;
-    return p[KERF_PAD_BEGIN].at[axis];
-}
-
 static int64_t output_size(const kerf_value *p, int axis)
 {
     const int64_t size = p[KERF_INPUT_SIZE].at[axis];
-    if (p[KERF_PADDING].value == KERF_SAME_PADDING)
-        return size * p[KERF_STRIDE].at[axis];
     return (size - 1) * p[KERF_STRIDE].at[axis] + kerf_window_span(p, axis) +
            p[OUTPUT_PADDING].at[axis] - p[KERF_PAD_BEGIN].at[axis] - p[KERF_PAD_END].at[axis];
 }
@@ -62,7 +52,7 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 static int64_t source(const kerf_value *p, int axis, int64_t output, int64_t tap)
 {
     const int64_t stride = p[KERF_STRIDE].at[axis];
-    const int64_t spread = output + cut_before(p, axis) - tap * p[KERF_DILATION].at[axis];
+    const int64_t spread = output + p[KERF_PAD_BEGIN].at[axis] - tap * p[KERF_DILATION].at[axis];
     return spread % stride == 0 && kerf_inside(p, axis, spread / stride) ? spread / stride : -1;
 }
 

@@ -16,6 +16,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 const kerf_op kerf_op_exp = {
     .name = "exp",
     .formula = "output = e^input",
+    .authority = "MPFR",
     .dtypes = KERF_FLOATS,
     .params = kerf_unary_params,
     .tensors = kerf_unary_tensors,

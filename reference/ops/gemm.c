@@ -42,6 +42,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 const kerf_op kerf_op_gemm = {
     .name = "gemm",
     .formula = "c = alpha * op(a) op(b) + beta * c",
+    .authority = "Netlib",
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,

@@ -45,6 +45,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 const kerf_op kerf_op_gemv = {
     .name = "gemv",
     .formula = "y = alpha * op(a) x + beta * y",
+    .authority = "Netlib",
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,

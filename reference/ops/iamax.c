@@ -39,6 +39,7 @@ static kerf_integer element(const kerf_reference *reference, const int64_t *inde
 const kerf_op kerf_op_iamax = {
     .name = "iamax",
     .formula = "result = the first index of the largest |x[i]|",
+    .authority = "Netlib",
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,

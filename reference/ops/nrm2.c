@@ -54,6 +54,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 const kerf_op kerf_op_nrm2 = {
     .name = "nrm2",
     .formula = "result = sqrt(x . x)",
+    .authority = "Netlib",
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,

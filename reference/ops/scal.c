@@ -24,6 +24,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 const kerf_op kerf_op_scal = {
     .name = "scal",
     .formula = "x = alpha * x",
+    .authority = "Netlib",
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,

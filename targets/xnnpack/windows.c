@@ -24,12 +24,13 @@ static window window_of(const kerf_call *call)
 {
     const kerf_tensor *input = kerf_tensor_of(call, "input");
     const kerf_tensor *output = kerf_tensor_of(call, "output");
+    const bool same = kerf_int(call, "padding") != 0; /* the first choice is "explicit" */
     return (window){pair_of(call, "kernel"),
                     pair_of(call, "stride"),
                     pair_of(call, "dilation"),
                     pair_of(call, "pad_begin"),
                     pair_of(call, "pad_end"),
-                    kerf_is(call, "padding", "same") ? XNN_FLAG_TENSORFLOW_SAME_PADDING : 0,
+                    same ? XNN_FLAG_TENSORFLOW_SAME_PADDING : 0,
                     (size_t)input->shape[0],
                     (size_t)input->shape[1],
                     (size_t)input->shape[2],

@@ -106,6 +106,7 @@ typedef struct kerf_source {
 struct kerf_op {
     const char *name;
     const char *formula;
+    const char *authority; /* what the tests hold the reference against: "ONNX, PyTorch" */
     uint32_t dtypes;
     uint32_t out_dtypes;         /* 0 if out_dtype is always the dtype */
     const kerf_param *params;    /* ends with a zeroed entry */
@@ -115,6 +116,10 @@ struct kerf_op {
 
     /* Sets the shape of each tensor. Returns the number of terms behind one output element. */
     int64_t (*shape)(const kerf_args *args, kerf_shape *shapes);
+
+    /* For an op that does not take any values whatever, such as indices; may be NULL. Changes an
+     * input's scalars, given dense and row-major, into valid ones, and leaves valid ones alone. */
+    void (*constrain)(const kerf_args *args, int tensor, uint64_t *bits);
 
     /* The reference, asked for any elements in any order. kerf uses `accepts` or `copy` if there
      * is one, and otherwise the form that suits the output's dtype. */

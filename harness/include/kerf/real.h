@@ -61,6 +61,18 @@ kerf_real kerf_stored(const kerf_arithmetic *arithmetic, kerf_real x);
 kerf_real kerf_add(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b);
 kerf_real kerf_mul(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b);
 
+kerf_real kerf_sqrt(const kerf_arithmetic *arithmetic, kerf_real x);
+
+/* a / b by a division, and by either that or a product with the rounded reciprocal. */
+kerf_real kerf_div(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b);
+kerf_real kerf_ratio(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b);
+
+static inline kerf_real kerf_negated(kerf_real x)
+{
+    x.value = -x.value;
+    return x;
+}
+
 /* min(max(x, low), high), with NaN kept. */
 kerf_real kerf_limit(const kerf_arithmetic *arithmetic, kerf_real x, double low, double high);
 
@@ -116,6 +128,16 @@ kerf_real kerf_sum_scaled(const kerf_arithmetic *arithmetic, double alpha, kerf_
 
 /* sum / count, by a division or by a rounded reciprocal, applied early or late. */
 kerf_real kerf_sum_mean(const kerf_arithmetic *arithmetic, kerf_sum sum, int64_t count);
+
+/* A sum, in any order, of terms that have errors of their own. Start from all zeros. */
+typedef struct kerf_terms {
+    long double value, magnitude, error;
+    int64_t count;
+    unsigned doubts;
+} kerf_terms;
+
+void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_real term);
+kerf_real kerf_terms_total(const kerf_arithmetic *arithmetic, kerf_terms terms);
 
 #ifdef __cplusplus
 }

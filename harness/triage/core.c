@@ -1,0 +1,180 @@
+#include "harness/triage/core.h"
+
+#include "harness/base/random.h"
+#include "harness/triage/classes.h"
+
+#include <string.h>
+
+enum { EXOTIC = 1 << KERF_NAN | 1 << KERF_INFINITE | 1 << KERF_HUGE | 1 << KERF_MINUTE };
+
+static uint64_t mix(uint64_t hash, const char *name, uint64_t class)
+{
+    return kerf_hash_number(kerf_hash_string(hash, name), class);
+}
+
+/* The plainest class from zero on that will do for a tensor, as a set. */
+static unsigned unusual_class(unsigned classes)
+{
+    const unsigned unusual = classes >> KERF_ZERO << KERF_ZERO;
+    return classes == unusual ? unusual & -unusual : 0;
+}
+
+static unsigned needed_scalar_class(const kerf_trigger *trigger, const kerf_case *it, int param)
+{
+    const bool needed = it->op->params[param].kind == KERF_SCALAR && trigger->needed[param];
+    return needed ? unusual_class(1U << kerf_scalar_class(it, param)) : 0;
+}
+
+/* The unusual classes that it needs, in whichever tensor or scalar. */
+static unsigned pooled_classes(const kerf_trigger *trigger, const kerf_case *it)
+{
+    unsigned classes = 0;
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        classes |= unusual_class(trigger->values[tensor]);
+    for (int param = 0; it->op->params[param].name; param++)
+        classes |= needed_scalar_class(trigger, it, param);
+    return classes;
+}
+
+bool kerf_core_is_exotic(const kerf_trigger *trigger, const kerf_case *smallest)
+{
+    return (pooled_classes(trigger, smallest) & EXOTIC) != 0;
+}
+
+static bool names_finite(const char *value)
+{
+    return !strstr(value, "nan") && !strstr(value, "inf");
+}
+
+/* An infinity is one way to make a NaN, and underflow one way to make a zero. */
+static uint64_t hash_exotic(uint64_t hash, const kerf_trigger *trigger, const kerf_case *it,
+                            const kerf_verdict *verdict)
+{
+    const unsigned classes = pooled_classes(trigger, it);
+    hash = mix(hash, "special", (classes & (1 << KERF_NAN | 1 << KERF_INFINITE)) != 0);
+    hash = mix(hash, "small", (classes & (1 << KERF_ZERO | 1 << KERF_MINUTE)) != 0);
+    hash = mix(hash, "huge", classes >> KERF_HUGE & 1);
+    for (int param = 0; it->op->params[param].name; param++)
+        if (needed_scalar_class(trigger, it, param) & (1 << KERF_NAN | 1 << KERF_INFINITE))
+            hash = mix(hash, it->op->params[param].name, KERF_NAN);
+    return mix(hash, "expected finite", names_finite(verdict->expected));
+}
+
+static bool needs_count(const kerf_trigger *trigger, const kerf_op *op, bool optional_only)
+{
+    for (int param = 0; op->params[param].name; param++)
+        if (op->params[param].kind == KERF_COUNT && trigger->needed[param] &&
+            (op->params[param].optional || !optional_only))
+            return true;
+    return false;
+}
+
+/* Where a window, stride or pad is involved, the sizes that fail depend on it. */
+static bool sizes_are_relative(const kerf_trigger *trigger, const kerf_op *op)
+{
+    return needs_count(trigger, op, false);
+}
+
+/* A fault in an option, such as a dilation, needs whichever sizes and windows let the option act.
+ */
+static bool is_in_core(const kerf_trigger *trigger, const kerf_op *op, int param)
+{
+    return trigger->needed[param] &&
+           (op->params[param].optional || !needs_count(trigger, op, true));
+}
+
+/* A threshold moves with a library's blocking, so its value stays out. Axes are mixed in without
+ * their order, since a fault on one is mostly on the others too. */
+static uint64_t hash_integers(const kerf_trigger *trigger, const kerf_case *it, int param)
+{
+    const kerf_param_kind kind = it->op->params[param].kind;
+    uint64_t hash = 0;
+    for (int axis = 0; axis < trigger->axes[param]; axis++) {
+        const int64_t value = it->params[param].at[axis];
+        const bool exact = kind == KERF_CHOICE || value == 0 ||
+                           (trigger->integers[param][axis].form != KERF_AT_LEAST &&
+                            !sizes_are_relative(trigger, it->op));
+        if (trigger->needed[param] >> axis & 1)
+            hash |= kerf_hash_number(1, exact ? (uint64_t)value : UINT64_MAX);
+    }
+    return hash;
+}
+
+uint64_t kerf_core_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_case *smallest,
+                        const kerf_verdict *verdict)
+{
+    const kerf_op *op = smallest->op;
+    if (kerf_core_is_exotic(trigger, smallest))
+        return hash_exotic(hash, trigger, smallest, verdict);
+    for (int param = 0; op->params[param].name; param++)
+        if (is_in_core(trigger, op, param))
+            hash = mix(hash, op->params[param].name,
+                       op->params[param].kind == KERF_SCALAR
+                           ? kerf_scalar_class(smallest, param)
+                           : hash_integers(trigger, smallest, param));
+    for (int tensor = 0; op->tensors[tensor].name; tensor++) {
+        const kerf_tensor_spec *spec = &smallest->tensors[tensor];
+        const char *name = op->tensors[tensor].name;
+        if (!(trigger->layouts[tensor] >> KERF_DENSE & 1))
+            hash = mix(hash, name, kerf_layout_class_of(&spec->layout));
+        if (unusual_class(trigger->values[tensor]))
+            hash = mix(hash, name, 16);
+        if (spec->offset != 0 || spec->anchor > KERF_AT_START)
+            hash = mix(hash, name, 32 + spec->anchor);
+    }
+    return hash;
+}
+
+static bool has_on_some_axis(const kerf_trigger *trigger, const kerf_case *other, int param,
+                             int axis)
+{
+    const kerf_param *about = &other->op->params[param];
+    const bool loosely = about->kind != KERF_CHOICE && sizes_are_relative(trigger, other->op);
+    for (int each = 0; each < kerf_param_axes(other, param); each++) {
+        const int64_t value = other->params[param].at[each];
+        if (loosely ? value != (int64_t)about->plain
+                    : kerf_condition_holds(&trigger->integers[param][axis], value))
+            return true;
+    }
+    return false;
+}
+
+static bool has_param_core(const kerf_trigger *trigger, const kerf_case *other, int param)
+{
+    if (other->op->params[param].kind == KERF_SCALAR)
+        return !trigger->needed[param] ||
+               trigger->scalars[param] >> kerf_scalar_class(other, param) & 1;
+    for (int axis = 0; axis < trigger->axes[param]; axis++) {
+        /* A fault in a loop's tail shows at the plain size of 1, and is about that tail all the
+         * same. */
+        const bool tail = trigger->integers[param][axis].form == KERF_PERIODIC &&
+                          !sizes_are_relative(trigger, other->op);
+        const bool needed =
+            trigger->needed[param] >> axis & 1 && is_in_core(trigger, other->op, param);
+        if ((needed || tail) && !has_on_some_axis(trigger, other, param, axis))
+            return false;
+    }
+    return true;
+}
+
+bool kerf_core_is_within(const kerf_trigger *trigger, const kerf_case *other)
+{
+    kerf_geometry geometry;
+    bool has_core = false;
+    bool within = kerf_case_geometry(other, &geometry);
+    for (int param = 0; within && other->op->params[param].name; param++) {
+        has_core |= trigger->needed[param] != 0;
+        within = has_param_core(trigger, other, param);
+    }
+    for (int tensor = 0; within && tensor < geometry.count; tensor++) {
+        const unsigned layouts = trigger->layouts[tensor];
+        const unsigned values =
+            unusual_class(trigger->values[tensor]) ? trigger->values[tensor] : 0;
+        const bool strided = !(layouts >> KERF_DENSE & 1);
+        has_core |= strided || values;
+        within =
+            (!strided || layouts >> kerf_layout_class_of(&other->tensors[tensor].layout) & 1) &&
+            (!values || values & kerf_classes_in(other, &geometry, tensor));
+    }
+    return has_core && within;
+}

@@ -1,0 +1,48 @@
+# Formatting and static checks.
+
+LINT_PACKAGES := clang-format clang-tidy shellcheck python3-venv
+LINT_TOOLS := $(BUILD)/lint-tools
+
+SOURCE_FOLDERS := harness reference targets db reports findings tests bench
+sources = $(sort $(shell find $(SOURCE_FOLDERS) -name '*.$(1)'))
+C_FILES = $(call sources,c)
+FORMATTED = $(C_FILES) $(call sources,h) $(call sources,inc)
+SHELL_SCRIPTS = $(shell grep -rlE '^\#!/(usr/)?bin/(env )?(ba)?sh' .ci scripts $(SOURCE_FOLDERS))
+
+.PHONY: format lint lint-packages
+
+lint-packages: | test-packages
+	scripts/install-packages $(LINT_PACKAGES)
+
+# Debian 12 has no ruff.
+$(LINT_TOOLS)/bin/ruff: | lint-packages
+	$(PYTHON) -m venv $(LINT_TOOLS)
+	$(LINT_TOOLS)/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+
+file_flags = $(CPPFLAGS) -std=c17 $(WARNINGS) $(if $(filter targets/simd/kernels/%,$(1)),$(ISA_avx512))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(call sources,h) $(call sources,inc) \
+		| lint-packages $(BUILD)/generated/db/schema.sql.inc
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(call file_flags,$<) -Werror >$@.log 2>&1 || { cat $@.log; false; }
+	touch $@
+
+lint: $(LINT_TOOLS)/bin/ruff $(C_FILES:%.c=$(BUILD)/tidy/%.ok) ## clang-format, clang-tidy, ruff, mypy and shellcheck
+	clang-format --dry-run --Werror $(FORMATTED)
+	$(LINT_TOOLS)/bin/ruff check --quiet --no-cache .
+	$(LINT_TOOLS)/bin/ruff format --quiet --no-cache --check .
+	$(if $(wildcard bench/*.py),$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy bench)
+	shellcheck $(SHELL_SCRIPTS)
+
+format: $(LINT_TOOLS)/bin/ruff ## format all C and Python in place
+	clang-format -i $(FORMATTED)
+	$(LINT_TOOLS)/bin/ruff check --quiet --no-cache --select I --fix .
+	$(LINT_TOOLS)/bin/ruff format --quiet --no-cache .
+
+comma := ,
+compile_command = {"directory": "$(CURDIR)", "file": "$(1)", \
+	"command": "$(CC) $(subst ",\",$(call file_flags,$(1))) -c $(1)"}
+
+.PHONY: compile_commands.json
+compile_commands.json: ## for editors
+	$(file >$@,[$(subst } {,}$(comma) {,$(foreach c,$(C_FILES),$(call compile_command,$(c))))])

@@ -1,0 +1,89 @@
+/* A library through which the Python tests put an outside authority in a kernel's place. The cases,
+ * the runner and the oracle are kerf's own. judge.py is its only user. */
+#include "harness/case/contract_file.h"
+#include "harness/case/generate.h"
+#include "harness/case/json.h"
+#include "harness/worker/call.h"
+
+/* Gets the case as JSON, and its tensors. Returns whether it wrote the outputs. */
+typedef bool authority(const char *json, const kerf_tensor *tensors);
+
+typedef struct {
+    int64_t judged, trivial;
+    kerf_error failure; /* empty if there is none */
+    char json[1 << 16]; /* of the case that failed */
+} tally;
+
+static kerf_case it;
+static kerf_text json;
+
+static kerf_status ask(const kerf_call *call)
+{
+    authority *compute = kerf_context(call);
+    return compute(json.data, call->tensors) ? KERF_OK : KERF_UNSUPPORTED;
+}
+
+static bool prepare(kerf_kernel *kernel, const char *contract, authority *compute,
+                    kerf_runnable *runnable, kerf_error *error)
+{
+    kernel->name = "authority";
+    kernel->run = ask;
+    kernel->context = compute;
+    return kerf_runner_init(error) && kerf_contract_apply(contract, "", &kernel->contract, error) &&
+           kerf_runnable_init(runnable, kernel, &kernel->contract, error);
+}
+
+static bool judge(const kerf_runnable *runnable, tally *result)
+{
+    static kerf_progress progress;
+    kerf_text_clear(&json);
+    kerf_case_to_json(&it, &json);
+    kerf_run_case(runnable, &it, &progress);
+    result->judged += progress.verdict.outcome == KERF_PASSED;
+    result->trivial += progress.verdict.outcome == KERF_PASSED && progress.verdict.trivial;
+    if (progress.verdict.outcome != KERF_FAILED)
+        return true;
+    kerf_text summary = {0};
+    kerf_verdict_summary(&progress.verdict, &summary);
+    kerf_error_set(&result->failure, "%s (bound %s)", summary.data, progress.verdict.bound);
+    KERF_SET_STRING(result->json, json.data);
+    kerf_text_free(&summary);
+    return false;
+}
+
+/* Generated cases, with every optional parameter varied, but for the `limits` given. */
+void judge_generated(const char *op, const char *dtype, const char *out_dtype, const char *limits,
+                     const char *contract, int64_t count, int64_t max_dim, authority *compute,
+                     tally *result)
+{
+    kerf_kernel kernel = {.op = op,
+                          .dtype = kerf_dtype_named(dtype),
+                          .out_dtype = kerf_dtype_named(out_dtype),
+                          .takes = limits};
+    kerf_runnable runnable;
+    kerf_error error;
+    if (!prepare(&kernel, contract, compute, &runnable, &error)) {
+        result->failure = error;
+        return;
+    }
+    for (int param = 0; param < KERF_MAX_PARAMS; param++)
+        runnable.domain.params[param].varies = true;
+    runnable.domain.max_dim = max_dim;
+    kerf_random random = {kerf_hash_string(kerf_hash_string(0, op), dtype)};
+    while (count-- > 0 && kerf_generate(&runnable.domain, &random, &it) && judge(&runnable, result))
+        continue;
+}
+
+void judge_given(const char *case_json, const char *contract, authority *compute, tally *result)
+{
+    kerf_runnable runnable;
+    kerf_error error;
+    kerf_kernel kernel = {0};
+    const bool read = kerf_case_from_json(case_json, &it, &error);
+    if (read)
+        kernel = (kerf_kernel){.op = it.op->name, .dtype = it.dtype, .out_dtype = it.out_dtype};
+    if (read && prepare(&kernel, contract, compute, &runnable, &error))
+        judge(&runnable, result);
+    else
+        result->failure = error;
+}

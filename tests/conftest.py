@@ -1,0 +1,58 @@
+"""Fixtures for all Python tests: the program in a scratch folder, and C built on the spot."""
+
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+class Kerf:
+    """Runs kerf in a folder of its own, where the default workspace is `self.workspace`."""
+
+    program = ROOT / "build" / "bin" / "kerf"
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.workspace = folder / "kerf-out"
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        command = [self.program, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, text=True, **options)
+
+    def __call__(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=280)
+            finally:
+                process.kill()
+        assert status is None or process.returncode == status, stdout + stderr
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def rows(self, sql, workspace=None):
+        path = self.folder / (workspace or self.workspace) / "db" / "kerf.sqlite"
+        with closing(sqlite3.connect(path)) as db:
+            db.row_factory = sqlite3.Row
+            return [dict(row) for row in db.execute(sql)]
+
+    def findings(self, workspace=None):
+        return self.rows("SELECT * FROM findings ORDER BY id", workspace)
+
+
+@pytest.fixture
+def kerf(tmp_path):
+    return Kerf(tmp_path)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        count = {name: len(reports) for name, reports in reporter.stats.items()}
+        failed = count.get("failed", 0) + count.get("error", 0)
+        skipped = f", {count['skipped']} skipped" if count.get("skipped") else ""
+        print(f"{count.get('passed', 0)} passed, {failed} failed{skipped}")

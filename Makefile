@@ -80,7 +80,8 @@ AFL_RUNTIME ?= /usr/lib/afl/afl-compiler-rt.o
 $(HOME_DIR)/kerf-afl-target: $(call objects,harness/engines/afl_target.c)
 	$(call link,$(AFL_RUNTIME))
 
-$(HOME_DIR)/kerf-afl-mutator.so: $(call objects,harness/engines/afl_mutator.c $(CASE_SOURCES))
+$(HOME_DIR)/kerf-afl-mutator.so: $(call objects,harness/engines/afl_mutator.c \
+		harness/engines/guide.c $(CASE_SOURCES))
 	$(call link,-shared -Xlinker -Bsymbolic -lm)
 
 $(HOME_DIR)/corpus/%: corpus/%

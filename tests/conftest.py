@@ -48,6 +48,25 @@ def kerf(tmp_path):
     return Kerf(tmp_path)
 
 
+@pytest.fixture
+def planted(tmp_path):
+    """Builds tests/fixtures/planted_NAME.c with the faults given, and returns its --target."""
+
+    def build(name, *faults, instrumented=False, path=None):
+        path = tmp_path / (path or f"lib{name}.so")
+        path.parent.mkdir(exist_ok=True)
+        flags = ["-O1", "-g", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/harness/include"]
+        if faults:
+            flags += [f"-D{'FAULTS' if name == 'blas' else 'FAULT'}={'|'.join(faults)}"]
+        if instrumented:
+            flags += ["-fsanitize=address,undefined,fuzzer-no-link", "-fno-sanitize-recover=all"]
+        source = ROOT / "tests" / "fixtures" / f"planted_{name}.c"
+        subprocess.run(["clang", *flags, source, "-o", path, "-lm"], check=True)
+        return f"cblas:{path}" if name == "blas" else str(path)
+
+    return build
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")

@@ -17,6 +17,7 @@ typedef enum {
     TAG_TENSOR = 't',
     TAG_VALUES = 'v',
     TAG_MEMORY = 'm',
+    TAG_IN_PLACE = 'i',
     TAG_END = 'e'
 } record_tag;
 
@@ -81,6 +82,8 @@ void kerf_case_to_bytes(const kerf_case *it, kerf_text *bytes)
     start_record(&wire, TAG_MEMORY, "", 2);
     kerf_wire_put(&wire, it->heap, 1);
     kerf_wire_put(&wire, it->canary, 1);
+    if (it->in_place >= 0)
+        start_record(&wire, TAG_IN_PLACE, it->op->tensors[it->in_place].name, 0);
     start_record(&wire, TAG_END, "", 0);
 }
 
@@ -161,6 +164,8 @@ static bool get_record(record_tag tag, const char *name, kerf_wire *payload, ker
         else
             get_values(payload, it, index);
         return true;
+    case TAG_IN_PLACE:
+        return kerf_find_tensor(it->op, name, &it->in_place, error);
     case TAG_MEMORY:
         it->heap = (kerf_anchor)get_below(payload, 1, KERF_AT_START + 1);
         it->canary = (kerf_canary)get_below(payload, 1, KERF_CANARY_LARGE + 1);
@@ -274,19 +279,4 @@ int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *
     const bool valid = kerf_fit(&domains[index], it, KERF_BULKY, NULL, 0, &random) ||
                        kerf_generate(&domains[index], &random, it);
     return valid ? index : -1;
-}
-
-void kerf_mutate_bytes(const kerf_domain *domains, int count, const kerf_hints *hints,
-                       kerf_random *random, const void *bytes, size_t size, kerf_text *mutant)
-{
-    static kerf_case it; /* too large for some engines' stacks */
-    const int index =
-        kerf_one_in(random, 5) ? -1 : kerf_case_from_any_bytes(domains, count, bytes, size, &it);
-    if ((index >= 0 && kerf_mutate(&domains[index], hints, random, &it)) ||
-        kerf_generate(&domains[kerf_below(random, count)], random, &it)) {
-        kerf_case_to_bytes(&it, mutant);
-    } else {
-        kerf_text_clear(mutant);
-        kerf_text_add(mutant, magic, sizeof magic);
-    }
 }

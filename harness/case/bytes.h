@@ -20,8 +20,4 @@ bool kerf_case_from_bytes(const void *bytes, size_t size, kerf_case *it, kerf_er
 int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *bytes, size_t size,
                              kerf_case *it);
 
-/* The engines' mutator: replaces `mutant` with a small change of `bytes`, or a new case. */
-void kerf_mutate_bytes(const kerf_domain *domains, int count, const kerf_hints *hints,
-                       kerf_random *random, const void *bytes, size_t size, kerf_text *mutant);
-
 #endif

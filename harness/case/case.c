@@ -16,6 +16,7 @@ void kerf_case_init(kerf_case *it, const kerf_op *op, kerf_dtype dtype, kerf_dty
 {
     memset(it, 0, offsetof(kerf_case, patches));
     it->op = op;
+    it->in_place = -1;
     it->dtype = dtype;
     it->out_dtype = out_dtype == KERF_NO_DTYPE ? dtype : out_dtype;
     for (int param = 0; op->params[param].name; param++) {
@@ -168,6 +169,14 @@ bool kerf_is_input(const kerf_op *op, int tensor)
 bool kerf_is_output(const kerf_op *op, int tensor)
 {
     return op->tensors[tensor].role != KERF_INPUT;
+}
+
+int kerf_first_output(const kerf_op *op)
+{
+    int tensor = 0;
+    while (!kerf_is_output(op, tensor))
+        tensor++;
+    return tensor;
 }
 
 bool kerf_layout_has_gaps(const kerf_layout *layout)

@@ -74,6 +74,7 @@ typedef struct {
     kerf_tensor_spec tensors[KERF_MAX_TENSORS];
     kerf_anchor heap; /* of the kernel's own allocations: the end or the start */
     kerf_canary canary;
+    int in_place; /* the input whose memory the first output shares, or -1 */
     int patch_count;
     kerf_patch patches[KERF_MAX_PATCHES]; /* last, so that a copy can stop early */
 } kerf_case;
@@ -120,6 +121,7 @@ kerf_range kerf_param_range(const kerf_case *it, int param, int axis);
 
 bool kerf_is_input(const kerf_op *op, int tensor);
 bool kerf_is_output(const kerf_op *op, int tensor);
+int kerf_first_output(const kerf_op *op);
 
 extern const kerf_layout kerf_dense_layout;
 bool kerf_layout_has_gaps(const kerf_layout *layout);

@@ -175,4 +175,6 @@ void kerf_describe_case(const kerf_case *it, kerf_text *text)
     if (kerf_case_geometry(it, &geometry))
         for (int tensor = 0; tensor < geometry.count; tensor++)
             describe_tensor(it, &geometry, tensor, text);
+    if (it->in_place >= 0)
+        kerf_text_printf(text, ", in place on %s", it->op->tensors[it->in_place].name);
 }

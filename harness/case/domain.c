@@ -33,7 +33,7 @@ void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype
         kerf_layout_domain *layout = &domain->layouts[tensor];
         layout->gaps = ALL_DEPTHS;
         layout->permuted = layout->reversed = true;
-        layout->broadcast = !kerf_is_output(op, tensor);
+        layout->broadcast = layout->in_place = !kerf_is_output(op, tensor);
     }
 }
 
@@ -87,9 +87,9 @@ static bool read_order(const char *digits, uint8_t *order, kerf_error *error)
 
 static bool read_layout(kerf_domain *domain, const char *name, char *values, kerf_error *error)
 {
-    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, BROADCAST };
-    static const char *const words[] = {"step",     "rows",      "gapped", "permuted",
-                                        "reversed", "broadcast", NULL};
+    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, BROADCAST, IN_PLACE };
+    static const char *const words[] = {"step",     "rows",      "gapped",   "permuted",
+                                        "reversed", "broadcast", "in_place", NULL};
     int tensor;
     if (!kerf_find_tensor(domain->op, name, &tensor, error))
         return false;
@@ -102,12 +102,13 @@ static bool read_layout(kerf_domain *domain, const char *name, char *values, ker
         if (is_order ? !read_order(word, layout->order, error)
                      : !kerf_choose("layout", words, word, &which, error))
             return false;
-        if (which == BROADCAST && kerf_is_output(domain->op, tensor))
-            return kerf_fail(error, "%s: an output cannot be broadcast", name);
+        if (which >= BROADCAST && kerf_is_output(domain->op, tensor))
+            return kerf_fail(error, "%s: only an input can be %s", name, word);
         layout->gaps |= which == STEP ? 1 : which == ROWS ? 2 : which == GAPPED ? ALL_DEPTHS : 0;
         layout->permuted |= which == PERMUTED;
         layout->reversed |= which == REVERSED;
         layout->broadcast |= which == BROADCAST;
+        layout->in_place |= which == IN_PLACE;
     }
     return true;
 }

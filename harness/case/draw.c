@@ -223,3 +223,11 @@ bool kerf_fit(const kerf_domain *domain, kerf_case *it, kerf_scale scale, const 
     }
     return false;
 }
+
+void kerf_draw_in_place(const kerf_domain *domain, kerf_case *it, kerf_random *random)
+{
+    it->in_place = -1;
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        if (domain->layouts[tensor].in_place && kerf_one_in(random, 4))
+            it->in_place = tensor;
+}

@@ -41,6 +41,7 @@ void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, ke
                     kerf_random *random);
 void kerf_draw_layout(kerf_layout *layout, kerf_random *random);
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random);
+void kerf_draw_in_place(const kerf_domain *domain, kerf_case *it, kerf_random *random);
 kerf_fill_rule kerf_draw_fill(kerf_random *random);
 
 /* Fills all inputs, mostly in one style. */

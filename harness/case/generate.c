@@ -53,6 +53,7 @@ static bool try_generate(const kerf_domain *domain, kerf_random *random, kerf_ca
     kerf_draw_values(it, random);
     it->heap = kerf_one_in(random, 4) ? KERF_AT_START : KERF_AT_END;
     it->canary = kerf_one_in(random, 4) ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
+    kerf_draw_in_place(domain, it, random);
     return kerf_fit(domain, it, scale, stretched, stretched_count, random);
 }
 

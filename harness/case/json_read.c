@@ -134,14 +134,22 @@ static bool read_tensors(const cJSON *tensors, kerf_case *it, kerf_error *error)
         if (json && !kerf_json_tensor(json, &dense, tensor, it, error))
             return kerf_fail_in(error, "tensors.%s", names[tensor]);
     }
-    return check_valid(it, error);
+    return true;
+}
+
+static bool read_in_place(const cJSON *root, kerf_case *it, kerf_error *error)
+{
+    const char *input = NULL;
+    return read_string(root, "in_place", false, &input, error) &&
+           (!input || kerf_find_tensor(it->op, input, &it->in_place, error) ||
+            kerf_fail_in(error, "in_place"));
 }
 
 static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
 {
-    static const char *const keys[] = {"version", "target",    "kernel", "op",
-                                       "dtype",   "out_dtype", "params", "tensors",
-                                       "heap",    "canary",    NULL};
+    static const char *const keys[] = {"version", "target",    "kernel",   "op",
+                                       "dtype",   "out_dtype", "params",   "tensors",
+                                       "heap",    "canary",    "in_place", NULL};
     static const char *const heaps[] = {"end", "start", NULL};
     const cJSON *version = kerf_json_field(root, "version");
     if (cJSON_IsNumber(version) && version->valuedouble != KERF_CASE_VERSION)
@@ -165,7 +173,9 @@ static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
         return kerf_fail_in(error, "canary");
     it->heap = (kerf_anchor)heap_index;
     it->canary = (kerf_canary)canary_index;
-    return !tensors || read_tensors(tensors, it, error);
+    if (tensors && !read_tensors(tensors, it, error))
+        return false;
+    return read_in_place(root, it, error) && check_valid(it, error);
 }
 
 bool kerf_case_from_json(const char *json, kerf_case *it, kerf_error *error)

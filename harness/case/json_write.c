@@ -154,6 +154,8 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
         for (int tensor = 0; tensor < geometry.count; tensor++)
             cJSON_AddItemToObject(tensors, it->op->tensors[tensor].name,
                                   tensor_json(it, &geometry, tensor));
+    if (it->in_place >= 0)
+        cJSON_AddStringToObject(root, "in_place", it->op->tensors[it->in_place].name);
     if (it->heap != KERF_AT_END)
         cJSON_AddStringToObject(root, "heap", kerf_anchor_names[it->heap]);
     if (it->canary != KERF_CANARY_NAN)

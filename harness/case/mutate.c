@@ -95,6 +95,7 @@ static void change_layout(mutation *m)
 static void change_placement(mutation *m)
 {
     kerf_draw_placement(&m->it->tensors[pick_tensor(m)], m->random);
+    kerf_draw_in_place(m->domain, m->it, m->random);
     if (kerf_one_in(m->random, 4))
         m->it->heap = kerf_one_in(m->random, 2) ? KERF_AT_START : KERF_AT_END;
     if (kerf_one_in(m->random, 4))

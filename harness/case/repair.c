@@ -117,6 +117,23 @@ static void repair_patches(kerf_case *it, const kerf_geometry *geometry)
     it->patch_count = kept;
 }
 
+/* The output takes the input's layout and place, if it can. Returns whether it did. */
+static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)
+{
+    const int output = kerf_first_output(it->op);
+    const kerf_tensor *in = &geometry->tensors[it->in_place];
+    const kerf_tensor *out = &geometry->tensors[output];
+    kerf_tensor_spec shared = it->tensors[it->in_place];
+    repair_layout(&domain->layouts[output], &shared.layout);
+    if (!domain->layouts[it->in_place].in_place || kerf_is_input(it->op, output) ||
+        in->dtype != out->dtype || in->rank != out->rank ||
+        memcmp(in->shape, out->shape, sizeof in->shape) != 0 ||
+        memcmp(&shared.layout, &it->tensors[it->in_place].layout, sizeof shared.layout) != 0)
+        return false;
+    it->tensors[output] = shared;
+    return true;
+}
+
 bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
 {
     for (int param = 0; it->op->params[param].name; param++) {
@@ -128,6 +145,10 @@ bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geomet
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         repair_layout(&domain->layouts[tensor], &it->tensors[tensor].layout);
     if (!kerf_case_geometry(it, geometry))
+        return false;
+    if (it->in_place >= 0 && !share_memory(domain, it, geometry))
+        it->in_place = -1;
+    if (it->in_place >= 0 && !kerf_case_geometry(it, geometry))
         return false;
     for (int tensor = 0; tensor < geometry->count; tensor++)
         clear_idle(domain, it, geometry, tensor);
@@ -175,6 +196,10 @@ bool kerf_domain_admits(const kerf_domain *domain, const kerf_case *it, kerf_err
     kerf_case_copy(repaired, it);
     const bool repairable = kerf_repair(domain, repaired, &geometry);
     bool admitted = same_params(it, repaired, error);
+    if (admitted && repairable && it->in_place != repaired->in_place)
+        admitted = kerf_fail(
+            error,
+            "in_place: not allowed; the input must have the output's shape, dtype and strides");
     free(repaired);
     if (admitted && !repairable)
         admitted = kerf_fail(error,

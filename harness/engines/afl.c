@@ -19,8 +19,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HINT_REFRESH_STEPS = 64 };
-
 static kerf_afl_link *create_link(const kerf_session *session, int memory)
 {
     const int count = session->target->count;
@@ -101,7 +99,7 @@ static bool fail_with_log(const char *path, kerf_error *error)
 static bool serve(kerf_session *session, kerf_afl_link *link, int channel, pid_t afl,
                   const char *log_path, kerf_error *error)
 {
-    for (uint64_t step = 0; kerf_session_continues(session); step++) {
+    while (kerf_session_continues(session)) {
         struct pollfd ready = {.fd = channel, .events = POLLIN};
         char token;
         if (poll(&ready, 1, 50) <= 0 || read(channel, &token, 1) != 1) {
@@ -110,12 +108,10 @@ static bool serve(kerf_session *session, kerf_afl_link *link, int channel, pid_t
             continue;
         }
         const size_t size = link->size < sizeof link->input ? link->size : sizeof link->input;
-        if (!kerf_guided_step(session, link->input, size, &link->feedback, error)) {
+        if (!kerf_guided_step(session, link->input, size, &link->feedback, &link->guide, error)) {
             stop_afl(afl);
             return false;
         }
-        if (step % HINT_REFRESH_STEPS == 0)
-            link->hints = *kerf_feedback_hints();
         send(channel, &token, 1, MSG_NOSIGNAL);
     }
     stop_afl(afl);

@@ -5,8 +5,8 @@
 #ifndef KERF_ENGINES_AFL_LINK_H
 #define KERF_ENGINES_AFL_LINK_H
 
-#include "harness/case/bytes.h"
 #include "harness/engines/feedback.h"
+#include "harness/engines/guide.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -18,7 +18,7 @@ typedef struct {
     uint32_t size;
     uint8_t input[KERF_MAX_CASE_BYTES];
     kerf_feedback feedback;
-    kerf_hints hints;
+    kerf_guide guide;
     uint64_t seed;
     int count;
     struct {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    const kerf_afl_link *link;
+    kerf_afl_link *link;
     kerf_domain *domains;
     kerf_random random;
     kerf_text mutant;
@@ -13,7 +13,7 @@ typedef struct {
 void *afl_custom_init(void *afl, unsigned seed)
 {
     (void)afl;
-    const kerf_afl_link *link = kerf_afl_link_map(KERF_AFL_MEMORY);
+    kerf_afl_link *link = kerf_afl_link_map(KERF_AFL_MEMORY);
     if (!link)
         abort();
     mutator *self = kerf_new(1, sizeof *self);
@@ -39,7 +39,7 @@ size_t afl_custom_fuzz(void *data, const uint8_t *bytes, size_t size, uint8_t **
 {
     (void)other, (void)other_size;
     mutator *self = data;
-    kerf_mutate_bytes(self->domains, self->link->count, &self->link->hints, &self->random, bytes,
+    kerf_guide_mutate(&self->link->guide, self->domains, self->link->count, &self->random, bytes,
                       size, &self->mutant);
     *mutant = (uint8_t *)self->mutant.data;
     return self->mutant.size < capacity ? self->mutant.size : capacity;

@@ -60,6 +60,7 @@ void kerf_feedback_add_features(kerf_feedback *feedback, const kerf_case *it)
 {
     const marker m = {feedback, kerf_hash_string(0, it->kernel)};
     mark_params(&m, it);
+    mark(&m, PLACE, KERF_MAX_TENSORS, (uint64_t)it->in_place);
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         const kerf_tensor_spec *spec = &it->tensors[tensor];
         const kerf_layout *layout = &spec->layout;

@@ -2,7 +2,7 @@
 
 #include "harness/memory/arena.h"
 
-enum { MOST_MODULES = 64 };
+enum { MOST_MODULES = 64, SITES = 2048, MOST_TRIES = 12, NEAR = 4096 };
 
 static struct {
     uint8_t *begin, *end;
@@ -12,6 +12,13 @@ static int module_count;
 static struct shared {
     kerf_feedback edges;
     kerf_hints hints;
+    bool watching;
+    uint32_t runs;
+    struct site {
+        uint32_t run; /* in which it was last reached, from 1 */
+        int32_t difference;
+        uint8_t tries;
+    } sites[SITES];
     uint8_t seen[KERF_MAP_SLOTS]; /* a bit for each class of hit count */
 } * shared;
 
@@ -25,6 +32,7 @@ void kerf_feedback_publish_edges(void)
 {
     uint64_t slot = 0;
     shared->edges.count = 0;
+    shared->runs++;
     for (int module = 0; module < module_count; module++) {
         uint8_t *counters = modules[module].begin;
         const size_t count = (size_t)(modules[module].end - counters);
@@ -50,16 +58,19 @@ void kerf_feedback_add_edges(kerf_feedback *feedback)
                            (uint8_t)shared->edges.marks[i].hits);
 }
 
-bool kerf_feedback_note(const kerf_feedback *feedback)
+kerf_novelty kerf_feedback_note(const kerf_feedback *feedback)
 {
-    bool novel = false;
+    kerf_novelty novelty = KERF_SEEN_BEFORE;
     for (uint32_t i = 0; i < feedback->count; i++) {
-        const unsigned hits = feedback->marks[i].hits | 1U;
-        const uint8_t bit = (uint8_t)(1U << (31 - __builtin_clz(hits)));
-        novel |= !(shared->seen[feedback->marks[i].slot] & bit);
-        shared->seen[feedback->marks[i].slot] |= bit;
+        uint8_t *seen = &shared->seen[feedback->marks[i].slot];
+        const uint8_t bit = (uint8_t)(1U << (31 - __builtin_clz(feedback->marks[i].hits | 1U)));
+        if (*seen == 0 && feedback->marks[i].slot < KERF_EDGE_SLOTS)
+            novelty = KERF_NEW_EDGE;
+        else if (!(*seen & bit) && novelty == KERF_SEEN_BEFORE)
+            novelty = KERF_NEW_FEATURE;
+        *seen |= bit;
     }
-    return novel;
+    return novelty;
 }
 
 void kerf_feedback_totals(int64_t *edges, int64_t *features)
@@ -69,17 +80,47 @@ void kerf_feedback_totals(int64_t *edges, int64_t *features)
         *(slot < KERF_EDGE_SLOTS ? edges : features) += shared->seen[slot] != 0;
 }
 
+void kerf_feedback_watch_comparisons(void)
+{
+    shared->watching = true;
+}
+
 const kerf_hints *kerf_feedback_hints(void)
 {
     return &shared->hints;
 }
 
+int kerf_feedback_near_misses(int64_t *differences)
+{
+    int count = 0;
+    for (struct site *site = shared->sites;
+         site < shared->sites + SITES && count < KERF_MOST_MISSES; site++) {
+        if (site->run == shared->runs && site->run != 0 && site->tries < MOST_TRIES) {
+            site->tries++;
+            differences[count++] = site->difference;
+        }
+    }
+    return count;
+}
+
 /* The hooks that -fsanitize=fuzzer-no-link calls. They take the place of libFuzzer's own, which
  * would collect in the wrong process. */
 
-static void add_hint(uint64_t constant)
+static uint64_t spread(uint64_t value)
 {
-    shared->hints.values[(constant * UINT64_C(0x9e3779b97f4a7c15) >> 40) % KERF_HINTS] = constant;
+    return value * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+}
+
+static void note_constant(uint64_t constant, int64_t difference, uintptr_t instruction)
+{
+    struct site *site = &shared->sites[spread(instruction) % SITES];
+    shared->hints.values[spread(constant) % KERF_HINTS] = constant;
+    if (difference == 0) {
+        site->tries = MOST_TRIES;
+    } else if (difference >= -NEAR && difference <= NEAR) {
+        site->run = shared->runs + 1;
+        site->difference = (int32_t)difference;
+    }
 }
 
 void __sanitizer_cov_8bit_counters_init(uint8_t *begin, uint8_t *end)
@@ -106,23 +147,23 @@ void __sanitizer_cov_trace_pc_indir(uintptr_t callee)
 /* cases[0] is their number, and cases[1] their width. */
 void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
 {
-    (void)value;
-    for (uint64_t i = 0; i < cases[0] && i < 16; i++)
-        add_hint(cases[2 + i]);
+    for (uint64_t i = 0; shared->watching && i < cases[0] && i < 16; i++)
+        note_constant(cases[2 + i], (int64_t)(cases[2 + i] - value), (uintptr_t)&cases[2 + i]);
 }
 
-#define COMPARISON_HOOKS(bytes, type)                                      \
-    void __sanitizer_cov_trace_const_cmp##bytes(type constant, type value) \
-    {                                                                      \
-        (void)value;                                                       \
-        add_hint(constant);                                                \
-    }                                                                      \
-    void __sanitizer_cov_trace_cmp##bytes(type a, type b)                  \
-    {                                                                      \
-        (void)a, (void)b;                                                  \
+#define COMPARISON_HOOKS(bytes, bits)                                                          \
+    void __sanitizer_cov_trace_const_cmp##bytes(uint##bits##_t constant, uint##bits##_t value) \
+    {                                                                                          \
+        if (shared->watching)                                                                  \
+            note_constant(constant, (int##bits##_t)(constant - value),                         \
+                          (uintptr_t)__builtin_return_address(0));                             \
+    }                                                                                          \
+    void __sanitizer_cov_trace_cmp##bytes(uint##bits##_t a, uint##bits##_t b)                  \
+    {                                                                                          \
+        (void)a, (void)b;                                                                      \
     }
 
-COMPARISON_HOOKS(1, uint8_t)
-COMPARISON_HOOKS(2, uint16_t)
-COMPARISON_HOOKS(4, uint32_t)
-COMPARISON_HOOKS(8, uint64_t)
+COMPARISON_HOOKS(1, 8)
+COMPARISON_HOOKS(2, 16)
+COMPARISON_HOOKS(4, 32)
+COMPARISON_HOOKS(8, 64)

@@ -30,12 +30,21 @@ void kerf_feedback_add_edges(kerf_feedback *feedback);
 /* Adds classes of the case's sizes, tails, attributes, strides, placement and fills. */
 void kerf_feedback_add_features(kerf_feedback *feedback, const kerf_case *it);
 
-/* Notes the feedback as seen. True if any of it was not. */
-bool kerf_feedback_note(const kerf_feedback *feedback);
+typedef enum { KERF_SEEN_BEFORE, KERF_NEW_FEATURE, KERF_NEW_EDGE } kerf_novelty;
+
+/* Notes the feedback as seen. A new count for a known edge is a new feature. */
+kerf_novelty kerf_feedback_note(const kerf_feedback *feedback);
 
 void kerf_feedback_totals(int64_t *edges, int64_t *features);
 
+/* Has the comparison hooks work from now on. The sweep has no use for them. */
+void kerf_feedback_watch_comparisons(void);
 const kerf_hints *kerf_feedback_hints(void);
+
+/* Lists by how much the last case missed the comparisons that have never come out equal, and
+ * returns how many. Each is listed only a few times. */
+enum { KERF_MOST_MISSES = 8 };
+int kerf_feedback_near_misses(int64_t *differences);
 
 static inline void kerf_feedback_mark(kerf_feedback *feedback, uint64_t slot, uint8_t hits)
 {

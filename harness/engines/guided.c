@@ -39,6 +39,7 @@ static bool seed_kernel(const kerf_session *session, int kernel, const char *see
 
 char *kerf_guided_seeds(const kerf_session *session, kerf_error *error)
 {
+    kerf_feedback_watch_comparisons();
     char *seeds = kerf_format_string("%s/seeds", session->request->scratch);
     bool good = kerf_make_folder(seeds, error);
     for (int kernel = 0; good && kernel < session->target->count; kernel++)
@@ -49,8 +50,20 @@ char *kerf_guided_seeds(const kerf_session *session, kerf_error *error)
     return NULL;
 }
 
+static void teach_guide(kerf_guide *guide, const kerf_domain *domain, kerf_novelty novelty)
+{
+    int64_t differences[KERF_MOST_MISSES];
+    guide->hints = *kerf_feedback_hints();
+    if (novelty == KERF_NEW_EDGE)
+        kerf_guide_add_frontier(guide, &it);
+    /* A backlog of leads would crowd out those of a case that has just got further. */
+    if (novelty == KERF_NEW_EDGE || guide->leads_taken == guide->leads_added)
+        for (int i = kerf_feedback_near_misses(differences) - 1; i >= 0; i--)
+            kerf_guide_add_leads(guide, domain, &it, differences[i]);
+}
+
 bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
-                      kerf_feedback *feedback, kerf_error *error)
+                      kerf_feedback *feedback, kerf_guide *guide, kerf_error *error)
 {
     feedback->count = 0;
     const int kernel =
@@ -66,8 +79,10 @@ bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
     kerf_feedback_add_edges(feedback);
     if (verdict.outcome == KERF_PASSED)
         kerf_feedback_add_features(feedback, &it);
-    if (!kerf_feedback_note(feedback))
+    const kerf_novelty novelty = kerf_feedback_note(feedback);
+    if (novelty == KERF_SEEN_BEFORE)
         return true;
+    teach_guide(guide, &session->domains[kernel], novelty);
     KERF_SET_STRING(it.target, session->target->info.name);
     return kerf_corpus_add(session->request->corpus, &it, error);
 }

@@ -3,15 +3,16 @@
 #define KERF_ENGINES_GUIDED_H
 
 #include "harness/engines/feedback.h"
+#include "harness/engines/guide.h"
 #include "harness/worker/session.h"
 
-/* Makes a folder in the session's scratch space with the corpus of its kernels and a few new cases
- * for each. The caller frees the path. */
+/* Call first. Makes a folder in the session's scratch space with the corpus of its kernels and a
+ * few new cases for each. The caller frees the path. */
 char *kerf_guided_seeds(const kerf_session *session, kerf_error *error);
 
 /* Runs the case that the bytes stand for, and keeps it in the corpus if it did something new. One
  * that fails gives no feedback, so that no engine keeps it. False if the session cannot go on. */
 bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
-                      kerf_feedback *feedback, kerf_error *error);
+                      kerf_feedback *feedback, kerf_guide *guide, kerf_error *error);
 
 #endif

@@ -2,7 +2,6 @@
  * so it keeps its state however often they crash. */
 #include "harness/engines/engines.h"
 
-#include "harness/case/bytes.h"
 #include "harness/engines/guided.h"
 
 #include <inttypes.h>
@@ -20,6 +19,7 @@ static struct {
     kerf_session *session;
     kerf_error *error;
     kerf_random random;
+    kerf_guide guide;
     jmp_buf leave; /* libFuzzer's driver has no way to return */
     bool failed;
 } run;
@@ -29,7 +29,7 @@ static int test_one_input(const uint8_t *bytes, size_t size)
     static kerf_feedback feedback;
     if (!kerf_session_continues(run.session))
         longjmp(run.leave, 1);
-    run.failed = !kerf_guided_step(run.session, bytes, size, &feedback, run.error);
+    run.failed = !kerf_guided_step(run.session, bytes, size, &feedback, &run.guide, run.error);
     if (run.failed)
         longjmp(run.leave, 1);
     /* libFuzzer gives up if no seed has any feedback. */
@@ -42,8 +42,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 {
     static kerf_text mutant;
     (void)seed; /* its 31 bits would repeat within a minute */
-    kerf_mutate_bytes(run.session->domains, run.session->target->count, kerf_feedback_hints(),
-                      &run.random, data, size, &mutant);
+    kerf_guide_mutate(&run.guide, run.session->domains, run.session->target->count, &run.random,
+                      data, size, &mutant);
     size = mutant.size < capacity ? mutant.size : capacity;
     memcpy(data, mutant.data, size);
     return size;

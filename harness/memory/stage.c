@@ -160,8 +160,15 @@ void kerf_stage_set(kerf_stage *stage, const kerf_case *it, kerf_canary canary,
                     const kerf_contract *contract)
 {
     kerf_case_geometry(it, &stage->geometry);
+    const int guest = it->in_place >= 0 ? kerf_first_output(it->op) : -1;
     for (int tensor = 0; tensor < stage->geometry.count; tensor++)
-        set_tensor(stage, it, tensor, canary, contract);
+        if (tensor != guest)
+            set_tensor(stage, it, tensor, canary, contract);
+    if (guest >= 0) {
+        stage->buffers[guest] = NULL;
+        stage->geometry.tensors[guest].data = stage->geometry.tensors[it->in_place].data;
+        stage->prefill[guest] = stage->prefill[it->in_place];
+    }
     kerf_heap_begin(it->heap, canary, contract->overread_bytes);
 }
 
@@ -197,10 +204,13 @@ bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, kerf_location *d
     bool intact = kerf_heap_intact(damage);
     for (int tensor = 0; tensor < stage->geometry.count; tensor++) {
         const kerf_buffer *buffer = stage->buffers[tensor];
+        if (!buffer)
+            continue;
         kerf_buffer_unpoison(buffer);
-        if (kerf_is_output(it->op, tensor)) {
-            gather(stage, tensor, buffer->begin, stage->results[tensor]);
-            scatter(stage, tensor, stage->results[tensor], image_begin(stage, tensor));
+        const int held = tensor == it->in_place ? kerf_first_output(it->op) : tensor;
+        if (kerf_is_output(it->op, held)) {
+            gather(stage, held, buffer->begin, stage->results[held]);
+            scatter(stage, held, stage->results[held], image_begin(stage, tensor));
         }
         if (intact &&
             memcmp(buffer->low, stage->images[tensor], (size_t)(buffer->high - buffer->low)) != 0) {

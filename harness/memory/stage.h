@@ -11,9 +11,9 @@ typedef struct {
     uint64_t *bits[KERF_MAX_TENSORS];
     double *values[KERF_MAX_TENSORS];
     uint64_t *results[KERF_MAX_TENSORS];
-    uint64_t prefill[KERF_MAX_TENSORS]; /* the scalar that an output held before */
-    const kerf_buffer *buffers[KERF_MAX_TENSORS];
-    uint8_t *images[KERF_MAX_TENSORS]; /* what each buffer and its margins should hold */
+    uint64_t prefill[KERF_MAX_TENSORS];           /* the scalar that an output held before */
+    const kerf_buffer *buffers[KERF_MAX_TENSORS]; /* NULL for an output that is in place */
+    uint8_t *images[KERF_MAX_TENSORS];            /* what each buffer and its margins should hold */
 } kerf_stage;
 
 bool kerf_stage_init(kerf_stage *stage, kerf_error *error);

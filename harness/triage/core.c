@@ -122,7 +122,7 @@ uint64_t kerf_core_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_c
         if (spec->offset != 0 || spec->anchor > KERF_AT_START)
             hash = mix(hash, name, 32 + spec->anchor);
     }
-    return hash;
+    return trigger->in_place ? mix(hash, "in place", 1) : hash;
 }
 
 static bool has_on_some_axis(const kerf_trigger *trigger, const kerf_case *other, int param,
@@ -160,8 +160,9 @@ static bool has_param_core(const kerf_trigger *trigger, const kerf_case *other, 
 bool kerf_core_is_within(const kerf_trigger *trigger, const kerf_case *other)
 {
     kerf_geometry geometry;
-    bool has_core = false;
-    bool within = kerf_case_geometry(other, &geometry);
+    bool has_core = trigger->in_place;
+    bool within =
+        kerf_case_geometry(other, &geometry) && (!trigger->in_place || other->in_place >= 0);
     for (int param = 0; within && other->op->params[param].name; param++) {
         has_core |= trigger->needed[param] != 0;
         within = has_param_core(trigger, other, param);

@@ -152,11 +152,11 @@ static bool shares_core(const inquiry *q, const kerf_region *region)
 {
     const kerf_finding *finding = region->finding;
     if (finding->kernel != q->kernel || !finding->smallest || finding->exotic ||
-        !kerf_same_signature(&finding->signature, &q->verdict.signature) ||
-        kerf_core_is_exotic(&q->trigger, &q->it))
+        !kerf_same_signature(&finding->signature, &q->verdict.signature))
         return false;
     return kerf_core_is_within(&region->trigger, &q->it) ||
-           kerf_core_is_within(&q->trigger, finding->smallest);
+           (!kerf_core_is_exotic(&q->trigger, &q->it) &&
+            kerf_core_is_within(&q->trigger, finding->smallest));
 }
 
 /* The finding that the minimized case is another form of: it has the same core, or faults at the
@@ -208,7 +208,8 @@ static void enter_region(const inquiry *q, kerf_finding *finding, uint64_t hash)
                            hash);
     for (int i = 0; i < q->probe.sites.count; i++)
         kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
-    finding->exotic |= kerf_core_is_exotic(&q->trigger, &q->it);
+    if (!finding->smallest)
+        finding->exotic = kerf_core_is_exotic(&q->trigger, &q->it);
     if (is_smallest_yet(finding, &q->it)) {
         finding->smallest = kerf_resize(finding->smallest, 1, sizeof *finding->smallest);
         kerf_case_copy(finding->smallest, &q->it);

@@ -83,6 +83,9 @@ bool kerf_minimize_placement(kerf_probe *probe, kerf_case *it)
     candidate.heap = KERF_AT_END;
     bool changed = kerf_probe_adopt(probe, it, &candidate);
     kerf_case_copy(&candidate, it);
+    candidate.in_place = -1;
+    changed |= kerf_probe_adopt(probe, it, &candidate);
+    kerf_case_copy(&candidate, it);
     candidate.canary = KERF_CANARY_NAN;
     changed |= kerf_probe_adopt(probe, it, &candidate);
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)

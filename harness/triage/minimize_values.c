@@ -103,20 +103,36 @@ static bool for_each_input(kerf_probe *probe, kerf_case *it, bool (*pass)(search
     return changed;
 }
 
+static bool is_exotic_scalar(const kerf_case *it, int param)
+{
+    return it->op->params[param].kind == KERF_SCALAR && kerf_scalar_class(it, param) >= KERF_NAN &&
+           it->params[param].real != it->op->params[param].plain;
+}
+
+/* One exotic value may be needed only because of another, so they all go at once. */
+static bool try_all_ordinary(kerf_probe *probe, kerf_case *it, kerf_fill_rule fill)
+{
+    bool exotic = false;
+    kerf_case_copy(&candidate, it);
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        exotic |= !kerf_has_ordinary_values(it, tensor);
+        kerf_case_refill(&candidate, tensor, fill, fill == KERF_FILL_EXACT);
+    }
+    for (int param = 0; it->op->params[param].name; param++) {
+        const double plain = it->op->params[param].plain;
+        if (is_exotic_scalar(it, param)) {
+            candidate.params[param].real = plain == 0 ? 1 : plain;
+            exotic = true;
+        }
+    }
+    return exotic && kerf_probe_adopt(probe, it, &candidate);
+}
+
 bool kerf_minimize_fills(kerf_probe *probe, kerf_case *it)
 {
-    /* All at once first: one input's NaN may be needed only because of another's infinity. */
-    bool changed = false;
-    bool ordinary = true;
-    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
-        ordinary &= kerf_has_ordinary_values(it, tensor);
-    for (kerf_fill_rule fill = KERF_FILL_ONES; !ordinary && !changed && fill <= KERF_FILL_RAMP;
-         fill++) {
-        kerf_case_copy(&candidate, it);
-        for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
-            kerf_case_refill(&candidate, tensor, fill, 0);
-        changed = kerf_probe_adopt(probe, it, &candidate);
-    }
+    const bool changed = try_all_ordinary(probe, it, KERF_FILL_ONES) ||
+                         try_all_ordinary(probe, it, KERF_FILL_RAMP) ||
+                         try_all_ordinary(probe, it, KERF_FILL_EXACT);
     return for_each_input(probe, it, minimize_fill) || changed;
 }
 

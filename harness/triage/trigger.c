@@ -26,6 +26,8 @@ bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it)
     for (int param = 0; it->op->params[param].name; param++)
         if (!param_matches(trigger, it, param))
             return false;
+    if (trigger->in_place && it->in_place < 0)
+        return false;
     kerf_geometry geometry;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         if (trigger->values[tensor] && kerf_case_geometry(it, &geometry) &&
@@ -122,6 +124,8 @@ void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domai
         strides |= trigger->layouts[tensor] != KERF_ALL_LAYOUTS;
         values |= trigger->values[tensor] != 0;
     }
+    if (trigger->in_place)
+        kerf_text_item(needs, ", ", "in place");
     if (strides_vary && !strides)
         kerf_text_item(ignores, ", ", "strides");
     if (!values)

@@ -14,6 +14,7 @@ typedef struct {
     unsigned layouts[KERF_MAX_TENSORS];
     /* The tensor must hold a value of one of these classes; 0 if ordinary values do. */
     unsigned values[KERF_MAX_TENSORS];
+    bool in_place;
     /* What the minimized case has that a plain one has not; see core.h. */
     uint8_t needed[KERF_MAX_PARAMS]; /* one bit for each axis */
 } kerf_trigger;

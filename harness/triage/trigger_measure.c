@@ -112,6 +112,10 @@ static unsigned measure_scalar(const measurement *m, int param)
         same |= (unsigned)(answer == KERF_SAME_FAULT) << class;
         gone |= (unsigned)(answer == KERF_GONE) << class;
     }
+    /* An exotic value can hide a wrong result in one case and not in the next. */
+    const unsigned ordinary = (1U << KERF_NAN) - 1;
+    if (same & (1U << KERF_POSITIVE | 1U << KERF_NEGATIVE))
+        gone &= ordinary;
     return (same | ~gone) & KERF_ALL_VALUES;
 }
 
@@ -178,7 +182,7 @@ void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_tri
 {
     measurement m = {probe, smallest, {0}};
     kerf_case_geometry(smallest, &m.geometry);
-    *trigger = (kerf_trigger){0};
+    *trigger = (kerf_trigger){.in_place = smallest->in_place >= 0};
     for (int tensor = 0; tensor < m.geometry.count; tensor++) {
         trigger->layouts[tensor] = measure_layout(&m, tensor);
         trigger->values[tensor] = measure_values(&m, tensor);

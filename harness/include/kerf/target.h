@@ -50,7 +50,8 @@ typedef struct kerf_kernel {
      * 0231       the axes from outermost to innermost    permuted   any such order
      * step       a gap between neighbours                reversed   negative strides
      * rows       a gap between rows                      broadcast  zero strides, in an input
-     * gapped     a gap on every axis */
+     * gapped     a gap on every axis                    in_place   an input that is the output too
+     */
     const char *layouts;
     kerf_contract contract;
     kerf_status (*run)(const kerf_call *call);

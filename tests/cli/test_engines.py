@@ -1,0 +1,83 @@
+import json
+import struct
+
+import pytest
+
+ENGINES = ["sweep", "libfuzzer", "afl"]
+FUZZERS = ENGINES[1:]
+
+
+def deep_case():
+    """The case behind the fixture's nested conditions, in the bytes of docs/cases.md."""
+
+    def record(tag, name, payload=b""):
+        return struct.pack(f"<cB{len(name)}sH", tag, len(name), name, len(payload)) + payload
+
+    def rows_with_gap(gap):
+        layout = b"".join(struct.pack("<BI", axis, gap * (axis == 1)) for axis in range(6))
+        return layout + struct.pack("<BBBIBQ", 0, 0, 0, 0, 0, 0)
+
+    records = [record(b"o", b"gemm"), record(b"d", b"f32"), record(b"D", b"f32")]
+    records += [
+        record(b"p", n, struct.pack("<q", v)) for n, v in [(b"m", 21), (b"n", 5), (b"k", 19)]
+    ]
+    records += [record(b"t", b"a", rows_with_gap(3)), record(b"t", b"b", rows_with_gap(2))]
+    return b"\x89KRF\x01" + b"".join(records) + record(b"e", b"")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_engine_finds_a_wrong_value_and_an_overread(kerf, planted, engine):
+    target = planted("blas", "DROPS_TAIL", "READS_PAST_X")
+    run = ("run", "--target", target, "--op", "gemm,axpy", "--engine", engine, "--jobs", 1)
+    kerf(*run, "--seed", 1, "--cases", 6000, status=1)
+    found = {(finding["kernel"], finding["kind"]) for finding in kerf.findings()}
+    assert found == {("cblas_sgemm", "mismatch"), ("cblas_saxpy", "overread")}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_only_the_fuzzers_get_through_nested_conditions(kerf, planted, engine):
+    target = planted("blas", "DEEP", instrumented=True)
+    run = ("run", "--target", target, "--op", "gemm", "--engine", engine, "--jobs", 1, "--seed", 1)
+    kerf(*run, "--cases", 20000, "--max-findings", 1, status=int(engine != "sweep"))
+    for finding in kerf.findings():
+        params = json.loads(finding["case_json"])["params"]
+        assert (params["m"], params["n"], params["k"]) == (21, 5, 19)
+
+
+@pytest.mark.parametrize("writer, reader", [FUZZERS, FUZZERS[::-1]])
+def test_corpus_outlasts_a_run_and_serves_the_other_fuzzer(kerf, planted, writer, reader):
+    run = ("run", "--op", "gemm", "--jobs", 1, "--seed", 1)
+    kerf(*run, "--target", planted("blas"), "--engine", writer, "--cases", 3000)
+    folder = kerf.workspace / "corpus" / "cblas_libblas.so" / "cblas_sgemm"
+    kept = set(folder.iterdir())
+    assert len(kept) > 50
+    kerf("replay", min(kept), "--target", planted("blas"))
+
+    # The fault that no short run reaches is found at once when the corpus holds its case.
+    kerf(*run, "--target", planted("blas", "DEEP"), "--engine", reader, "--cases", 3000)
+    (folder / "deep").write_bytes(deep_case())
+    kerf(*run, "--target", planted("blas", "DEEP"), "--engine", reader, "--cases", 3000, status=1)
+    assert kept <= set(folder.iterdir())
+
+
+@pytest.mark.parametrize("engine", FUZZERS)
+def test_fuzzer_survives_a_corpus_of_garbage(kerf, planted, engine):
+    folder = kerf.workspace / "corpus" / "cblas_libblas.so" / "cblas_saxpy"
+    folder.mkdir(parents=True)
+    for name, contents in {"empty": b"", "text": b"hello", "cut": b"\x89KRF\x01o\x04ax"}.items():
+        (folder / name).write_bytes(contents)
+    kerf("run", "--target", planted("blas"), "--op", "axpy", "--engine", engine, "--cases", 500)
+    assert kerf.rows("SELECT cases FROM runs") == [{"cases": 500}]
+
+
+def test_sweep_repeats_exactly_whatever_the_jobs(kerf, planted):
+    target = planted("blas", "DROPS_TAIL", "READS_PAST_X", "NARROW_ACCUMULATOR")
+    outcomes = []
+    for workspace, seed, jobs in [("a", 7, 1), ("b", 7, 3), ("c", 8, 3)]:
+        run = ("run", "--target", target, "--target", "simd", "--op", "gemm,dot", "--cases", 6000)
+        kerf(*run, "--seed", seed, "--jobs", jobs, "--dir", workspace, status=1)
+        work = "SELECT target, isa, kernel, cases, elements, trivial FROM kernel_stats ORDER BY 1, 2, 3"
+        found = "SELECT id, hits, summary, case_json FROM findings ORDER BY id"
+        outcomes.append((kerf.rows(work, workspace), kerf.rows(found, workspace)))
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][0] != outcomes[2][0]

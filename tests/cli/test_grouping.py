@@ -1,0 +1,57 @@
+"""One fault is one finding with one id; separate faults are separate findings."""
+
+import pytest
+
+
+def ids_for_seed(kerf, target, op, seed, cases=3000):
+    workspace = f"seed-{seed}"
+    run = ("run", "--target", target, "--op", op, "--cases", cases, "--jobs", 1)
+    kerf(*run, "--seed", seed, "--dir", workspace, status=1)
+    return tuple(finding["id"] for finding in kerf.findings(workspace))
+
+
+@pytest.mark.parametrize(
+    "fault, op",
+    [
+        ("DROPS_TAIL", "gemm"),
+        ("FORGETS_TRANSPOSE", "gemm"),
+        ("READS_C_AT_BETA_0", "gemm"),
+        ("READS_PAST_X", "dot"),
+    ],
+)
+def test_ten_seeds_give_one_id(kerf, planted, fault, op):
+    target = planted("blas", fault)
+    results = {ids_for_seed(kerf, target, op, seed, 300) for seed in range(10)}
+    assert [len(ids) for ids in results] == [1], results
+
+
+def test_fault_hit_ten_thousand_times_is_one_small_finding(kerf, planted):
+    ids_for_seed(kerf, planted("blas", "FORGETS_TRANSPOSE"), "gemm", 1, 50000)
+    [finding] = kerf.findings("seed-1")
+    assert finding["hits"] > 10000
+    assert finding["elements"] == 3
+    assert "trans_b != none" in finding["needs"]
+    assert "beta != 0" in finding["needs"]
+    assert {"m", "n", "k"} <= set(finding["ignores"].split(", "))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_faults_in_one_kernel_are_three_findings(kerf, planted, seed):
+    alone = set()
+    faults = ("DROPS_TAIL", "FORGETS_TRANSPOSE", "WRITES_PAST_Y")
+    for other, fault in enumerate(faults):
+        alone.update(ids_for_seed(kerf, planted("blas", fault), "gemm", 100 + other, 1000))
+    assert len(alone) == 3
+    assert set(ids_for_seed(kerf, planted("blas", *faults), "gemm", seed)) == alone
+
+
+def test_id_depends_on_neither_path_nor_build(kerf, planted):
+    first = planted("blas", "READS_PAST_X", path="one/libfast.so")
+    second = planted("blas", "READS_PAST_X", path="two/other.so", instrumented=True)
+    assert ids_for_seed(kerf, first, "axpy", 1) == ids_for_seed(kerf, second, "axpy", 2)
+
+
+def test_trigger_names_the_tail(kerf, planted):
+    ids_for_seed(kerf, planted("blas", "DROPS_TAIL"), "gemm", 1)
+    [finding] = kerf.findings("seed-1")
+    assert finding["needs"] == "k mod 8 = 5, alpha != 0"

@@ -1,0 +1,119 @@
+"""The real libraries, as Debian 12 ships them."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
+needs_avx2 = pytest.mark.skipif("avx2" not in CPU_FLAGS, reason="this CPU lacks avx2")
+
+
+def without(variable):
+    return {name: value for name, value in os.environ.items() if name != variable}
+
+
+def find(kerf, kind, *selection, cases=4000, **options):
+    kerf("run", *selection, "--seed", 1, "--cases", cases, status=1, **options)
+    found = [finding for finding in kerf.findings() if finding["kind"] in kind.split()]
+    assert found
+    for finding in found:
+        kerf("replay", finding["id"], status=1, **options)
+        kerf("replay", kerf.workspace / "findings" / f"{finding['id']}.json", status=1, **options)
+    return found
+
+
+@needs_avx2
+def test_blis_sgemm_reads_past_c_on_haswell_and_not_on_generic(kerf):
+    env = without("BLIS_ARCH_TYPE")
+    found = find(
+        kerf, "overread", "--target", "blis", "--kernel", "cblas_sgemm", cases=16000, env=env
+    )
+    [finding] = [each for each in found if each["summary"] == "reads 8 bytes past the end of c"]
+    assert finding["smallest"] == "m=2 n=2 k=1 beta=1"
+    assert "haswell" in finding["isa"].split(",")
+    assert not {"generic", "skx"} & set(finding["isa"].split(","))
+    assert finding["library_version"].startswith("BLIS 0.9")
+    ran = {row["isa"] for row in kerf.rows("SELECT isa FROM kernel_stats WHERE cases > 0")}
+    assert {"haswell", "zen", "sandybridge", "generic"} <= ran
+    kerf("replay", finding["id"], "--isa", "generic", status=0, env=env)
+
+
+def test_preset_instruction_set_is_left_alone(kerf):
+    env = {**os.environ, "BLIS_ARCH_TYPE": "5"}
+    output = kerf("run", "--target", "blis", "--op", "dot", "--cases", 200, env=env).stdout
+    assert {row["isa"] for row in kerf.rows("SELECT isa FROM kernel_stats")} == {"penryn"}
+    [line] = [line for line in output.splitlines() if "BLIS_ARCH_TYPE is set to 5" in line]
+    assert "not run" in line
+    assert "generic" in line
+    kerf("run", "--target", "blis", "--isa", "generic", "--cases", 200, status=3, env=env)
+
+
+def test_openblas_sscal_loses_nan(kerf):
+    found = find(kerf, "mismatch", "--target", "openblas", "--kernel", "cblas_sscal")
+    assert ("n=1 alpha=0, x=[nan]", "nan", "0") in {
+        (f["smallest"], f["expected"], f["got"]) for f in found
+    }
+
+
+def test_xnnpack_deconvolution_damages_memory(kerf):
+    find(
+        kerf,
+        "overwrite crash",
+        "--target",
+        "xnnpack",
+        "--op",
+        "conv_transpose2d",
+        "--max-findings",
+        1,
+        cases=20000,
+    )
+
+
+def test_two_blas_libraries_keep_their_own_symbols(kerf, planted):
+    """Only the planted library drops a term, though all three export cblas_sgemm."""
+    targets = (
+        "--target",
+        "openblas",
+        "--target",
+        "blis",
+        "--target",
+        planted("blas", "DROPS_TAIL"),
+    )
+    kerf(
+        "run",
+        *targets,
+        "--kernel",
+        "cblas_sgemm",
+        "--max-dim",
+        6,
+        "--cases",
+        4000,
+        "--seed",
+        1,
+        status=1,
+    )
+    dropping = [f["target"] for f in kerf.findings() if f["summary"] == "c[0,0] is 4, expected 5"]
+    assert dropping == ["cblas:libblas.so"]
+
+
+def test_cblas_target_has_only_what_the_library_defines(kerf, planted):
+    kernels = json.loads(kerf("list", "kernels", "--target", planted("blas"), "--json").stdout)
+    assert {kernel["name"] for kernel in kernels} == {"cblas_sgemm", "cblas_saxpy", "cblas_ddot"}
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        pytest.param(("--target", "simd"), marks=needs_avx2),
+        ("--target", "openblas", "--op", "gemm,dot,axpy"),
+        ("--target", "xnnpack", "--op", "pad,softmax,add,mul,cast"),
+    ],
+    ids=lambda selection: selection[1],
+)
+def test_correct_kernels_give_no_finding(kerf, selection):
+    kerf("run", *selection, "--cases", 40000, "--seed", 1)
+    assert (
+        min(row["cases"] - row["trivial"] for row in kerf.rows("SELECT * FROM kernel_stats")) > 50
+    )

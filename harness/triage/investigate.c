@@ -98,7 +98,9 @@ static kerf_region *region_of(const inquiry *q, const kerf_case *it)
 
 static bool is_taken(const void *context, const kerf_case *it)
 {
-    return region_of(context, it) != NULL;
+    const inquiry *q = context;
+    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->probe.signature, it) !=
+           NULL;
 }
 
 /* A case that starts outside the known regions stays outside them, so that it cannot drift into a

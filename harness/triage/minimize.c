@@ -167,10 +167,14 @@ static bool is_simpler(const kerf_case *a, const kerf_case *b)
 static bool adopt_if_simpler(void *context, const kerf_case *rearranged)
 {
     const search *s = context;
-    if (!is_simpler(rearranged, s->best) || kerf_probe_run(s->probe, rearranged) != KERF_SAME_FAULT)
-        return false;
-    kerf_case_copy(s->best, rearranged);
-    return true;
+    /* With rows for columns, one operand stands where the other stood. */
+    s->probe->any_tensor = true;
+    const bool adopted =
+        is_simpler(rearranged, s->best) && kerf_probe_run(s->probe, rearranged) == KERF_SAME_FAULT;
+    s->probe->any_tensor = false;
+    if (adopted)
+        kerf_case_copy(s->best, rearranged);
+    return adopted;
 }
 
 /* Placement that does not matter is left as a case file has it by default. */

@@ -69,6 +69,10 @@ kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it)
         return verdict.outcome == KERF_PASSED ? KERF_GONE : KERF_NO_ANSWER;
     if (!kerf_is_value_kind(verdict.signature.kind))
         probe->budget -= verdict.signature.kind == KERF_HANG ? HANG_UNITS : 1;
+    if (probe->any_tensor && verdict.site != 0 && verdict.site == probe->verdict.site &&
+        verdict.signature.kind == probe->signature.kind &&
+        verdict.signature.side == probe->signature.side)
+        probe->signature = verdict.signature;
     if (!kerf_same_signature(&verdict.signature, &probe->signature))
         return KERF_NO_ANSWER;
     probe->verdict = verdict;

@@ -26,8 +26,9 @@ typedef struct {
     /* Cases in which another finding would give the same signature. May be NULL. */
     bool (*taken)(const void *context, const kerf_case *it);
     const void *context;
-    int repeats;          /* of a case that passes, for a fault that shows only sometimes */
-    int64_t budget;       /* what is left, in units of about a millisecond, counted and not timed */
+    bool any_tensor; /* the same instruction on another tensor will do, and changes the signature */
+    int repeats;     /* of a case that passes, for a fault that shows only sometimes */
+    int64_t budget;  /* what is left, in units of about a millisecond, counted and not timed */
     kerf_verdict verdict; /* of the last case that showed the fault */
     kerf_sites sites;
 } kerf_probe;

@@ -49,7 +49,17 @@ int64_t kerf_window_start(const kerf_value *params, int axis, int64_t output)
     return output * stride - kerf_max(0, reach - params[KERF_INPUT_SIZE].at[axis]) / 2;
 }
 
-int64_t kerf_pool_shape(const kerf_args *args, kerf_shape *shapes)
+/* Ceil mode adds a window that overhangs the padding, if the others leave a rest and it starts
+ * before the input's end. */
+static bool has_overhang(const kerf_value *params, int axis)
+{
+    const int64_t size = params[KERF_INPUT_SIZE].at[axis];
+    const int64_t travel = size + both_pads(params, axis) - kerf_window_span(params, axis);
+    return !is_same(params) && travel % params[KERF_STRIDE].at[axis] != 0 &&
+           kerf_window_start(params, axis, kerf_window_output_size(params, axis)) < size;
+}
+
+int64_t kerf_pool_shapes(const kerf_args *args, bool ceil_mode, kerf_shape *shapes)
 {
     const kerf_value *p = args->params;
     const int axes = args->op->params[KERF_KERNEL].axes;
@@ -58,10 +68,16 @@ int64_t kerf_pool_shape(const kerf_args *args, kerf_shape *shapes)
         .rank = 2 + axes, .size = {p[KERF_POOL_BATCH].value, p[KERF_POOL_CHANNELS].value}};
     for (int axis = 0; axis < axes; axis++) {
         shapes[0].size[2 + axis] = p[KERF_INPUT_SIZE].at[axis];
-        shapes[1].size[2 + axis] = kerf_window_output_size(p, axis);
+        shapes[1].size[2 + axis] =
+            kerf_window_output_size(p, axis) + (ceil_mode && has_overhang(p, axis));
         taps *= p[KERF_KERNEL].at[axis];
     }
     return taps;
+}
+
+int64_t kerf_pool_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    return kerf_pool_shapes(args, false, shapes);
 }
 
 bool kerf_pool_tap(const kerf_reference *reference, const int64_t *index, const int64_t *tap,

@@ -43,6 +43,83 @@ static inline bool kerf_inside(const kerf_value *params, int axis, int64_t coord
     return coordinate >= 0 && coordinate < params[KERF_INPUT_SIZE].at[axis];
 }
 
+enum { KERF_MAX_WINDOW_AXES = 3 };
+
+/* The windows of one case. A plane is what a tensor holds for one sample and one channel. */
+typedef struct {
+    const kerf_value *params;
+    int axes;
+    const int64_t *size;  /* of a plane that the windows lie on */
+    const int64_t *count; /* of windows, along each axis */
+    int64_t taps, plane_size, plane_windows;
+    int64_t start[KERF_MAX_WINDOW_AXES]; /* of the first window */
+} kerf_windows;
+
+/* The windows lie on the tensor `covered`, and the tensor `grid` has an element for each. */
+static inline kerf_windows kerf_windows_of(const kerf_args *args, int covered, int grid)
+{
+    kerf_windows windows = {args->params,
+                            args->tensors[covered].rank - 2,
+                            args->tensors[covered].shape + 2,
+                            args->tensors[grid].shape + 2,
+                            .taps = 1,
+                            .plane_size = 1,
+                            .plane_windows = 1};
+    for (int axis = 0; axis < windows.axes; axis++) {
+        windows.taps *= args->params[KERF_KERNEL].at[axis];
+        windows.plane_size *= windows.size[axis];
+        windows.plane_windows *= windows.count[axis];
+        windows.start[axis] = kerf_window_start(args->params, axis, 0);
+    }
+    return windows;
+}
+
+/* The position in its plane of the element under `tap` of `window`, or -1 for the padding. */
+static inline int64_t kerf_under_tap(const kerf_windows *windows, const int64_t *window,
+                                     const int64_t *tap)
+{
+    const kerf_value *p = windows->params;
+    int64_t position = 0;
+    for (int axis = 0; axis < windows->axes; axis++) {
+        const int64_t at = windows->start[axis] + window[axis] * p[KERF_STRIDE].at[axis] +
+                           tap[axis] * p[KERF_DILATION].at[axis];
+        if (at < 0 || at >= windows->size[axis])
+            return -1;
+        position = position * windows->size[axis] + at;
+    }
+    return position;
+}
+
+/* The inverse: sets `window` to the one whose `tap` lies on the element `at`, and returns its
+ * position in its plane, or -1 if there is none. */
+static inline int64_t kerf_window_over(const kerf_windows *windows, const int64_t *at,
+                                       const int64_t *tap, int64_t *window)
+{
+    const kerf_value *p = windows->params;
+    int64_t position = 0;
+    for (int axis = 0; axis < windows->axes; axis++) {
+        const int64_t stride = p[KERF_STRIDE].at[axis];
+        const int64_t shift =
+            at[axis] - windows->start[axis] - tap[axis] * p[KERF_DILATION].at[axis];
+        window[axis] = shift / stride;
+        if (shift < 0 || shift % stride != 0 || window[axis] >= windows->count[axis])
+            return -1;
+        position = position * windows->count[axis] + window[axis];
+    }
+    return position;
+}
+
+static inline bool kerf_next_tap(const kerf_windows *windows, int64_t *tap)
+{
+    return kerf_next_index(tap, windows->params[KERF_KERNEL].at, windows->axes);
+}
+
+/* The number of the plane that holds `index`, counted through samples and channels. */
+static inline int64_t kerf_plane(const kerf_tensor *tensor, const int64_t *index)
+{
+    return index[0] * tensor->shape[1] + index[1];
+}
+
 /* Pooling goes on with these parameters, and maps `input` to `output`. */
 enum { KERF_POOL_BATCH = KERF_WINDOW_END, KERF_POOL_CHANNELS, KERF_POOL_MIN, KERF_POOL_MAX };
 
@@ -53,6 +130,10 @@ enum { KERF_POOL_BATCH = KERF_WINDOW_END, KERF_POOL_CHANNELS, KERF_POOL_MIN, KER
     KERF_OUTPUT_MIN_PARAM, KERF_OUTPUT_MAX_PARAM
 /* clang-format on */
 
+/* Sets the first two shapes to the input's and the output's. Returns the taps of a window. */
+int64_t kerf_pool_shapes(const kerf_args *args, bool ceil_mode, kerf_shape *shapes);
+
+/* The shape rule of a pooling without ceil mode. */
 int64_t kerf_pool_shape(const kerf_args *args, kerf_shape *shapes);
 
 /* Sets `*value` to the input under `tap` of the window behind the output's `index`. False if that

@@ -1,0 +1,147 @@
+"""PyTorch's ops that move data, and its resizing."""
+
+import numpy as np
+from pytorch import torch_computes
+
+DTYPES = "f64 f32 f16 i8 c64"
+
+
+def padded_by_constant(torch, case, pads):
+    flat = [int(pad) for pair in pads[::-1] for pad in pair]
+    x = case["input"]
+    # PyTorch takes the constant as a number, which cannot carry every bit pattern.
+    inside = torch.nn.functional.pad(torch.ones(x.shape, dtype=torch.bool), flat)
+    return torch.where(inside, torch.nn.functional.pad(x, flat), case["value"])
+
+
+@torch_computes("pad", "f64 f32 c64")
+@torch_computes("pad", "f32", limits="crop_before=0 crop_after=0")
+@torch_computes("pad", "f16 i8", limits="mode=constant|circular")
+def pad(torch, case):
+    before = np.subtract(case.before, case.crop_before)
+    after = np.subtract(case.after, case.crop_after)
+    x = case["input"]
+    if x.numel() == 0 or case["output"].numel() == 0:
+        return None
+    if case.mode == "constant":
+        return padded_by_constant(torch, case, list(zip(before, after)))
+    # The other modes take only the last axes of a batch of channels.
+    for axis, pads in enumerate(zip(before.tolist(), after.tolist())):
+        x = x.movedim(axis, -1)
+        rows = torch.nn.functional.pad(x.reshape(1, -1, x.shape[-1]), pads, case.mode)
+        x = rows.reshape(*x.shape[:-1], -1).movedim(-1, axis)
+    return x
+
+
+@torch_computes("transpose", DTYPES)
+def transpose(torch, case):
+    x = case["input"]
+    for axis, swap in enumerate(case.swap):
+        x = x.transpose(axis, axis + swap)
+    return x.contiguous()
+
+
+@torch_computes("cat", DTYPES)
+def cat(torch, case):
+    return torch.cat([case[f"input{i}"] for i in range(case.inputs)], case.axis)
+
+
+@torch_computes("slice", DTYPES)
+def sliced(torch, case):
+    ranges = zip(case.start, case.length, case.step)
+    return case["input"][tuple(slice(at, at + count * step, step) for at, count, step in ranges)]
+
+
+@torch_computes("flip", DTYPES)
+def flip(torch, case):
+    return case["input"].flip(np.flatnonzero(case.flipped).tolist())
+
+
+@torch_computes("roll", DTYPES)
+def roll(torch, case):
+    return case["input"].roll(case.shift, list(range(case.rank)))
+
+
+@torch_computes("repeat", DTYPES)
+def repeat(torch, case):
+    return case["input"].repeat(case.repeats)
+
+
+@torch_computes("pixel_shuffle", DTYPES)
+def pixel_shuffle(torch, case):
+    x = case["input"]
+    if x.numel() == 0:
+        return None
+    if case.blocks_first:
+        x = torch.channel_shuffle(x, case.factor**2)
+    return torch.pixel_shuffle(x, case.factor)
+
+
+@torch_computes("pixel_unshuffle", DTYPES)
+def pixel_unshuffle(torch, case):
+    if case["input"].numel() == 0:
+        return None
+    y = torch.pixel_unshuffle(case["input"], case.factor)
+    return torch.channel_shuffle(y, case.channels) if case.blocks_first else y
+
+
+@torch_computes("channel_shuffle", DTYPES)
+def channel_shuffle(torch, case):
+    return torch.channel_shuffle(case["input"], case.groups) if case["input"].numel() else None
+
+
+@torch_computes("gather", DTYPES)
+def gather(torch, case):
+    return case["input"].gather(case.axis, case["index"])
+
+
+@torch_computes("scatter", DTYPES)
+def scatter(torch, case):
+    return case["input"].scatter(case.axis, case["index"], case["src"])
+
+
+@torch_computes("scatter_add", "f64 f32 i64 i8 u8")
+@torch_computes("scatter_add", "f16", contract="accumulator = f16")
+def scatter_add(torch, case):
+    return case["input"].scatter_add(case.axis, case["index"], case["src"])
+
+
+@torch_computes("index_select", DTYPES)
+def index_select(torch, case):
+    x = case["input"]
+    return x.index_select(case.axis, case["index"]) if x.numel() else None
+
+
+@torch_computes("embedding", DTYPES)
+def embedding(torch, case):
+    return torch.nn.functional.embedding(case["index"], case["weight"])
+
+
+@torch_computes("tril", DTYPES)
+def tril(torch, case):
+    return case["input"].tril(case.diagonal)
+
+
+@torch_computes("triu", DTYPES)
+def triu(torch, case):
+    return case["input"].triu(case.diagonal)
+
+
+@torch_computes(
+    "upsample_nearest2d", "f64 f32 u8", limits="coordinates=asymmetric|half_pixel", max_dim=200
+)
+def nearest(torch, case):
+    if case.channels == 0:
+        return None
+    mode = "nearest" if case.coordinates == "asymmetric" else "nearest-exact"
+    return torch.nn.functional.interpolate(case["input"], case.output_size, mode=mode)
+
+
+@torch_computes(
+    "upsample_bilinear2d", "f64 f32", limits="coordinates=half_pixel|align_corners", max_dim=200
+)
+def bilinear(torch, case):
+    if case.channels == 0:
+        return None
+    settings = {"mode": "bilinear", "align_corners": case.coordinates == "align_corners"}
+    return torch.nn.functional.interpolate(case["input"], case.output_size, **settings)

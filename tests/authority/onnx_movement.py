@@ -10,7 +10,7 @@ def pad(attributes, inputs, outputs):
     x, pads, *value = inputs
     mode = attributes["mode"].decode().replace("edge", "replicate")
     params = {"shape": x.shape, "mode": mode, "before": pads[: x.ndim], "after": pads[x.ndim :]}
-    return params, dict(zip(("input", "value"), (x, *value))), {"output": outputs[0]}
+    return params, dict(zip(("input", "value"), (x, *value), strict=False)), {"output": outputs[0]}
 
 
 @onnx_cases("transpose", "test_transpose_*")
@@ -69,7 +69,7 @@ def by_element(attributes, inputs, outputs):
     trim = np.subtract(x.shape, index.shape)
     trim[axis] = 0
     params = {"shape": x.shape, "axis": axis, "count": index.shape[axis], "trim": trim}
-    tensors = dict(zip(("input", "index", "src"), (x, index % x.shape[axis], *src)))
+    tensors = dict(zip(("input", "index", "src"), (x, index % x.shape[axis], *src), strict=False))
     return params, tensors, {"output": outputs[0]}
 
 

@@ -7,7 +7,7 @@ DTYPES = "f64 f32 f16 i8 c64"
 
 
 def padded_by_constant(torch, case, pads):
-    flat = [int(pad) for pair in pads[::-1] for pad in pair]
+    flat = [pad for pair in pads[::-1] for pad in pair]
     x = case["input"]
     # PyTorch takes the constant as a number, which cannot carry every bit pattern.
     inside = torch.nn.functional.pad(torch.ones(x.shape, dtype=torch.bool), flat)
@@ -20,15 +20,16 @@ def padded_by_constant(torch, case, pads):
 def pad(torch, case):
     before = np.subtract(case.before, case.crop_before)
     after = np.subtract(case.after, case.crop_after)
+    pads = list(zip(before.tolist(), after.tolist(), strict=True))
     x = case["input"]
     if x.numel() == 0 or case["output"].numel() == 0:
         return None
     if case.mode == "constant":
-        return padded_by_constant(torch, case, list(zip(before, after)))
+        return padded_by_constant(torch, case, pads)
     # The other modes take only the last axes of a batch of channels.
-    for axis, pads in enumerate(zip(before.tolist(), after.tolist())):
+    for axis, pair in enumerate(pads):
         x = x.movedim(axis, -1)
-        rows = torch.nn.functional.pad(x.reshape(1, -1, x.shape[-1]), pads, case.mode)
+        rows = torch.nn.functional.pad(x.reshape(1, -1, x.shape[-1]), pair, case.mode)
         x = rows.reshape(*x.shape[:-1], -1).movedim(-1, axis)
     return x
 
@@ -48,7 +49,7 @@ def cat(torch, case):
 
 @torch_computes("slice", DTYPES)
 def sliced(torch, case):
-    ranges = zip(case.start, case.length, case.step)
+    ranges = zip(case.start, case.length, case.step, strict=True)
     return case["input"][tuple(slice(at, at + count * step, step) for at, count, step in ranges)]
 
 
@@ -127,21 +128,33 @@ def triu(torch, case):
     return case["input"].triu(case.diagonal)
 
 
-@torch_computes(
-    "upsample_nearest2d", "f64 f32 u8", limits="coordinates=asymmetric|half_pixel", max_dim=200
-)
+@torch_computes("upsample_nearest2d", "f64 f32 u8", max_dim=200)
 def nearest(torch, case):
+    x = case["input"]
     if case.channels == 0:
         return None
-    mode = "nearest" if case.coordinates == "asymmetric" else "nearest-exact"
-    return torch.nn.functional.interpolate(case["input"], case.output_size, mode=mode)
+    interpolate = torch.nn.functional.interpolate
+    if case.coordinates != "align_corners":
+        mode = "nearest" if case.coordinates == "asymmetric" else "nearest-exact"
+        return interpolate(x, case.output_size, mode=mode)
+    # Only the linear modes align corners. Resizing a ramp with one gives the coordinates.
+    for axis, size in enumerate(case.output_size):
+        ramp = torch.arange(case.size[axis], dtype=torch.float64)[None, None]
+        source = interpolate(ramp, size, mode="linear", align_corners=True).flatten()
+        x = x.index_select(2 + axis, (source + 0.5).long())
+    return x
 
 
-@torch_computes(
-    "upsample_bilinear2d", "f64 f32", limits="coordinates=half_pixel|align_corners", max_dim=200
-)
+@torch_computes("upsample_bilinear2d", "f64 f32", max_dim=200)
 def bilinear(torch, case):
+    x = case["input"]
     if case.channels == 0:
         return None
-    settings = {"mode": "bilinear", "align_corners": case.coordinates == "align_corners"}
-    return torch.nn.functional.interpolate(case["input"], case.output_size, **settings)
+    interpolate = torch.nn.functional.interpolate
+    if case.coordinates != "asymmetric":
+        aligned = case.coordinates == "align_corners"
+        return interpolate(x, case.output_size, mode="bilinear", align_corners=aligned)
+    # With one more pixel on both sides, aligned corners give the scale size / output_size.
+    x = torch.nn.functional.pad(x, (0, 1, 0, 1), "replicate")
+    size = [length + 1 for length in case.output_size]
+    return interpolate(x, size, mode="bilinear", align_corners=True)[..., :-1, :-1]

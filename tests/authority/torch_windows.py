@@ -38,7 +38,7 @@ def pads(case):
 
 
 def padded(torch, x, begin, end, value=0):
-    flat = [int(pad) for pair in zip(begin[::-1], end[::-1]) for pad in pair]
+    flat = [int(pad) for pair in zip(begin[::-1], end[::-1], strict=True) for pad in pair]
     return torch.nn.functional.pad(x, flat, value=value)
 
 
@@ -50,7 +50,8 @@ def with_even_pads(torch, case, x):
 
 
 def convolved(torch, case, x, weight, bias):
-    if case.padding == "same" and set(case.stride) == {1}:
+    # PyTorch warns of "same" where it has to pad the ends unevenly.
+    if case.padding == "same" and set(case.stride) == {1} and (spans(case) % 2).all():
         padding = "same"
     else:
         x, padding = with_even_pads(torch, case, x)
@@ -101,7 +102,7 @@ def conv_backward_weight(torch, case):
     names = ["grad_weight", "grad_bias"][: 1 + case.has_bias]
     variables = [variable(torch, case, name) for name in names]
     y = convolved(torch, case, case["input"], *[*variables, None][:2])
-    return dict(zip(names, gradients(torch, case, y, variables)))
+    return dict(zip(names, gradients(torch, case, y, variables), strict=True))
 
 
 @torch_computes("im2col", "f64 f32 f16 c64")

@@ -16,9 +16,11 @@ kerf_range kerf_move_axis_range(const kerf_args *args, int axis)
     return (kerf_range){0, args->params[KERF_MOVE_RANK].value - 1};
 }
 
+/* A mutation may ask for a range before the axis is valid again. */
 static int64_t axis_length(const kerf_args *args)
 {
-    return args->params[KERF_MOVE_SHAPE].at[args->params[KERF_MOVE_AXIS].value];
+    const int64_t axis = kerf_clamp(args->params[KERF_MOVE_AXIS].value, 0, KERF_MAX_RANK - 1);
+    return args->params[KERF_MOVE_SHAPE].at[axis];
 }
 
 /* An empty axis has no valid index. */

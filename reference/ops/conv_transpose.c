@@ -8,7 +8,7 @@ static const char *const paddings[] = {"explicit", NULL};
 static kerf_range size_range(const kerf_args *args, int axis)
 {
     const kerf_value *p = args->params;
-    const int64_t stride = p[KERF_STRIDE].at[axis];
+    const int64_t stride = kerf_max(1, p[KERF_STRIDE].at[axis]); /* a mutation may leave 0 */
     const int64_t missing =
         p[KERF_PAD_BEGIN].at[axis] + p[KERF_PAD_END].at[axis] + 1 - kerf_window_span(p, axis);
     const int64_t steps = (kerf_max(0, missing) + stride - 1) / stride;

@@ -11,9 +11,9 @@ static kerf_range start_range(const kerf_args *args, int axis)
 static kerf_range length_range(const kerf_args *args, int axis)
 {
     const kerf_value *p = args->params;
-    const int64_t most =
-        (p[SHAPE].at[axis] - p[START].at[axis] + p[STEP].at[axis] - 1) / p[STEP].at[axis];
-    return (kerf_range){0, most};
+    const int64_t step = kerf_max(1, p[STEP].at[axis]); /* a mutation may have left it at 0 */
+    const int64_t most = (p[SHAPE].at[axis] - p[START].at[axis] + step - 1) / step;
+    return (kerf_range){kerf_min(1, most), most};
 }
 
 static const kerf_param params[] = {

@@ -43,7 +43,9 @@ static uint64_t pick_hint(const mutation *m)
 static void redraw_param(mutation *m)
 {
     kerf_slot slot;
-    if (pick_slot(m, KERF_ALL_KINDS, &slot))
+    kerf_geometry geometry;
+    /* An op may be asked for a range only once the parameters before it are valid. */
+    if (kerf_repair(m->domain, m->it, &geometry) && pick_slot(m, KERF_ALL_KINDS, &slot))
         kerf_draw_slot(m->domain, m->it, slot, m->scale, m->random);
 }
 

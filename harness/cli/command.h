@@ -60,7 +60,8 @@ typedef struct {
 } kerf_command;
 
 extern const kerf_command kerf_run_command, kerf_list_command, kerf_show_command,
-    kerf_replay_command, kerf_report_command, kerf_query_command, kerf_doctor_command;
+    kerf_replay_command, kerf_minimize_command, kerf_report_command, kerf_query_command,
+    kerf_doctor_command;
 
 /* arguments.c. The words are borrowed. */
 bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_arguments *arguments,

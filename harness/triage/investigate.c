@@ -308,9 +308,12 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
         /* Shrinking leaned on a brief timeout, or on what earlier cases left in the process. */
         kerf_case_copy(&q->it, it);
         q->verdict = *verdict;
-        const bool steady = confirm(q) == CONFIRMATIONS;
-        finding = kerf_file_unminimized(investigator, kernel, it, &q->verdict,
-                                        steady ? KERF_RESULT_FAILED : KERF_RESULT_FLAKY);
+        const int again = confirm(q);
+        /* A call that was slow once says more about the machine than about the kernel. */
+        if (again > 0 || verdict->signature.kind != KERF_HANG)
+            finding = kerf_file_unminimized(investigator, kernel, it, &q->verdict,
+                                            again == CONFIRMATIONS ? KERF_RESULT_FAILED
+                                                                   : KERF_RESULT_FLAKY);
     }
     free(q);
     return finding;

@@ -11,7 +11,8 @@ typedef struct {
     kerf_ledger *ledger;
 } kerf_investigator;
 
-/* Returns the finding, which is reported if it is new. NULL only if the ledger is full. */
+/* Returns the finding, which is reported if it is new. NULL for a hang that does not come again,
+ * or if the ledger is full. */
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                const kerf_case *it, const kerf_verdict *verdict);
 

@@ -40,6 +40,12 @@ void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored)
     kerf_send_result(&result);
 }
 
+bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
+                     const kerf_verdict *verdict)
+{
+    return kerf_investigate(&triage->investigator, kernel, it, verdict) != NULL;
+}
+
 static void count_hit(kerf_finding *finding)
 {
     if (finding)

@@ -41,6 +41,37 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
     return ended_well;
 }
 
+static void rerun_on(const kerf_request *request, const kerf_loaded *target,
+                     kerf_executor *executor, const kerf_runnable *kernel)
+{
+    static kerf_case it;
+    kerf_result result = {.state = KERF_RESULT_NOT_RUN};
+    kerf_verdict verdict = {0};
+    kerf_error refusal;
+    KERF_SET_STRING(result.kernel, kernel->kernel->name);
+    if (!kerf_case_for_kernel(kernel, &request->stored[0].bytes, &it, &refusal)) {
+        kerf_text_printf(&result.summary, "%s", refusal.text);
+    } else if (request->job == KERF_REPLAY) {
+        kerf_explain_case(executor, kernel, &it, &verdict, &result);
+    } else {
+        kerf_executor_run(executor, kernel, &it, &verdict);
+        if (verdict.outcome == KERF_FAILED &&
+            kerf_triage_one(kerf_triage_create(executor, target, false), kernel, &it, &verdict))
+            return;
+        kerf_result_from_verdict(kernel, &it, &verdict, &result);
+    }
+    kerf_send_result(&result);
+}
+
+/* Replays or minimizes the request's one case on each of its kernels. */
+static bool rerun(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
+{
+    kerf_executor *executor = kerf_executor_create(request->timeout, error);
+    for (int i = 0; executor && request->stored_count > 0 && i < target->count; i++)
+        rerun_on(request, target, executor, &target->kernels[i]);
+    return executor != NULL;
+}
+
 int main(void)
 {
     static kerf_request request;
@@ -60,7 +91,7 @@ int main(void)
     if (!loaded)
         kerf_say(KERF_SAYS_UNAVAILABLE, error.text);
     else if ((request.job == KERF_FUZZ && !fuzz(&request, &target, &error)) ||
-             (request.job == KERF_REPLAY && !kerf_replay(&request, &target, &error)))
+             (request.job >= KERF_REPLAY && !rerun(&request, &target, &error)))
         kerf_say(KERF_SAYS_BROKEN, error.text);
     kerf_say(KERF_SAYS_DONE, "");
     /* The library's destructors have nothing to add, and may hang. */

@@ -10,7 +10,7 @@
 
 enum { KERF_REPORT_DESCRIPTOR = 3, KERF_ID_SIZE = 9, KERF_PATH_SIZE = 4096, KERF_LINE_SIZE = 512 };
 
-typedef enum { KERF_DESCRIBE, KERF_FUZZ, KERF_REPLAY } kerf_job;
+typedef enum { KERF_DESCRIBE, KERF_FUZZ, KERF_REPLAY, KERF_MINIMIZE } kerf_job;
 typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL } kerf_engine;
 extern const char *const kerf_engine_names[];
 

@@ -120,24 +120,3 @@ void kerf_send_result(kerf_result *result)
     kerf_message_send();
     kerf_result_free(result);
 }
-
-bool kerf_replay(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
-{
-    static kerf_case it;
-    kerf_executor *executor = kerf_executor_create(request->timeout, error);
-    for (size_t i = 0; executor && i < request->stored_count; i++) {
-        for (int k = 0; k < target->count; k++) {
-            const kerf_runnable *kernel = &target->kernels[k];
-            kerf_result result = {.state = KERF_RESULT_NOT_RUN};
-            kerf_verdict verdict;
-            kerf_error refusal;
-            KERF_SET_STRING(result.kernel, kernel->kernel->name);
-            if (kerf_case_for_kernel(kernel, &request->stored[i].bytes, &it, &refusal))
-                kerf_explain_case(executor, kernel, &it, &verdict, &result);
-            else
-                kerf_text_printf(&result.summary, "%s", refusal.text);
-            kerf_send_result(&result);
-        }
-    }
-    return executor != NULL;
-}

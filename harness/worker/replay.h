@@ -19,7 +19,4 @@ void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
 
 void kerf_send_result(kerf_result *result); /* and frees it */
 
-/* The job KERF_REPLAY: runs each stored case on each loaded kernel, and reports. */
-bool kerf_replay(const kerf_request *request, const kerf_loaded *target, kerf_error *error);
-
 #endif

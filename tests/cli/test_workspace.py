@@ -202,7 +202,9 @@ def test_status_is_live_only_on_a_terminal(kerf, planted):
         assert part in screen
 
 
-@pytest.mark.parametrize("command", ["run", "list", "show", "replay", "report", "query", "doctor"])
+@pytest.mark.parametrize(
+    "command", ["run", "list", "show", "replay", "minimize", "report", "query", "doctor"]
+)
 def test_each_command_has_help(kerf, command):
     assert command in kerf("--help").stdout
     assert kerf(command, "--help").stdout.startswith(f"usage: kerf {command}")

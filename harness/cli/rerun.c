@@ -1,0 +1,215 @@
+#include "harness/cli/rerun.h"
+
+#include "harness/case/bytes.h"
+#include "harness/case/describe.h"
+#include "harness/case/json.h"
+#include "harness/supervisor/home.h"
+#include "harness/supervisor/process.h"
+#include "harness/supervisor/workspace.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    kerf_case it;
+    bool case_read;
+    kerf_error *error;
+    /* Of a stored finding: where it last failed, and the instruction sets on which it ever has. */
+    char id[KERF_ID_SIZE];
+    kerf_text plugin, library, contract, lane, isas;
+    double timeout;
+    const char *target, *isa; /* being run */
+    bool right_isa;
+    int passed, failed;
+    kerf_rerun_job *job;
+} rerun;
+
+static void take_finding(void *context, const kerf_row *row)
+{
+    rerun *r = context;
+    KERF_SET_STRING(r->id, kerf_row_text(row, "id"));
+    r->case_read = kerf_case_from_json(kerf_row_text(row, "case_json"), &r->it, r->error);
+}
+
+static void take_setup(void *context, const kerf_row *row)
+{
+    rerun *r = context;
+    if (r->plugin.size == 0) {
+        kerf_text_printf(&r->plugin, "%s", kerf_row_text(row, "plugin"));
+        kerf_text_printf(&r->library, "%s", kerf_row_text(row, "library"));
+        kerf_text_printf(&r->contract, "%s", kerf_row_text(row, "contract"));
+        kerf_text_printf(&r->lane, "%s", kerf_row_text(row, "lane"));
+    }
+    kerf_text_printf(&r->isas, " %s ", kerf_row_text(row, "isa"));
+}
+
+static bool read_operand(const kerf_arguments *arguments, rerun *r, kerf_error *error)
+{
+    const char *operand = arguments->operand;
+    if (access(operand, F_OK) == 0 || strpbrk(operand, "./"))
+        return kerf_case_from_file(operand, &r->it, error);
+    kerf_db *db = kerf_workspace_read(kerf_dir(arguments), error);
+    const bool read = db && kerf_with_finding(db, operand, take_finding, r, error) &&
+                      r->case_read &&
+                      kerf_db_read(db, KERF_SETUPS_OF_FINDING, r->id, take_setup, r, error);
+    kerf_db_close(db);
+    return read || kerf_fail_in(error, "'%s' is no file", operand);
+}
+
+/* A case file may name a built-in target, but never a path: reading one must not load code. */
+static bool choose_targets(const kerf_arguments *arguments, const rerun *r, kerf_catalog *catalog,
+                           kerf_error *error)
+{
+    const char *library = arguments->flags[KERF_FLAG_LIBRARY];
+    const char *named = r->it.target;
+    if (arguments->target_count > 0 || (r->plugin.size == 0 && !named[0]))
+        return kerf_add_targets(arguments, catalog, false, error);
+    if (r->plugin.size > 0)
+        return kerf_catalog_add(catalog, r->plugin.data,
+                                library           ? library
+                                : r->library.size ? r->library.data
+                                                  : NULL,
+                                error);
+    char *built_in = kerf_home_path("%s/targets/%s.so", catalog->lane, named);
+    const bool known = !strchr(named, '/') && access(built_in, F_OK) == 0;
+    free(built_in);
+    return known ? kerf_catalog_add(catalog, named, library, error)
+                 : kerf_fail(error, "the case is for '%s'; say where that is with --target", named);
+}
+
+static void print_result(void *context, kerf_message_type type, kerf_wire *payload)
+{
+    rerun *r = context;
+    if (type == KERF_SAYS_LIBRARY) {
+        kerf_library_info info = {0};
+        kerf_wire_library(payload, &info);
+        r->right_isa = kerf_same(info.isa, r->isa);
+        if (!r->right_isa && info.kernel_count > 0)
+            fprintf(r->job->log, "not run  %s/%s: the library uses %s instead\n", r->target, r->isa,
+                    info.isa);
+        kerf_library_info_free(&info);
+    }
+    if (type != KERF_SAYS_RESULT || !r->right_isa)
+        return;
+    kerf_result result = {0};
+    kerf_wire_result(payload, &result);
+    if (result.state == KERF_RESULT_PASSED) {
+        fprintf(r->job->log, "passes   %s/%s  %s\n", r->target, r->isa, result.kernel);
+        r->passed++;
+    } else if (result.state == KERF_RESULT_NOT_RUN) {
+        fprintf(r->job->log, "not run  %s/%s  %s: %s\n", r->target, r->isa, result.kernel,
+                result.summary.data);
+    } else {
+        fprintf(r->job->log, "fails    %s/%s  %s  %s: %s\n", r->target, r->isa, result.kernel,
+                result.kind, result.summary.data);
+        if (r->failed++ == 0) {
+            r->job->first_failure = result;
+            KERF_SET_STRING(r->job->target, r->target);
+            return;
+        }
+    }
+    kerf_result_free(&result);
+}
+
+/* The case's own kernel, or else all of its op and dtypes. */
+static void list_kernels(const kerf_entry *entry, const kerf_case *it, kerf_text *names)
+{
+    for (size_t i = 0; i < entry->info.kernel_count; i++) {
+        const kerf_kernel_info *kernel = &entry->info.kernels[i];
+        if (!kerf_same(kernel->op, it->op->name) || kernel->dtype != it->dtype ||
+            kernel->out_dtype != it->out_dtype)
+            continue;
+        const bool own = kerf_same(kernel->name, it->kernel);
+        if (own)
+            kerf_text_clear(names);
+        kerf_text_printf(names, " %s ", kernel->name);
+        if (own)
+            return;
+    }
+}
+
+static bool is_wanted(const kerf_arguments *arguments, const rerun *r, const char *isa)
+{
+    if (arguments->flags[KERF_FLAG_ISA])
+        return strcasecmp(arguments->flags[KERF_FLAG_ISA], isa) == 0;
+    char *word = kerf_format_string(" %s ", isa);
+    const bool seen = strstr(kerf_text_string(&r->isas), word) != NULL;
+    free(word);
+    return seen;
+}
+
+static void run_on(const kerf_arguments *arguments, const kerf_catalog *catalog,
+                   const kerf_entry *entry, rerun *r)
+{
+    const char *isas[KERF_MOST_ISAS];
+    const size_t count = kerf_entry_isas(entry, isas);
+    bool chosen = arguments->flags[KERF_FLAG_ISA] != NULL;
+    for (size_t i = 0; i < count; i++)
+        chosen |= is_wanted(arguments, r, isas[i]);
+    for (size_t i = 0; i < count && !(r->failed > 0 && r->job->job == KERF_MINIMIZE); i++) {
+        const char *obstacle = kerf_entry_obstacle(entry, isas[i]);
+        if (chosen ? !is_wanted(arguments, r, isas[i]) : obstacle != NULL)
+            continue;
+        kerf_request request = {.job = r->job->job, .timeout = r->timeout};
+        kerf_error problem;
+        r->target = entry->info.name;
+        r->isa = isas[i];
+        kerf_entry_request(catalog, entry, isas[i], &request);
+        list_kernels(entry, &r->it, &request.kernels);
+        kerf_case_to_bytes(&r->it, &KERF_APPEND(request.stored, request.stored_count)->bytes);
+        if (!obstacle && !kerf_worker_run(catalog->lane, &request, print_result, r, &problem))
+            obstacle = problem.text;
+        if (obstacle)
+            fprintf(r->job->log, "not run  %s/%s: %s\n", r->target, r->isa, obstacle);
+        kerf_request_free(&request);
+    }
+}
+
+static kerf_exit run_on_all(const kerf_arguments *arguments, const kerf_catalog *catalog, rerun *r,
+                            kerf_error *error)
+{
+    kerf_text text = {0};
+    kerf_describe_dtypes(r->it.dtype, r->it.out_dtype, &text);
+    kerf_text_printf(&text, "  ");
+    kerf_describe_case(&r->it, &text);
+    fprintf(r->job->log, "%s %s\n", r->it.op->name, text.data);
+    for (const kerf_entry *entry = catalog->entries; entry < catalog->entries + catalog->count;
+         entry++) {
+        kerf_text_clear(&text);
+        list_kernels(entry, &r->it, &text);
+        if (entry->loaded && text.size > 0)
+            run_on(arguments, catalog, entry, r);
+        else if (entry->named || !entry->loaded)
+            fprintf(r->job->log, "not run  %s: %s\n", entry->info.name,
+                    entry->loaded ? "it has no kernel for this op and dtype" : entry->problem.text);
+    }
+    kerf_text_free(&text);
+    if (r->failed > 0)
+        return KERF_EXIT_FINDINGS;
+    kerf_error_set(error, "the case cannot run here");
+    return r->passed > 0 ? KERF_EXIT_CLEAN : KERF_EXIT_CANNOT_RUN;
+}
+
+kerf_exit kerf_rerun(const kerf_arguments *arguments, kerf_rerun_job *job, kerf_error *error)
+{
+    static rerun r = {.timeout = KERF_DEFAULT_TIMEOUT};
+    const char *isa = arguments->flags[KERF_FLAG_ISA];
+    r.error = error;
+    r.job = job;
+    if (!kerf_flag_seconds(arguments, KERF_FLAG_TIMEOUT, &r.timeout, error) ||
+        !read_operand(arguments, &r, error))
+        return KERF_EXIT_BAD_INPUT;
+    kerf_catalog catalog = {.lane = r.lane.data, .contract = r.contract.data};
+    if (!kerf_catalog_from_flags(arguments, &catalog, error))
+        return KERF_EXIT_BAD_INPUT;
+    if (!kerf_lane_is_built(catalog.lane, error))
+        return KERF_EXIT_CANNOT_RUN;
+    const bool good =
+        choose_targets(arguments, &r, &catalog, error) &&
+        (!isa || !catalog.entries[0].loaded || kerf_catalog_check_isa(&catalog, isa, error));
+    const kerf_exit status =
+        good ? run_on_all(arguments, &catalog, &r, error) : KERF_EXIT_BAD_INPUT;
+    kerf_catalog_free(&catalog);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* What replay and minimize share: finding the case that the operand names, and running a job on it
+ * wherever it belongs. */
+#ifndef KERF_CLI_RERUN_H
+#define KERF_CLI_RERUN_H
+
+#include "harness/cli/command.h"
+
+#include <stdio.h>
+
+#define KERF_RERUN_FLAGS                                                                 \
+    (KERF_TAKES(TARGET) | KERF_TAKES(ISA) | KERF_TAKES(LIBRARY) | KERF_TAKES(CONTRACT) | \
+     KERF_TAKES(LANE) | KERF_TAKES(TIMEOUT) | KERF_TAKES(DIR))
+
+typedef struct {
+    kerf_job job;
+    FILE *log; /* gets the case, and a line for each place where it ran */
+    /* Set by kerf_rerun. The caller frees the result. */
+    kerf_result first_failure;
+    char target[KERF_NAME_SIZE]; /* on which that was */
+} kerf_rerun_job;
+
+/* A finding runs where it has failed, and any other case on each instruction set that can run.
+ * KERF_MINIMIZE stops at the first failure. Returns the exit code that replay has. */
+kerf_exit kerf_rerun(const kerf_arguments *arguments, kerf_rerun_job *job, kerf_error *error);
+
+#endif

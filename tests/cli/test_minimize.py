@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+LARGE = {
+    "version": 1,
+    "op": "gemm",
+    "dtype": "f32",
+    "params": {
+        "layout": "column_major",
+        "trans_a": "transpose",
+        "m": 70,
+        "n": 33,
+        "k": 133,
+        "alpha": 0.3,
+        "beta": -2,
+    },
+    "tensors": {
+        "a": {"fill": "uniform", "seed": 1, "strides": [1, 140], "offset": 8},
+        "b": {"fill": "exact", "seed": 2},
+    },
+}
+
+
+@pytest.fixture(autouse=True)
+def large_case(kerf):
+    (kerf.folder / "large.json").write_text(json.dumps(LARGE))
+
+
+def test_large_case_shrinks_to_the_smallest_that_fails(kerf, planted):
+    target = ("--target", planted("blas", "DROPS_TAIL"))
+    assert "k mod 8 = 5" in kerf("minimize", "large.json", *target, "-o", "small.json").stdout
+    small = json.loads((kerf.folder / "small.json").read_text())
+    assert [small["params"][name] for name in ("m", "n", "k", "alpha", "beta")] == [1, 1, 5, 1, 0]
+    kerf("replay", "small.json", *target, status=1)
+    assert json.loads(kerf("minimize", "large.json", *target).stdout) == small
+
+
+def test_case_that_passes_writes_nothing(kerf, planted):
+    assert (
+        "does not fail"
+        in kerf("minimize", "large.json", "--target", planted("blas"), "-o", "small.json").stdout
+    )
+    assert not (kerf.folder / "small.json").exists()
+
+
+def test_input_is_never_overwritten(kerf, planted):
+    kerf(
+        "minimize",
+        "large.json",
+        "--target",
+        planted("blas", "DROPS_TAIL"),
+        "-o",
+        "./large.json",
+        status=2,
+    )
+    assert json.loads((kerf.folder / "large.json").read_text()) == LARGE

@@ -191,9 +191,10 @@ bool kerf_case_from_json(const char *json, kerf_case *it, kerf_error *error)
                 line_start = at + 1;
             }
         }
-        return kerf_fail(
-            error, "line %zu, column %td: not valid JSON%s", line, stop - line_start + 1,
-            *stop ? "; look for a missing or extra comma, quote or bracket" : "; it is cut short");
+        return kerf_fail(error, "line %zu, column %td: not valid JSON%s", line,
+                         stop - line_start + 1,
+                         *stop ? "; check its commas, quotes and brackets, and write NaN as \"nan\""
+                               : "; it is cut short");
     }
     const bool good = read_case(root, it, error);
     cJSON_Delete(root);

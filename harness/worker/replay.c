@@ -1,8 +1,7 @@
 #include "harness/worker/replay.h"
 
 #include "harness/case/bytes.h"
-
-#include <string.h>
+#include "harness/worker/stacks.h"
 
 enum { FARTHEST_MEASURED = 1024 };
 
@@ -57,26 +56,6 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
     verdict->at_least = false;
 }
 
-/* Takes out the frames of kerf's own handlers and of what called the adapter. */
-static void trim_stacks(kerf_text *report)
-{
-    kerf_text kept = {0};
-    bool below_adapter = false;
-    char *rest = report->data;
-    for (char *line; rest && *rest && (line = strsep(&rest, "\n"));) {
-        const bool frame = line[strspn(line, " ")] == '#' || strstr(line, ")[0x");
-        below_adapter = frame && (below_adapter || strstr(line, "harness/worker/runner.c"));
-        if (strncmp(line, "Shadow bytes", 12) == 0)
-            break;
-        if (!below_adapter &&
-            !(frame && (strstr(line, "harness/worker/") || strstr(line, "kerf-worker("))) &&
-            !strstr(line, "__sanitizer_print_stack_trace"))
-            kerf_text_printf(&kept, "%s\n", line);
-    }
-    kerf_text_free(report);
-    *report = kept;
-}
-
 void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
                               const kerf_verdict *verdict, kerf_result *result)
 {
@@ -108,7 +87,7 @@ void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, con
 {
     kerf_text_clear(&result->report);
     kerf_executor_explain(executor, kernel, it, verdict, &result->report);
-    trim_stacks(&result->report);
+    kerf_trim_stacks(&result->report);
     if (verdict->outcome == KERF_FAILED && verdict->at_least)
         measure_reach(executor, kernel, it, verdict);
     kerf_result_from_verdict(kernel, it, verdict, result);

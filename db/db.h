@@ -43,6 +43,8 @@ void kerf_db_start_run(kerf_db *db, const kerf_run_record *run);
 void kerf_db_end_run(kerf_db *db, const char *run, const char *status);
 void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup);
 
+void kerf_db_accept(kerf_db *db, const char *finding, const char *run, const char *reason);
+
 /* Adds to the kernel's counts. */
 void kerf_db_add_work(kerf_db *db, const kerf_work_record *work);
 
@@ -65,6 +67,7 @@ typedef enum {
     KERF_FINDINGS_OF_RUN,      /* that failed in that run */
     KERF_CASES_OF_TARGET,      /* id, kind, case_json, first_run */
     KERF_SETUPS_OF_FINDING,    /* plugin, library, contract, lane, isa: where it last failed */
+    KERF_IDLE_ACCEPTANCES,     /* finding: accepted in that run, and fixed or unknown */
     KERF_ALL_RUNS,             /* the view `runs` */
     KERF_LATEST_RUN,
     KERF_OPEN_RUNS,     /* id */

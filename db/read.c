@@ -22,6 +22,8 @@ static const char *const queries[] = {
         "SELECT plugin, library, contract, lane, isa FROM setups s JOIN observations o "
         "ON o.setup = s.id WHERE o.finding = ? AND o.outcome != 'passed' "
         "GROUP BY s.id ORDER BY s.run DESC, isa",
+    [KERF_IDLE_ACCEPTANCES] = "SELECT finding FROM acceptances WHERE run = ? AND finding NOT IN "
+                              "(SELECT id FROM findings WHERE state != 'fixed') ORDER BY finding",
     [KERF_ALL_RUNS] = "SELECT * FROM runs ORDER BY id",
     [KERF_LATEST_RUN] = "SELECT * FROM runs ORDER BY id DESC LIMIT 1",
     [KERF_OPEN_RUNS] = "SELECT id FROM run_log WHERE finished IS NULL",

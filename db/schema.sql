@@ -77,6 +77,14 @@ CREATE TABLE observations (
 );
 CREATE INDEX observations_by_finding ON observations (finding, run, outcome);
 
+-- What the user's file accepted in a run. A finding need not be stored to be named here.
+CREATE TABLE acceptances (
+    finding TEXT NOT NULL,
+    run TEXT NOT NULL REFERENCES run_log,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (finding, run)
+) WITHOUT ROWID;
+
 CREATE VIEW kernel_stats AS
 SELECT s.run, s.target, w.kernel, w.op, w.cases, w.rejected, w.elements, s.isa, s.lane,
        w.dtype, w.trivial, w.skipped, s.version AS library_version
@@ -113,10 +121,11 @@ SELECT f.id, s.target, f.kernel, f.op, f.dtype, f.kind, s.lane,
        (SELECT group_concat(isa) FROM (
             SELECT DISTINCT seen.isa FROM observations o JOIN setups seen ON seen.id = o.setup
             WHERE o.finding = f.id AND o.outcome != 'passed' ORDER BY seen.isa)) AS isa,
-       0 AS accepted,
+       a.reason IS NOT NULL AS accepted,
        f.smallest, f.needs, f.ignores, f.expected, f.got, f.bound, f.report,
-       s.version AS library_version, r.cpu
+       s.version AS library_version, r.cpu, a.reason AS accepted_because
 FROM finding_cases f
 JOIN history h ON h.finding = f.id
 JOIN setups s ON s.id = f.setup
-JOIN run_log r ON r.id = s.run;
+JOIN run_log r ON r.id = s.run
+LEFT JOIN acceptances a ON a.finding = f.id AND a.run = h.last_tried;

@@ -64,6 +64,11 @@ void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup)
             setup->plugin, setup->library, setup->contract, setup->version, setup->problem);
 }
 
+void kerf_db_accept(kerf_db *db, const char *finding, const char *run, const char *reason)
+{
+    execute(db, "INSERT INTO acceptances VALUES (?, ?, ?)", "sss", finding, run, reason);
+}
+
 void kerf_db_add_work(kerf_db *db, const kerf_work_record *work)
 {
     execute(db,

@@ -23,6 +23,8 @@ static void add_heading(const kerf_row *row, kerf_text *out)
                      kerf_row_text(row, "kind"), kerf_row_text(row, "target"),
                      kerf_row_text(row, "kernel"), kerf_row_text(row, "dtype"),
                      kerf_row_text(row, "state"));
+    if (kerf_row_int(row, "accepted"))
+        kerf_text_printf(out, ", accepted");
 }
 
 static void add_field(kerf_text *out, const char *label, const char *value)
@@ -54,6 +56,7 @@ void kerf_finding_brief(const kerf_row *row, kerf_text *out)
     kerf_text_printf(out, "\n  %s\n", kerf_row_text(row, "summary"));
     add_field(out, "smallest case", kerf_row_text(row, "smallest"));
     add_field(out, "needs", kerf_row_text(row, "needs"));
+    add_field(out, "accepted", kerf_row_text(row, "accepted_because"));
     const int64_t hits = kerf_row_int(row, "hits");
     kerf_text_printf(out, "  %-15s %s time%s, on %s\n", "seen", kerf_group_digits(hits).text,
                      hits == 1 ? "" : "s", kerf_row_text(row, "isa"));

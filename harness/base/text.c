@@ -109,6 +109,24 @@ int kerf_index_of(const char *const *names, const char *name)
     return -1;
 }
 
+char *kerf_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t size = strlen(text); size > 0 && isspace((unsigned char)text[size - 1]); size--)
+        text[size - 1] = '\0';
+    return text;
+}
+
+char *kerf_next_line(char **rest)
+{
+    char *line = *rest;
+    char *end = line + strcspn(line, "\r\n");
+    *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+    *end = '\0';
+    return line;
+}
+
 bool kerf_parse_int(const char *text, int64_t *value)
 {
     char *end;

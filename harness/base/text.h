@@ -32,6 +32,12 @@ bool kerf_same(const char *a, const char *b);
 /* The index of `name` in a list that ends with NULL, or -1. */
 int kerf_index_of(const char *const *names, const char *name);
 
+/* Cuts the white space off both ends, in place. */
+char *kerf_trim(char *text);
+
+/* As strsep, for lines that end with LF, CRLF or CR. `*rest` must not be NULL. */
+char *kerf_next_line(char **rest);
+
 /* A whole string as a decimal integer. */
 bool kerf_parse_int(const char *text, int64_t *value);
 

@@ -8,15 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *trim(char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (size_t size = strlen(text); size > 0 && isspace((unsigned char)text[size - 1]); size--)
-        text[size - 1] = '\0';
-    return text;
-}
-
 static bool read_bytes(const char *value, bool power_of_two, uint32_t *bytes, kerf_error *error)
 {
     int64_t number;
@@ -71,22 +62,22 @@ static bool read_setting(const char *key, const char *value, kerf_contract *cont
 static bool read_line(char *line, const char *kernel, bool *applies, kerf_contract *contract,
                       kerf_error *error)
 {
-    line = trim(strsep(&line, "#"));
+    line = kerf_trim(strsep(&line, "#"));
     const size_t size = strlen(line);
     if (size == 0)
         return true;
     if (line[0] == '[' && line[size - 1] == ']') {
         line[size - 1] = '\0';
-        *applies = fnmatch(trim(line + 1), kernel, 0) == 0;
+        *applies = fnmatch(kerf_trim(line + 1), kernel, 0) == 0;
         return true;
     }
     for (char *at = line; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    const char *key = trim(strsep(&line, "="));
+    const char *key = kerf_trim(strsep(&line, "="));
     if (!line)
         return kerf_fail(error, "write 'key = value', or '[KERNEL]' to start a section");
     kerf_contract unused = {0};
-    return read_setting(key, trim(line), *applies ? contract : &unused, error);
+    return read_setting(key, kerf_trim(line), *applies ? contract : &unused, error);
 }
 
 bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *contract,
@@ -94,11 +85,10 @@ bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *co
 {
     char *copy = kerf_strdup(text);
     char *rest = copy;
-    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
     bool applies = true;
     bool good = true;
     for (int number = 1; good && rest; number++)
-        good = read_line(strsep(&rest, line_end), kernel, &applies, contract, error) ||
+        good = read_line(kerf_next_line(&rest), kernel, &applies, contract, error) ||
                kerf_fail_in(error, "line %d", number);
     free(copy);
     return good;

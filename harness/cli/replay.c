@@ -2,7 +2,7 @@
 
 static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
-    kerf_rerun_job job = {KERF_REPLAY, stdout};
+    kerf_rerun_job job = {arguments->flags[KERF_FLAG_DEBUG] ? KERF_DEBUG : KERF_REPLAY, stdout};
     const kerf_exit status = kerf_rerun(arguments, &job, error);
     if (job.first_failure.report.size > 0)
         printf("\n%s", job.first_failure.report.data);
@@ -22,6 +22,6 @@ const kerf_command kerf_replay_command = {
         "Exits 0 if it passes, 1 if it fails, 2 on bad input, and 125 if it cannot run here.\n\n"
         "  kerf replay a41f\n"
         "  kerf replay case.json --target blis --library ./lib/libblis.so\n",
-    .flags = KERF_RERUN_FLAGS,
+    .flags = KERF_RERUN_FLAGS | KERF_TAKES(DEBUG),
     .run = run,
 };

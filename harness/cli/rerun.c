@@ -158,7 +158,10 @@ static void run_on(const kerf_arguments *arguments, const kerf_catalog *catalog,
         kerf_entry_request(catalog, entry, isas[i], &request);
         list_kernels(entry, &r->it, &request.kernels);
         kerf_case_to_bytes(&r->it, &KERF_APPEND(request.stored, request.stored_count)->bytes);
-        if (!obstacle && !kerf_worker_run(catalog->lane, &request, print_result, r, &problem))
+        if (!obstacle &&
+            !(request.job == KERF_DEBUG
+                  ? kerf_worker_debug(catalog->lane, &request, &problem)
+                  : kerf_worker_run(catalog->lane, &request, print_result, r, &problem)))
             obstacle = problem.text;
         if (obstacle)
             fprintf(r->job->log, "not run  %s/%s: %s\n", r->target, r->isa, obstacle);

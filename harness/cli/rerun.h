@@ -20,7 +20,8 @@ typedef struct {
 } kerf_rerun_job;
 
 /* A finding runs where it has failed, and any other case on each instruction set that can run.
- * KERF_MINIMIZE stops at the first failure. Returns the exit code that replay has. */
+ * KERF_MINIMIZE stops at the first failure, and KERF_DEBUG takes the first place that can run.
+ * Returns the exit code that replay has. */
 kerf_exit kerf_rerun(const kerf_arguments *arguments, kerf_rerun_job *job, kerf_error *error);
 
 #endif

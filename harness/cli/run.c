@@ -12,8 +12,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, MOST_JOBS = 480 /* two descriptors each, of the usual 1024 */ };
+
+static const char usual_accepted[] = "kerf-accepted.txt";
 
 static bool read_settings(const kerf_arguments *arguments, kerf_settings *settings,
                           kerf_error *error)
@@ -40,7 +43,10 @@ static bool read_settings(const kerf_arguments *arguments, kerf_settings *settin
         kerf_flag_int(arguments, KERF_FLAG_MAX_FINDINGS, 1, INT32_MAX, &settings->max_findings,
                       error);
     settings->engine = (kerf_engine)engine;
-    return good;
+    const char *accepted = arguments->flags[KERF_FLAG_ACCEPTED];
+    if (!accepted && access(usual_accepted, F_OK) == 0)
+        accepted = usual_accepted;
+    return good && (!accepted || kerf_accepted_read(accepted, &settings->accepted, error));
 }
 
 /* Leaves in `missing` the named targets that did not load. Fails if that is all of them. */
@@ -82,15 +88,30 @@ static bool save_report(kerf_db *db, const char *dir, const char *name, kerf_ren
     return saved;
 }
 
+static void print_idle_acceptance(void *context, const kerf_row *row)
+{
+    const kerf_accepted *accepted = context;
+    for (const kerf_acceptance *entry = accepted->entries;
+         entry < accepted->entries + accepted->count; entry++)
+        if (kerf_same(entry->id, kerf_row_text(row, "finding")))
+            printf("%s:%d: %s is accepted, but is fixed or has not come up in this workspace.\n",
+                   accepted->path, entry->line, entry->id);
+}
+
 static bool print_outcome(const kerf_arguments *arguments, const kerf_journal *journal,
-                          const kerf_run_outcome *outcome, kerf_error *error)
+                          kerf_accepted accepted, const kerf_run_outcome *outcome,
+                          kerf_error *error)
 {
     kerf_text text = {0};
-    const bool read = kerf_report_run(journal->db, journal->run, &text, error);
-    printf("\n%s\n%s%s cases in %.0f s, ", kerf_text_string(&text),
-           outcome->interrupted ? "Interrupted after " : "", kerf_group_digits(outcome->cases).text,
-           outcome->seconds);
+    bool read = kerf_report_run(journal->db, journal->run, &text, error);
+    printf("\n%s\n", kerf_text_string(&text));
     kerf_text_free(&text);
+    read = read && kerf_db_read(journal->db, KERF_IDLE_ACCEPTANCES, journal->run,
+                                print_idle_acceptance, &accepted, error);
+    printf("%s%s cases in %.0f s, ", outcome->interrupted ? "Interrupted after " : "",
+           kerf_group_digits(outcome->cases).text, outcome->seconds);
+    if (outcome->accepted > 0)
+        printf("%" PRId64 " accepted, and otherwise ", outcome->accepted);
     if (outcome->findings == 0) {
         printf("no findings.\n");
         return read;
@@ -118,13 +139,13 @@ static kerf_exit carry_out(const kerf_arguments *arguments, kerf_plan *plan, ker
 
     if (outcome.undone.text[0])
         *undone = outcome.undone;
-    if (outcome.cases == 0 && outcome.findings == 0 && !undone->text[0])
+    if (outcome.cases + outcome.findings + outcome.accepted == 0 && !undone->text[0])
         kerf_error_set(undone, "no case ran");
     kerf_journal_close(journal, outcome.interrupted                           ? "interrupted"
                                 : undone->text[0] || journal->failure.text[0] ? "incomplete"
                                                                               : "finished");
     kerf_error error;
-    if (!print_outcome(arguments, journal, &outcome, &error) ||
+    if (!print_outcome(arguments, journal, settings->accepted, &outcome, &error) ||
         !save_report(journal->db, journal->dir, "report.txt", kerf_report_text, &error) ||
         !save_report(journal->db, journal->dir, "report.json", kerf_report_json, &error))
         *undone = error;
@@ -170,18 +191,19 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
     kerf_settings settings;
     kerf_catalog catalog = {0};
-    if (!read_settings(arguments, &settings, error) ||
-        !kerf_catalog_from_flags(arguments, &catalog, error))
-        return KERF_EXIT_BAD_INPUT;
-    if (!kerf_lane_is_built(catalog.lane, error)) {
-        kerf_error_prefix(error, "not run");
-        return KERF_EXIT_NOT_DONE;
-    }
+    kerf_exit status = KERF_EXIT_BAD_INPUT;
     signal(SIGPIPE, SIG_IGN); /* a reader that goes away must not cost the run */
-    const kerf_exit status = kerf_add_targets(arguments, &catalog, false, error)
-                                 ? run_catalog(arguments, &catalog, &settings, error)
-                                 : KERF_EXIT_BAD_INPUT;
+    if (read_settings(arguments, &settings, error) &&
+        kerf_catalog_from_flags(arguments, &catalog, error)) {
+        if (!kerf_lane_is_built(catalog.lane, error)) {
+            kerf_error_prefix(error, "not run");
+            status = KERF_EXIT_NOT_DONE;
+        } else if (kerf_add_targets(arguments, &catalog, false, error)) {
+            status = run_catalog(arguments, &catalog, &settings, error);
+        }
+    }
     kerf_catalog_free(&catalog);
+    kerf_accepted_free(&settings.accepted);
     return status;
 }
 
@@ -202,6 +224,6 @@ const kerf_command kerf_run_command = {
              KERF_TAKES(ISA) | KERF_TAKES(LIBRARY) | KERF_TAKES(CONTRACT) | KERF_TAKES(ENGINE) |
              KERF_TAKES(LANE) | KERF_TAKES(TIME) | KERF_TAKES(CASES) | KERF_TAKES(SEED) |
              KERF_TAKES(JOBS) | KERF_TAKES(MAX_DIM) | KERF_TAKES(TIMEOUT) |
-             KERF_TAKES(MAX_FINDINGS) | KERF_TAKES(DIR),
+             KERF_TAKES(MAX_FINDINGS) | KERF_TAKES(ACCEPTED) | KERF_TAKES(DIR),
     .run = run,
 };

@@ -79,9 +79,11 @@ static void tick(void *context, const kerf_run_status *status)
 
 static void found(void *context, const kerf_unit *unit, const kerf_result *result)
 {
-    kerf_status_clear(context);
-    printf("found %s  %s  %s/%s  %s\n", result->id, result->kind, unit->entry->info.name, unit->isa,
-           result->kernel);
+    kerf_status_line *line = context;
+    kerf_status_clear(line);
+    printf("%s %s  %s  %s/%s  %s\n",
+           kerf_is_accepted(&line->settings->accepted, result->id) ? "known" : "found", result->id,
+           result->kind, unit->entry->info.name, unit->isa, result->kernel);
 }
 
 kerf_watcher kerf_status_start(kerf_status_line *line, const kerf_settings *settings)

@@ -106,6 +106,9 @@ bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir,
     kerf_db_begin(db);
     const bool read = kerf_db_read(db, KERF_OPEN_RUNS, NULL, close_if_dead, journal, error);
     kerf_db_start_run(db, &run);
+    const kerf_accepted *accepted = &plan->settings->accepted;
+    for (size_t i = 0; i < accepted->count; i++)
+        kerf_db_accept(db, accepted->entries[i].id, journal->run, accepted->entries[i].reason);
     for (size_t i = 0; i < plan->unit_count; i++)
         put_setup(journal, &plan->units[i]);
     return kerf_db_commit(db, error) && read;

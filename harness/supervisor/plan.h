@@ -4,6 +4,7 @@
 #ifndef KERF_SUPERVISOR_PLAN_H
 #define KERF_SUPERVISOR_PLAN_H
 
+#include "harness/supervisor/accepted.h"
 #include "harness/supervisor/selection.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     int64_t cases;
     int64_t seed, jobs, max_dim, max_findings;
     double timeout;
+    kerf_accepted accepted;
 } kerf_settings;
 
 typedef struct {

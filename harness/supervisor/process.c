@@ -21,33 +21,67 @@ enum { MOST_OUTPUT_BYTES = 1 << 14, SHOWN_OUTPUT_BYTES = 400 };
 static const double loading_patience = 60;
 static const double working_patience = 600;
 
+/* A file in memory that holds the request, or -1. */
+static int write_request(kerf_request *request)
+{
+    kerf_text bytes = {0};
+    kerf_wire_request(&(kerf_wire){.out = &bytes}, request);
+    int file = memfd_create("kerf-request", MFD_CLOEXEC);
+    if (!kerf_write_all(file, bytes.data, bytes.size)) {
+        close(file);
+        file = -1;
+    }
+    kerf_text_free(&bytes);
+    return file;
+}
+
+/* Sets up what a worker inherits. */
+static void hand_over(int request, int reports)
+{
+    /* Either may have the other's number, or its own. */
+    request = fcntl(request, F_DUPFD_CLOEXEC, KERF_REQUEST_DESCRIPTOR + 1);
+    reports = fcntl(reports, F_DUPFD_CLOEXEC, KERF_REQUEST_DESCRIPTOR + 1);
+    dup2(request, KERF_REQUEST_DESCRIPTOR);
+    dup2(reports, KERF_REPORT_DESCRIPTOR);
+    /* A user's sanitizer options, meant for other programs, could turn detectors off. */
+    unsetenv("ASAN_OPTIONS");
+    unsetenv("UBSAN_OPTIONS");
+    unsetenv("LSAN_OPTIONS");
+}
+
 _Noreturn static void exec_worker(char *program, pid_t parent, int request, int reports, int output)
 {
     /* A group of its own keeps the terminal's Ctrl-C from it, and lets it be killed with its
      * children. */
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(request, STDIN_FILENO);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    dup2(fcntl(reports, F_DUPFD_CLOEXEC, KERF_REPORT_DESCRIPTOR + 1), KERF_REPORT_DESCRIPTOR);
-    /* A user's sanitizer options, meant for other programs, could turn detectors off. */
-    unsetenv("ASAN_OPTIONS");
-    unsetenv("UBSAN_OPTIONS");
-    unsetenv("LSAN_OPTIONS");
+    hand_over(request, reports);
     if (getppid() == parent)
         execv(program, (char *const[]){program, NULL});
     _exit(127);
 }
 
+bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *error)
+{
+    char *program = kerf_home_path("%s/kerf-worker", lane);
+    hand_over(write_request(request), open("/dev/null", O_WRONLY | O_CLOEXEC));
+    setenv("ASAN_OPTIONS", "abort_on_error=1", 1);
+    setenv("UBSAN_OPTIONS", "abort_on_error=1", 1);
+    execlp("gdb", "gdb", "-q", "-ex", "tbreak kerf_debug_ready", "-ex", "run", "-ex",
+           "tbreak *adapter", "-ex", "continue", program, NULL);
+    free(program);
+    return kerf_fail(error, "gdb: %s; get it with: sudo apt-get install gdb", strerror(errno));
+}
+
 bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *request,
                        kerf_error *error)
 {
-    kerf_text bytes = {0};
-    kerf_wire_request(&(kerf_wire){.out = &bytes}, request);
     char *program = kerf_home_path("%s/kerf-worker", lane);
     const pid_t parent = getpid();
-    const int input = memfd_create("kerf-request", MFD_CLOEXEC);
+    const int input = write_request(request);
     int ends[2] = {-1, -1};
     *worker = (kerf_worker){.pid = -1,
                             .output = kerf_open_capture(MOST_OUTPUT_BYTES),
@@ -55,8 +89,7 @@ bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *requ
                             .patience = request->job == KERF_DESCRIBE
                                             ? loading_patience
                                             : working_patience + 10 * request->timeout};
-    if (kerf_write_all(input, bytes.data, bytes.size) && lseek(input, 0, SEEK_SET) == 0 &&
-        pipe2(ends, O_CLOEXEC) == 0)
+    if (input >= 0 && pipe2(ends, O_CLOEXEC) == 0)
         worker->pid = fork();
     if (worker->pid == 0)
         exec_worker(program, parent, input, ends[1], worker->output);
@@ -67,7 +100,6 @@ bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *requ
     close(ends[1]);
     close(input);
     free(program);
-    kerf_text_free(&bytes);
     if (!started) {
         close(worker->reports);
         close(worker->output);

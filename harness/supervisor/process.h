@@ -32,4 +32,7 @@ bool kerf_worker_end(kerf_worker *worker, kerf_error *error);
 bool kerf_worker_run(const char *lane, kerf_request *request, kerf_listener *listen, void *context,
                      kerf_error *error);
 
+/* Becomes gdb, with a worker stopped where it calls the kernel. Returns only if that fails. */
+bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *error);
+
 #endif

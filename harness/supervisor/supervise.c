@@ -109,6 +109,10 @@ static void take_result(job *j, kerf_wire *payload)
         news &= !kerf_same(r->found[i], result.id);
     if (news) {
         kerf_copy_string(*KERF_APPEND(r->found, r->found_count), KERF_ID_SIZE, result.id);
+        const bool accepted = kerf_is_accepted(&r->plan->settings->accepted, result.id);
+        if (!accepted && r->outcome->findings++ == 0)
+            KERF_SET_STRING(r->outcome->first_finding, result.id);
+        r->outcome->accepted += accepted;
         r->watcher->found(r->watcher->context, j->task.unit, &result);
     }
     kerf_result_free(&result);
@@ -202,8 +206,8 @@ static void stop_if_due(run *r)
 {
     const int64_t most = r->plan->settings->max_findings;
     r->outcome->interrupted = signals > 0;
-    if (r->stop_time != 0 || !(signals > 0 || r->journal->failure.text[0] ||
-                               (most > 0 && (int64_t)r->found_count >= most)))
+    if (r->stop_time != 0 ||
+        !(signals > 0 || r->journal->failure.text[0] || (most > 0 && r->outcome->findings >= most)))
         return;
     r->stop_time = kerf_now();
     for (job *j = r->jobs; j < r->jobs + r->job_count; j++)
@@ -215,7 +219,7 @@ static void show_status(const run *r, double start)
 {
     kerf_run_status status = {.elapsed = kerf_now() - start,
                               .cases = r->outcome->cases,
-                              .findings = (int64_t)r->found_count,
+                              .findings = r->outcome->findings,
                               .stopping = r->stop_time != 0};
     for (size_t i = 0; i < r->plan->unit_count; i++) {
         const kerf_unit *unit = &r->plan->units[i];
@@ -274,9 +278,6 @@ void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *
         poll(running, count, 200);
     }
     outcome->seconds = kerf_now() - start;
-    outcome->findings = (int64_t)r.found_count;
-    if (r.found_count > 0)
-        KERF_SET_STRING(outcome->first_finding, r.found[0]);
     free(running);
     free(r.jobs);
     free(r.coverage);

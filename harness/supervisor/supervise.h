@@ -20,7 +20,8 @@ typedef struct {
 } kerf_watcher;
 
 typedef struct {
-    int64_t cases, findings;
+    int64_t cases;
+    int64_t findings, accepted; /* the first leaves out the second */
     double seconds;
     char first_finding[KERF_ID_SIZE];
     bool interrupted;

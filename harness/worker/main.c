@@ -16,8 +16,11 @@ static bool read_request(kerf_request *request)
     char block[8192];
     if (fcntl(KERF_REPORT_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0)
         return false;
-    for (ssize_t got; (got = read(STDIN_FILENO, block, sizeof block)) > 0;)
+    /* By position, so that a debugger can start it again. */
+    for (ssize_t got;
+         (got = pread(KERF_REQUEST_DESCRIPTOR, block, sizeof block, (off_t)bytes.size)) > 0;)
         kerf_text_add(&bytes, block, (size_t)got);
+    close(KERF_REQUEST_DESCRIPTOR);
     kerf_wire wire = kerf_wire_reader(bytes.data, bytes.size);
     kerf_wire_request(&wire, request);
     kerf_text_free(&bytes);
@@ -41,6 +44,24 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
     return ended_well;
 }
 
+/* gdb stops here, and reads where the kernel starts. */
+__attribute__((noinline, optnone)) void kerf_debug_ready(kerf_status (*adapter)(const kerf_call *))
+{
+    (void)adapter;
+}
+
+/* In this process, and without handlers, so that a fault stops in the debugger. */
+static void debug(const kerf_runnable *kernel, const kerf_case *it)
+{
+    static kerf_progress progress;
+    kerf_result result = {0};
+    kerf_debug_ready(kernel->kernel->run);
+    kerf_run_case(kernel, it, &progress);
+    kerf_result_from_verdict(kernel, it, &progress.verdict, &result);
+    dprintf(STDERR_FILENO, "kerf: %s\n", result.summary.size ? result.summary.data : "it passes");
+    kerf_result_free(&result);
+}
+
 static void rerun_on(const kerf_request *request, const kerf_loaded *target,
                      kerf_executor *executor, const kerf_runnable *kernel)
 {
@@ -51,6 +72,8 @@ static void rerun_on(const kerf_request *request, const kerf_loaded *target,
     KERF_SET_STRING(result.kernel, kernel->kernel->name);
     if (!kerf_case_for_kernel(kernel, &request->stored[0].bytes, &it, &refusal)) {
         kerf_text_printf(&result.summary, "%s", refusal.text);
+    } else if (request->job == KERF_DEBUG) {
+        debug(kernel, &it);
     } else if (request->job == KERF_REPLAY) {
         kerf_explain_case(executor, kernel, &it, &verdict, &result);
     } else {
@@ -63,7 +86,7 @@ static void rerun_on(const kerf_request *request, const kerf_loaded *target,
     kerf_send_result(&result);
 }
 
-/* Replays or minimizes the request's one case on each of its kernels. */
+/* Replays, minimizes or debugs the request's one case on each of its kernels. */
 static bool rerun(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
 {
     kerf_executor *executor = kerf_executor_create(request->timeout, error);

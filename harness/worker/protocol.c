@@ -20,7 +20,7 @@ static void *wire_array(kerf_wire *wire, void *items, size_t *count, size_t size
 
 void kerf_wire_request(kerf_wire *wire, kerf_request *request)
 {
-    request->job = (kerf_job)kerf_wire_bounded(wire, request->job, KERF_MINIMIZE + 1);
+    request->job = (kerf_job)kerf_wire_bounded(wire, request->job, KERF_DEBUG + 1);
     KERF_WIRE_CHARS(wire, request->plugin);
     KERF_WIRE_CHARS(wire, request->library);
     KERF_WIRE_CHARS(wire, request->isa);

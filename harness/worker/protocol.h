@@ -1,16 +1,22 @@
-/* What the supervisor and a worker say to each other. The worker reads one request from its
- * standard input, and writes messages to KERF_REPORT_DESCRIPTOR until it ends. Each kerf_wire_*
- * function writes or reads a record; reading allocates, and the record's free function releases
- * that. */
+/* What the supervisor and a worker say to each other. The worker reads one request from
+ * KERF_REQUEST_DESCRIPTOR, and writes messages to KERF_REPORT_DESCRIPTOR until it ends. Each
+ * kerf_wire_* function writes or reads a record; reading allocates, and the record's free function
+ * releases that. */
 #ifndef KERF_WORKER_PROTOCOL_H
 #define KERF_WORKER_PROTOCOL_H
 
 #include "harness/base/wire.h"
 #include "harness/oracle/verdict.h"
 
-enum { KERF_REPORT_DESCRIPTOR = 3, KERF_ID_SIZE = 9, KERF_PATH_SIZE = 4096, KERF_LINE_SIZE = 512 };
+enum {
+    KERF_REPORT_DESCRIPTOR = 3,
+    KERF_REQUEST_DESCRIPTOR = 4,
+    KERF_ID_SIZE = 9,
+    KERF_PATH_SIZE = 4096,
+    KERF_LINE_SIZE = 512
+};
 
-typedef enum { KERF_DESCRIBE, KERF_FUZZ, KERF_REPLAY, KERF_MINIMIZE } kerf_job;
+typedef enum { KERF_DESCRIBE, KERF_FUZZ, KERF_REPLAY, KERF_MINIMIZE, KERF_DEBUG } kerf_job;
 typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL } kerf_engine;
 extern const char *const kerf_engine_names[];
 

@@ -1,60 +1,57 @@
-#include "reference/families/common.h"
+/* sum, and mean, which is the same sum scaled. */
+#include "reference/families/line.h"
 
-enum { RANK, SHAPE, KEEP };
-enum { INPUT, OUTPUT };
+enum { INPUT };
 
-/* The axes that are not kept are summed, and have size 1 in the output. */
-static const kerf_param params[] = {
-    [RANK] = KERF_RANK_PARAM(0),
-    [SHAPE] = KERF_SHAPE_PARAM,
-    [KEEP] = {"keep", KERF_CHOICE, KERF_EACH_AXIS, .optional = true, .choices = kerf_flag},
-    {0},
-};
-
-/* Sets the extents that one output element sums over, and returns their product. */
-static int64_t summed_extents(const kerf_value *p, int64_t *extents)
+/* output[index] = sum over steps along the reduced axes of input[index + step] */
+static kerf_sum terms_of(const kerf_reference *reference, const int64_t *index)
 {
-    int64_t terms = 1;
-    for (int axis = 0; axis < p[RANK].value; axis++) {
-        extents[axis] = p[KEEP].at[axis] ? 1 : p[SHAPE].at[axis];
-        if (__builtin_mul_overflow(terms, extents[axis], &terms))
-            terms = INT64_MAX;
-    }
-    return terms;
-}
-
-static int64_t shape(const kerf_args *args, kerf_shape *shapes)
-{
-    int64_t extents[KERF_MAX_RANK];
-    kerf_same_shape(args, shapes);
-    for (int axis = 0; axis < shapes[OUTPUT].rank; axis++)
-        if (!args->params[KEEP].at[axis])
-            shapes[OUTPUT].size[axis] = 1;
-    return summed_extents(args->params, extents);
-}
-
-/* output[index] = sum over steps along the summed axes of input[index + step] */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
-{
-    const int rank = (int)reference->args.params[RANK].value;
-    const int64_t origin = kerf_position(reference, INPUT, index);
-    int64_t extents[KERF_MAX_RANK] = {0};
-    int64_t step[KERF_MAX_RANK] = {0};
+    const kerf_line line = kerf_reduced_line(reference, index);
     kerf_sum sum = {0};
-    for (int64_t left = summed_extents(reference->args.params, extents); left > 0; left--) {
-        const int64_t position = origin + kerf_position(reference, INPUT, step);
-        kerf_sum_product(&sum, kerf_scalar_at(reference, INPUT, position), 1);
-        kerf_next_index(step, extents, rank);
-    }
-    return kerf_sum_total(&reference->arithmetic, sum);
+    for (int64_t i = 0; i < line.length; i++)
+        kerf_sum_product(&sum, kerf_scalar_at(reference, INPUT, kerf_line_at(&line, i)), 1);
+    return sum;
+}
+
+static kerf_real real_sum(const kerf_reference *reference, const int64_t *index)
+{
+    return kerf_sum_total(&reference->arithmetic, terms_of(reference, index));
+}
+
+static kerf_integer integer_sum(const kerf_reference *reference, const int64_t *index)
+{
+    const kerf_line line = kerf_reduced_line(reference, index);
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < line.length; i++)
+        sum += kerf_integer_at(reference, INPUT, kerf_line_at(&line, i));
+    return (kerf_integer){.value = sum};
+}
+
+static kerf_real mean(const kerf_reference *reference, const int64_t *index)
+{
+    const kerf_sum sum = terms_of(reference, index);
+    return sum.terms > 0 ? kerf_sum_mean(&reference->arithmetic, sum, sum.terms) : kerf_exact(NAN);
 }
 
 const kerf_op kerf_op_sum = {
     .name = "sum",
     .formula = "output = the sum of input over any axes",
-    .dtypes = KERF_FLOATS,
-    .params = params,
+    .authority = "ONNX, PyTorch",
+    .dtypes = KERF_FLOATS | KERF_INTEGERS,
+    .params = kerf_reduction_params,
     .tensors = kerf_unary_tensors,
-    .shape = shape,
-    .real = element,
+    .shape = kerf_reduction_shape,
+    .real = real_sum,
+    .integer = integer_sum,
+};
+
+const kerf_op kerf_op_mean = {
+    .name = "mean",
+    .formula = "output = the mean of input over any axes",
+    .authority = "ONNX, PyTorch",
+    .dtypes = KERF_FLOATS,
+    .params = kerf_reduction_params,
+    .tensors = kerf_unary_tensors,
+    .shape = kerf_reduction_shape,
+    .real = mean,
 };

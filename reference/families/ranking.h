@@ -1,0 +1,21 @@
+/* The checker of sort and topk. NaN ranks above every number. */
+#ifndef KERF_REFERENCE_RANKING_H
+#define KERF_REFERENCE_RANKING_H
+
+#include "reference/families/line.h"
+
+typedef struct kerf_ranking {
+    bool descending;
+    bool sorted; /* the chosen elements stand in order */
+    bool stable; /* and equal ones in the order of their indices */
+} kerf_ranking;
+
+extern const kerf_operand kerf_ranking_tensors[]; /* input, values, indices */
+
+/* The shape rule, for outputs that hold `count` elements of each line. */
+int64_t kerf_ranking_shape(const kerf_args *args, int64_t count, kerf_shape *shapes);
+
+bool kerf_ranking_accepts(const kerf_reference *reference, const uint64_t *const *results,
+                          const int64_t *index, kerf_ranking ranking);
+
+#endif

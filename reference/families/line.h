@@ -45,8 +45,8 @@ kerf_range kerf_line_axis_range(const kerf_args *args, int axis);
 int kerf_line_axis(const kerf_args *args); /* from the start */
 kerf_line kerf_axis_line(const kerf_reference *reference, int tensor, const int64_t *index);
 
-/* kerf_remember for a struct, whose size is the same throughout a case. When kerf_recall returns
- * false, `data` is untouched, and the caller must compute it and kerf_keep it. */
+/* kerf_remember for a struct, whose size is the same for all keys of one sign. When kerf_recall
+ * returns false, `data` is untouched, and the caller must compute it and kerf_keep it. */
 bool kerf_recall(const kerf_reference *reference, int64_t key, void *data, size_t size);
 void kerf_keep(const kerf_reference *reference, int64_t key, const void *data, size_t size);
 

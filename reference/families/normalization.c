@@ -15,22 +15,20 @@ kerf_range kerf_fraction_range(const kerf_args *args, int axis)
     return (kerf_range){0, 1};
 }
 
-int64_t kerf_norm_shape(const kerf_norm *norm, kerf_shape *shapes)
+int64_t kerf_norm_shape(kerf_norm norm, kerf_shape *shapes)
 {
-    shapes[KERF_NORM_WEIGHT] = norm->weighted ? norm->affine : absent;
-    shapes[KERF_NORM_BIAS] = norm->biased ? norm->affine : absent;
-    shapes[KERF_NORM_INPUT] = norm->input;
-    shapes[norm->centered ? KERF_NORM_OUTPUT : KERF_NORM_BIAS] = norm->input;
-    return 16;
-}
-
-int64_t kerf_norm_grad_shape(const kerf_norm *norm, kerf_shape *shapes)
-{
-    shapes[KERF_NORM_INPUT] = shapes[KERF_NORM_GRAD_OUTPUT] = norm->input;
-    shapes[KERF_NORM_GRAD_INPUT] = norm->input;
-    shapes[KERF_NORM_WEIGHT] = norm->weighted ? norm->affine : absent;
+    const kerf_shape bias = norm.biased ? norm.affine : absent;
+    shapes[KERF_NORM_INPUT] = norm.input;
+    shapes[KERF_NORM_WEIGHT] = norm.weighted ? norm.affine : absent;
+    if (!norm.backward) {
+        /* Where there is no tensor for the bias, the output has its place. */
+        shapes[KERF_NORM_BIAS] = norm.centered ? bias : norm.input;
+        shapes[KERF_NORM_OUTPUT] = norm.input;
+        return 16;
+    }
+    shapes[KERF_NORM_GRAD_OUTPUT] = shapes[KERF_NORM_GRAD_INPUT] = norm.input;
     shapes[KERF_NORM_GRAD_WEIGHT] = shapes[KERF_NORM_WEIGHT];
-    shapes[KERF_NORM_GRAD_BIAS] = norm->biased ? norm->affine : absent;
+    shapes[KERF_NORM_GRAD_BIAS] = bias;
     return 48; /* with each input's share of the weight's and the bias's gradients */
 }
 
@@ -51,11 +49,14 @@ kerf_line kerf_norm_line(const kerf_norm *norm, int64_t position)
     return (kerf_line){position / run * run, run, 1, {run}, {1}};
 }
 
-/* What the elements of a line share. The sums are for the backward pass. */
+/* What the elements of a line share, forward and backward. */
 typedef struct {
     kerf_polynomial mean, scale; /* the scale is 1 / sqrt(variance + eps) */
-    kerf_polynomial grad_mean, projection;
 } statistics;
+
+typedef struct {
+    kerf_polynomial mean, projection; /* mean(g) and mean(g * normalized) */
+} grad_statistics;
 
 static kerf_moments moments_for(const kerf_reference *reference, const kerf_norm *norm,
                                 const kerf_line *line)
@@ -107,41 +108,51 @@ static kerf_polynomial weighted_grad(const kerf_reference *reference, const kerf
 }
 
 static statistics statistics_at(const kerf_reference *reference, const kerf_norm *norm,
-                                int64_t position, bool backward)
+                                int64_t position)
 {
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
     const kerf_line line = kerf_norm_line(norm, position);
-    const size_t size = backward ? sizeof(statistics) : offsetof(statistics, grad_mean);
-    statistics shared = {0};
-    if (kerf_recall(reference, line.origin, &shared, size))
-        return shared;
-    const kerf_moments moments = moments_for(reference, norm, &line);
-    const kerf_real padded = kerf_add(arithmetic, moments.variance, kerf_exact(norm->eps));
-    shared.scale = kerf_poly_factor(arithmetic, inverse_root(arithmetic, padded));
-    if (norm->centered)
-        shared.mean = kerf_poly_factor(arithmetic, moments.mean);
-    if (backward && !norm->given) {
-        const kerf_polynomial share = kerf_poly_factor(
-            arithmetic, kerf_div(arithmetic, kerf_exact(1), kerf_exact((long double)line.length)));
-        for (int64_t i = 0; i < line.length; i++) {
-            const int64_t at = kerf_line_at(&line, i);
-            const kerf_polynomial grad = kerf_poly_mul(weighted_grad(reference, norm, at), share);
-            if (norm->centered)
-                shared.grad_mean = kerf_poly_add(shared.grad_mean, grad);
-            shared.projection = kerf_poly_add(
-                shared.projection, kerf_poly_mul(grad, normalized(reference, &shared, at)));
-        }
+    /* The weight's gradient visits every line in turn, so each takes only one slot of the memo. */
+    bool known;
+    kerf_real *pair = kerf_remember(reference, line.origin, &known);
+    if (!known) {
+        const kerf_moments moments = moments_for(reference, norm, &line);
+        pair[0] = moments.mean;
+        pair[1] =
+            inverse_root(arithmetic, kerf_add(arithmetic, moments.variance, kerf_exact(norm->eps)));
     }
-    kerf_keep(reference, line.origin, &shared, size);
-    return shared;
+    return (statistics){norm->centered ? kerf_poly_factor(arithmetic, pair[0])
+                                       : (kerf_polynomial){0},
+                        kerf_poly_factor(arithmetic, pair[1])};
+}
+
+static grad_statistics grad_statistics_at(const kerf_reference *reference, const kerf_norm *norm,
+                                          const statistics *shared, int64_t position)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const kerf_line line = kerf_norm_line(norm, position);
+    const int64_t key = -1 - line.origin; /* apart from those of statistics_at */
+    grad_statistics sums = {0};
+    if (kerf_recall(reference, key, &sums, sizeof sums))
+        return sums;
+    const kerf_polynomial share = kerf_poly_factor(
+        arithmetic, kerf_div(arithmetic, kerf_exact(1), kerf_exact((long double)line.length)));
+    for (int64_t i = 0; i < line.length; i++) {
+        const int64_t at = kerf_line_at(&line, i);
+        const kerf_polynomial grad = kerf_poly_mul(weighted_grad(reference, norm, at), share);
+        if (norm->centered)
+            sums.mean = kerf_poly_add(sums.mean, grad);
+        sums.projection =
+            kerf_poly_add(sums.projection, kerf_poly_mul(grad, normalized(reference, shared, at)));
+    }
+    kerf_keep(reference, key, &sums, sizeof sums);
+    return sums;
 }
 
 /* output = normalized * weight + bias */
-kerf_real kerf_norm_output(const kerf_reference *reference, const kerf_norm *norm,
-                           const int64_t *index)
+static kerf_real output(const kerf_reference *reference, const kerf_norm *norm, int64_t at)
 {
-    const int64_t at = kerf_position(reference, KERF_NORM_INPUT, index);
-    const statistics shared = statistics_at(reference, norm, at, false);
+    const statistics shared = statistics_at(reference, norm, at);
     kerf_polynomial y = weighted(reference, norm, normalized(reference, &shared, at), at);
     if (norm->biased)
         y = kerf_poly_add(y, kerf_poly_at(reference, KERF_NORM_BIAS, channel_of(norm, at)));
@@ -153,25 +164,24 @@ kerf_real kerf_norm_output(const kerf_reference *reference, const kerf_norm *nor
  * statistics are given. */
 static kerf_real input_gradient(const kerf_reference *reference, const kerf_norm *norm, int64_t at)
 {
-    const statistics shared = statistics_at(reference, norm, at, true);
+    const statistics shared = statistics_at(reference, norm, at);
     kerf_polynomial g = weighted_grad(reference, norm, at);
-    if (!norm->given)
-        g = kerf_poly_sub(kerf_poly_sub(g, shared.grad_mean),
-                          kerf_poly_mul(normalized(reference, &shared, at), shared.projection));
+    if (!norm->given) {
+        const grad_statistics sums = grad_statistics_at(reference, norm, &shared, at);
+        g = kerf_poly_sub(kerf_poly_sub(g, sums.mean),
+                          kerf_poly_mul(normalized(reference, &shared, at), sums.projection));
+    }
     return kerf_poly_total(&reference->arithmetic, kerf_poly_mul(shared.scale, g));
 }
 
 /* Over a channel, grad_weight = sum(grad_output * normalized) and grad_bias = sum(grad_output). */
-kerf_real kerf_norm_gradient(const kerf_reference *reference, const kerf_norm *norm,
-                             const int64_t *index)
+static kerf_real affine_gradient(const kerf_reference *reference, const kerf_norm *norm,
+                                 int64_t channel)
 {
-    const int64_t position = kerf_position(reference, reference->output, index);
-    if (reference->output == KERF_NORM_GRAD_INPUT)
-        return input_gradient(reference, norm, position);
     kerf_polynomial sum = {0};
     for (int64_t outer = 0; outer < norm->outer && norm->inner > 0; outer++) {
-        const int64_t start = (outer * norm->channels + position) * norm->inner;
-        const statistics shared = statistics_at(reference, norm, start, true);
+        const int64_t start = (outer * norm->channels + channel) * norm->inner;
+        const statistics shared = statistics_at(reference, norm, start);
         for (int64_t at = start; at < start + norm->inner; at++) {
             kerf_polynomial term = kerf_poly_at(reference, KERF_NORM_GRAD_OUTPUT, at);
             if (reference->output == KERF_NORM_GRAD_WEIGHT)
@@ -180,4 +190,13 @@ kerf_real kerf_norm_gradient(const kerf_reference *reference, const kerf_norm *n
         }
     }
     return kerf_poly_total(&reference->arithmetic, sum);
+}
+
+kerf_real kerf_norm_element(const kerf_reference *reference, kerf_norm norm, const int64_t *index)
+{
+    const int64_t position = kerf_position(reference, reference->output, index);
+    if (!norm.backward)
+        return output(reference, &norm, position);
+    return reference->output == KERF_NORM_GRAD_INPUT ? input_gradient(reference, &norm, position)
+                                                     : affine_gradient(reference, &norm, position);
 }

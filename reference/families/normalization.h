@@ -33,21 +33,17 @@ typedef struct kerf_norm {
     int64_t group; /* so many neighbouring channels share their statistics */
     bool pooled;   /* and so do all outer indices */
     bool centered; /* the mean is subtracted, and there is a tensor for the bias */
-    bool weighted, biased;
+    bool weighted, biased, backward;
     double eps;
     int given; /* the tensor of each channel's mean, before that of its variance; 0 for none */
 } kerf_norm;
 
-int64_t kerf_norm_shape(const kerf_norm *norm, kerf_shape *shapes);
-int64_t kerf_norm_grad_shape(const kerf_norm *norm, kerf_shape *shapes);
+int64_t kerf_norm_shape(kerf_norm norm, kerf_shape *shapes);
 
 /* The elements that share their statistics with the one at `position`. */
 kerf_line kerf_norm_line(const kerf_norm *norm, int64_t position);
 
-/* An element of the output, and one of any of the gradients. */
-kerf_real kerf_norm_output(const kerf_reference *reference, const kerf_norm *norm,
-                           const int64_t *index);
-kerf_real kerf_norm_gradient(const kerf_reference *reference, const kerf_norm *norm,
-                             const int64_t *index);
+/* An element of the output, or of any of the gradients. */
+kerf_real kerf_norm_element(const kerf_reference *reference, kerf_norm norm, const int64_t *index);
 
 #endif

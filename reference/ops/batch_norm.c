@@ -36,6 +36,7 @@ static kerf_norm describe(const kerf_args *args)
                       .inner = 1,
                       .group = 1,
                       .pooled = true,
+                      .backward = args->op->tensors == grad_tensors,
                       .centered = true,
                       .weighted = p[WEIGHT].value,
                       .biased = p[BIAS].value,
@@ -51,8 +52,7 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     const kerf_norm norm = describe(args);
     const int running = running_mean(args);
     shapes[running] = shapes[running + 1] = norm.affine;
-    return running == RUNNING_MEAN ? kerf_norm_shape(&norm, shapes)
-                                   : kerf_norm_grad_shape(&norm, shapes);
+    return kerf_norm_shape(norm, shapes);
 }
 
 static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
@@ -87,16 +87,10 @@ static kerf_real updated(const kerf_reference *reference, const kerf_norm *norm,
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
     const kerf_norm norm = describe(&reference->args);
-    if (reference->output == KERF_NORM_OUTPUT)
-        return kerf_norm_output(reference, &norm, index);
+    if (norm.backward || reference->output == KERF_NORM_OUTPUT)
+        return kerf_norm_element(reference, norm, index);
     return norm.given ? kerf_exact(kerf_at(reference, reference->output, index))
                       : updated(reference, &norm, index[0]);
-}
-
-static kerf_real gradient(const kerf_reference *reference, const int64_t *index)
-{
-    const kerf_norm norm = describe(&reference->args);
-    return kerf_norm_gradient(reference, &norm, index);
 }
 
 const kerf_op kerf_op_batch_norm = {
@@ -122,5 +116,5 @@ const kerf_op kerf_op_batch_norm_backward = {
     .shape = shape,
     .landmarks = kerf_square_landmarks,
     .constrain = constrain,
-    .real = gradient,
+    .real = element,
 };

@@ -24,6 +24,7 @@ static kerf_norm describe(const kerf_args *args)
                        .channels = channels,
                        .inner = p[SIZE].at[0] * p[SIZE].at[1],
                        .group = p[GROUP_CHANNELS].value,
+                       .backward = args->op->tensors == kerf_norm_grad_tensors,
                        .centered = true,
                        .weighted = p[WEIGHT].value,
                        .biased = p[BIAS].value,
@@ -32,26 +33,12 @@ static kerf_norm describe(const kerf_args *args)
 
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 {
-    const kerf_norm norm = describe(args);
-    return kerf_norm_shape(&norm, shapes);
+    return kerf_norm_shape(describe(args), shapes);
 }
 
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
-    const kerf_norm norm = describe(&reference->args);
-    return kerf_norm_output(reference, &norm, index);
-}
-
-static int64_t grad_shape(const kerf_args *args, kerf_shape *shapes)
-{
-    const kerf_norm norm = describe(args);
-    return kerf_norm_grad_shape(&norm, shapes);
-}
-
-static kerf_real gradient(const kerf_reference *reference, const int64_t *index)
-{
-    const kerf_norm norm = describe(&reference->args);
-    return kerf_norm_gradient(reference, &norm, index);
+    return kerf_norm_element(reference, describe(&reference->args), index);
 }
 
 const kerf_op kerf_op_group_norm = {
@@ -73,7 +60,7 @@ const kerf_op kerf_op_group_norm_backward = {
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = kerf_norm_grad_tensors,
-    .shape = grad_shape,
+    .shape = shape,
     .landmarks = kerf_square_landmarks,
-    .real = gradient,
+    .real = element,
 };

@@ -23,6 +23,8 @@ static kerf_norm describe(const kerf_args *args)
                       .outer = 1,
                       .channels = 1,
                       .inner = 1,
+                      .backward = args->op->tensors == kerf_norm_grad_tensors ||
+                                  args->op->tensors == rms_grad_tensors,
                       .centered = centered,
                       .weighted = p[WEIGHT].value,
                       .biased = centered && p[BIAS].value,
@@ -42,26 +44,12 @@ static kerf_norm describe(const kerf_args *args)
 
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 {
-    const kerf_norm norm = describe(args);
-    return kerf_norm_shape(&norm, shapes);
+    return kerf_norm_shape(describe(args), shapes);
 }
 
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
-    const kerf_norm norm = describe(&reference->args);
-    return kerf_norm_output(reference, &norm, index);
-}
-
-static int64_t grad_shape(const kerf_args *args, kerf_shape *shapes)
-{
-    const kerf_norm norm = describe(args);
-    return kerf_norm_grad_shape(&norm, shapes);
-}
-
-static kerf_real gradient(const kerf_reference *reference, const int64_t *index)
-{
-    const kerf_norm norm = describe(&reference->args);
-    return kerf_norm_gradient(reference, &norm, index);
+    return kerf_norm_element(reference, describe(&reference->args), index);
 }
 
 const kerf_op kerf_op_layer_norm = {
@@ -83,9 +71,9 @@ const kerf_op kerf_op_layer_norm_backward = {
     .dtypes = KERF_FLOATS,
     .params = params,
     .tensors = kerf_norm_grad_tensors,
-    .shape = grad_shape,
+    .shape = shape,
     .landmarks = kerf_square_landmarks,
-    .real = gradient,
+    .real = element,
 };
 
 const kerf_op kerf_op_rms_norm = {
@@ -107,7 +95,7 @@ const kerf_op kerf_op_rms_norm_backward = {
     .dtypes = KERF_FLOATS,
     .params = rms_params,
     .tensors = rms_grad_tensors,
-    .shape = grad_shape,
+    .shape = shape,
     .landmarks = kerf_square_landmarks,
-    .real = gradient,
+    .real = element,
 };

@@ -1,6 +1,7 @@
 /* Attention. Each of the `heads` of key and value serves `group` neighbouring heads of query. */
 #include "reference/families/exponentials.h"
 #include "reference/families/polynomial.h"
+#include "reference/memo.h"
 
 enum { BATCH, HEADS, GROUP, QUERIES, KEYS, HEAD_SIZE, VALUE_SIZE, SCALE, MASK, CAUSAL };
 enum { QUERY, KEY, VALUE, BOOLEAN_MASK, ADDITIVE_MASK, OUTPUT };
@@ -53,8 +54,9 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     shapes[BOOLEAN_MASK] = p[MASK].value == BOOLEAN ? mask : (kerf_shape){.rank = 1};
     shapes[ADDITIVE_MASK] = p[MASK].value == ADDITIVE ? mask : (kerf_shape){.rank = 1};
     shapes[OUTPUT] = (kerf_shape){4, {batch, heads, p[QUERIES].value, p[VALUE_SIZE].value}};
-    const int64_t shared = 2 * p[HEAD_SIZE].value + KERF_EXP_COST;
-    return keys * (2 + shared / kerf_max(p[VALUE_SIZE].value, 1));
+    /* A row's elements share its weights, if the memo can hold them. */
+    const int64_t sharers = keys < KERF_MEMO_SLOTS ? kerf_max(p[VALUE_SIZE].value, 1) : 1;
+    return keys * (4 + (2 * p[HEAD_SIZE].value + KERF_EXP_COST) / sharers);
 }
 
 /* One query: its row among all rows of the output, its place in its head, and the row of the first

@@ -12,7 +12,7 @@ def exp(x):
 
 
 def online(scores, values, exp=exp):
-    """Along the last axis of `scores`: the largest, the weights' sum, and that of weights * values."""
+    """Along the last axis: the largest score, and the sums of weights and of weights * values."""
     largest = np.full(scores.shape[:-1] + (1,), -np.inf, np.float32)
     total = weighted = np.zeros_like(largest)
     for j in range(scores.shape[-1]):

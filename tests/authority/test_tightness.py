@@ -5,13 +5,17 @@ import json
 import judge
 import numpy as np
 import pytest
-import torch_norms  # noqa: F401, it registers the checks that are perturbed here
-import torch_reductions  # noqa: F401
+import torch_norms
+import torch_reductions
 
-OPS = """mean prod var logsumexp cumsum softmax log_softmax softmax_backward log_softmax_backward
-layer_norm rms_norm group_norm batch_norm layer_norm_backward rms_norm_backward group_norm_backward
-batch_norm_backward rope scaled_dot_product_attention cdist cdist_backward""".split()
-CHECKS = [check for check in judge.GENERATED if check.op in OPS and check.dtype == "f32"]
+UNROUNDED = {"amax", "amin", "any", "all", "argmax", "argmin", "sort", "topk"}
+CHECKS = [
+    check
+    for check in judge.GENERATED
+    if check.compute.__module__ in (torch_norms.__name__, torch_reductions.__name__)
+    and check.dtype == "f32"
+    and check.op not in UNROUNDED
+]
 
 
 def everyday_cases(check):

@@ -31,12 +31,12 @@ def batch_norm(torch, case, input, weight, bias=None, running=None, momentum=0):
     return torch.batch_norm(input, weight, bias, *running, case.training, momentum, case.eps, False)
 
 
-def checks(op, **settings):
+def checks(op):
     """Registers a check in f64 and f32, and one in bf16."""
 
     def register(compute):
-        torch_computes(op, "f64 f32", **settings)(compute)
-        return torch_computes(op, "bf16", contract=IN_BF16, **settings)(compute)
+        torch_computes(op, "f64 f32")(compute)
+        return torch_computes(op, "bf16", contract=IN_BF16)(compute)
 
     return register
 
@@ -89,7 +89,9 @@ def rope(torch, case):
     return output
 
 
-@checks("scaled_dot_product_attention")
+# oneDNN's bf16 matrix product flushes subnormals.
+@torch_computes("scaled_dot_product_attention", "f64 f32")
+@torch_computes("scaled_dot_product_attention", "bf16", contract=f"{IN_BF16}\nflush_to_zero = true")
 def attention(torch, case):
     query = case["query"]
     key, value = (case[name].repeat_interleave(case.group, 1) for name in ("key", "value"))

@@ -98,7 +98,9 @@ static kerf_region *region_of(const inquiry *q, const kerf_case *it)
 
 static bool is_taken(const void *context, const kerf_case *it)
 {
-    return region_of(context, it) != NULL;
+    const inquiry *q = context;
+    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->probe.signature, it) !=
+           NULL;
 }
 
 /* A case that starts outside the known regions stays outside them, so that it cannot drift into a
@@ -152,11 +154,11 @@ static bool shares_core(const inquiry *q, const kerf_region *region)
 {
     const kerf_finding *finding = region->finding;
     if (finding->kernel != q->kernel || !finding->smallest || finding->exotic ||
-        !kerf_same_signature(&finding->signature, &q->verdict.signature) ||
-        kerf_core_is_exotic(&q->trigger, &q->it))
+        !kerf_same_signature(&finding->signature, &q->verdict.signature))
         return false;
     return kerf_core_is_within(&region->trigger, &q->it) ||
-           kerf_core_is_within(&q->trigger, finding->smallest);
+           (!kerf_core_is_exotic(&q->trigger, &q->it) &&
+            kerf_core_is_within(&q->trigger, finding->smallest));
 }
 
 /* The finding that the minimized case is another form of: it has the same core, or faults at the
@@ -208,7 +210,8 @@ static void enter_region(const inquiry *q, kerf_finding *finding, uint64_t hash)
                            hash);
     for (int i = 0; i < q->probe.sites.count; i++)
         kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
-    finding->exotic |= kerf_core_is_exotic(&q->trigger, &q->it);
+    if (!finding->smallest)
+        finding->exotic = kerf_core_is_exotic(&q->trigger, &q->it);
     if (is_smallest_yet(finding, &q->it)) {
         finding->smallest = kerf_resize(finding->smallest, 1, sizeof *finding->smallest);
         kerf_case_copy(finding->smallest, &q->it);

@@ -8,7 +8,7 @@ enum { RUNNING_MEAN = KERF_NORM_OUTPUT + 1, GRAD_RUNNING_MEAN = KERF_NORM_GRAD_B
 
 /* clang-format off */
 #define SHARED_PARAMS {"rank", KERF_RANK, .plain = 2, .min = 2}, KERF_SHAPE_PARAM, KERF_EPS_PARAM, \
-    KERF_FLAG_PARAM("weight"), KERF_FLAG_PARAM("bias"), KERF_FLAG_PARAM("training")
+    KERF_FLAG_PARAM("has_weight"), KERF_FLAG_PARAM("has_bias"), KERF_FLAG_PARAM("training")
 
 static const kerf_param params[] = {
     SHARED_PARAMS, {"momentum", KERF_SCALAR, .optional = true, .range = kerf_fraction_range}, {0}};

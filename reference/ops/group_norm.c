@@ -9,8 +9,8 @@ static const kerf_param params[] = {
     [GROUP_CHANNELS] = {"group_channels", KERF_SIZE, .plain = 1, .min = 1},
     [SIZE] = {"size", KERF_SIZE, 2, .plain = 1},
     [EPS] = KERF_EPS_PARAM,
-    [WEIGHT] = KERF_FLAG_PARAM("weight"),
-    [BIAS] = KERF_FLAG_PARAM("bias"),
+    [WEIGHT] = KERF_FLAG_PARAM("has_weight"),
+    [BIAS] = KERF_FLAG_PARAM("has_bias"),
     {0},
 };
 

@@ -6,10 +6,10 @@ enum { RANK, SHAPE, AXIS, EPS, WEIGHT, BIAS };
 
 /* clang-format off */
 #define SHARED_PARAMS KERF_RANK_PARAM(1), KERF_SHAPE_PARAM, KERF_LINE_AXIS_PARAM, KERF_EPS_PARAM, \
-    KERF_FLAG_PARAM("weight")
+    KERF_FLAG_PARAM("has_weight")
 /* clang-format on */
 
-static const kerf_param params[] = {SHARED_PARAMS, KERF_FLAG_PARAM("bias"), {0}};
+static const kerf_param params[] = {SHARED_PARAMS, KERF_FLAG_PARAM("has_bias"), {0}};
 static const kerf_param rms_params[] = {SHARED_PARAMS, {0}};
 
 static const kerf_operand rms_tensors[] = {{"input"}, {"weight"}, {"output", KERF_OUTPUT}, {0}};

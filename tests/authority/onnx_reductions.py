@@ -58,7 +58,7 @@ def topk(attributes, inputs, outputs):
 
 
 def affine(attributes, inputs):
-    params = {"eps": attributes.get("epsilon", 1e-5), "weight": True, "bias": True}
+    params = {"eps": attributes.get("epsilon", 1e-5), "has_weight": True, "has_bias": True}
     return params, dict(zip(("input", "weight", "bias"), inputs[:3], strict=True))
 
 

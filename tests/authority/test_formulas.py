@@ -68,10 +68,10 @@ def folded_layer_norm(moments):
             return x
         rows = x.reshape(-1, np.prod(x.shape[case.axis :]))
         mean, variance = moments(rows)
-        scale = (case["weight"].ravel() if case.weight else ONE) / np.sqrt(
+        scale = (case["weight"].ravel() if case.has_weight else ONE) / np.sqrt(
             variance + np.float32(case.eps)
         )
-        shift = (case["bias"].ravel() if case.bias else np.float32(0)) - mean * scale
+        shift = (case["bias"].ravel() if case.has_bias else np.float32(0)) - mean * scale
         return (rows * scale + shift).reshape(x.shape)
 
     return compute

@@ -6,8 +6,8 @@ from torch_reductions import IN_BF16
 
 def operands(case):
     """The input, and those of the weight and the bias that the case uses."""
-    tensors = {"input": case["input"], "weight": case["weight"] if case.weight else None}
-    if case.description["params"].get("bias"):
+    tensors = {"input": case["input"], "weight": case["weight"] if case.has_weight else None}
+    if case.description["params"].get("has_bias"):
         tensors["bias"] = case["bias"] if "bias" in case.arrays else case["grad_bias"].zero_()
     return tensors
 
@@ -54,7 +54,7 @@ def check_gradients(norm):
         if tensors["input"].numel() == 0:
             return None
         # PyTorch's group norm has no gradient for a bias without a weight.
-        if norm is group_norm and case.bias and not case.weight:
+        if norm is group_norm and case.has_bias and not case.has_weight:
             return None
         leaves = {name: x.requires_grad_() for name, x in tensors.items() if x is not None}
         norm(torch, case, **tensors).backward(case["grad_output"])

@@ -76,7 +76,9 @@ kerf_real kerf_mul(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
     b = kerf_stored(arithmetic, b);
     kerf_real product = {a.value * b.value, 0, a.doubts | b.doubts};
     if (!isfinite(product.value)) {
-        if (arithmetic->contract.skips_zeros && (may_be_zero(a) || may_be_zero(b)))
+        /* A flushed alpha is zero to the kernel, which then need not read the other factor. */
+        if (may_flush(arithmetic, a.value) || may_flush(arithmetic, b.value) ||
+            (arithmetic->contract.skips_zeros && (may_be_zero(a) || may_be_zero(b))))
             return (kerf_real){0, 0, product.doubts | KERF_MAY_OVERFLOW};
         if ((a.error != 0 && may_be_zero(a)) || (b.error != 0 && may_be_zero(b)))
             product.doubts |= KERF_MAY_OVERFLOW;

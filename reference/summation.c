@@ -66,11 +66,25 @@ static long double underflow_error(const kerf_arithmetic *arithmetic, scale by, 
     return 3 * (long double)(sum->terms + rest->terms) * arithmetic->tiny * later;
 }
 
+/* A kernel that flushes takes a subnormal alpha or beta for zero, and then need not read what it
+ * scales. That is the factor of a whole sum, or one side of a lone product. */
+static bool may_go_unread(const kerf_arithmetic *arithmetic, long double factor,
+                          const kerf_sum *sum)
+{
+    return arithmetic->contract.flush_to_zero &&
+           (fabsl(factor) < arithmetic->min_normal ||
+            (sum->terms == 1 && sum->inverse_partner * arithmetic->min_normal > 1));
+}
+
 /* Adds the terms that have a NaN or an infinity for a factor. */
 static kerf_real with_specials(const kerf_arithmetic *arithmetic, kerf_real finite,
                                long double factor, const kerf_sum *sum)
 {
     const kerf_contract *contract = &arithmetic->contract;
+    if ((sum->zero_times_special || sum->special != 0) && may_go_unread(arithmetic, factor, sum)) {
+        finite.doubts |= KERF_MAY_OVERFLOW;
+        return finite;
+    }
     if (sum->zero_times_special) {
         if (contract->skips_zeros)
             finite.doubts |= KERF_MAY_BE_NAN;

@@ -2,6 +2,8 @@
 
 #include "harness/case/fill.h"
 
+#include <stdlib.h>
+
 int kerf_list_slots(const kerf_domain *domain, const kerf_case *it, unsigned kinds,
                     kerf_slot *slots)
 {
@@ -113,6 +115,8 @@ void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, ke
     else
         value = kerf_one_in(random, 5) ? (int64_t)about->plain
                                        : kerf_between(random, 0, kerf_max(bounds.max, 0));
+    if (about->kind == KERF_COUNT && bounds.min < 0 && about->plain >= 0 && kerf_one_in(random, 2))
+        value = -value;
     *kerf_slot_in(it, slot) = fold_into(value, bounds, random);
 }
 
@@ -133,6 +137,17 @@ void kerf_draw_layout(kerf_layout *layout, kerf_random *random)
         layout->order[depth] = layout->order[other];
         layout->order[other] = (uint8_t)depth;
     }
+}
+
+void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random)
+{
+    kerf_geometry geometry;
+    if (!kerf_case_geometry(it, &geometry) || geometry.tensors[tensor].rank < 2)
+        return;
+    const kerf_tensor *view = &geometry.tensors[tensor];
+    const int64_t stride = llabs(view->strides[geometry.order[tensor][view->rank - 2]]);
+    const int64_t multiple = INT64_C(1) << kerf_between(random, 2, kerf_one_in(random, 3) ? 16 : 6);
+    it->tensors[tensor].layout.gap[1] += (int32_t)((multiple - stride % multiple) % multiple);
 }
 
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random)

@@ -40,6 +40,9 @@ kerf_scale kerf_draw_scale(kerf_random *random);
 void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, kerf_scale scale,
                     kerf_random *random);
 void kerf_draw_layout(kerf_layout *layout, kerf_random *random);
+/* Rounds the row stride of a valid case's tensor up to a power of two or a multiple of one, as
+ * callers do for alignment, and as kernels test for. The case needs fitting again. */
+void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random);
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random);
 void kerf_draw_in_place(const kerf_domain *domain, kerf_case *it, kerf_random *random);
 kerf_fill_rule kerf_draw_fill(kerf_random *random);

@@ -54,7 +54,15 @@ static bool try_generate(const kerf_domain *domain, kerf_random *random, kerf_ca
     it->heap = kerf_one_in(random, 4) ? KERF_AT_START : KERF_AT_END;
     it->canary = kerf_one_in(random, 4) ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
     kerf_draw_in_place(domain, it, random);
-    return kerf_fit(domain, it, scale, stretched, stretched_count, random);
+    if (!kerf_fit(domain, it, scale, stretched, stretched_count, random))
+        return false;
+    if (dense || !kerf_one_in(random, 8))
+        return true;
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        if (domain->layouts[tensor].gaps & 2 && kerf_one_in(random, 2))
+            kerf_draw_round_rows(it, tensor, random);
+    return kerf_fit(domain, it, scale > KERF_EDGY ? scale : KERF_EDGY, stretched, stretched_count,
+                    random);
 }
 
 bool kerf_generate(const kerf_domain *domain, kerf_random *random, kerf_case *it)

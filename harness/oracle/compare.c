@@ -143,7 +143,7 @@ static void judge_element(comparison *c, const uint64_t *const *results)
     if (op->accepts) {
         const bool right = op->accepts(reference, results, c->index);
         for (int part = 0; part < parts; part++)
-            record(c, part, (judgement){.right = right, .pinned = true, .informative = true});
+            record(c, part, (judgement){.right = right, .informative = true});
     } else if (op->copy) {
         const kerf_source source = op->copy(reference, c->index);
         for (int part = 0; part < parts; part++)

@@ -21,6 +21,11 @@ static bool shrink_gap(kerf_probe *probe, kerf_case *it, int tensor, int depth)
         copy_of(it, tensor)->layout.gap[depth] = smaller;
         kerf_probe_adopt(probe, it, &candidate);
     }
+    for (int32_t step = KERF_MAX_SIZE; step > 0 && *gap > 32; step /= 2) {
+        copy_of(it, tensor)->layout.gap[depth] -= step;
+        if (step < *gap)
+            kerf_probe_adopt(probe, it, &candidate);
+    }
     return *gap != start;
 }
 

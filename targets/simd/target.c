@@ -18,8 +18,9 @@
      .layouts = "input=permuted|gapped weight=2310 output=0231|rows", .run = conv2d_##isa}, \
     {"pad_f32", "pad", KERF_F32, .takes = "mode", .layouts = "input=rows output=rows", \
      .run = pad_##isa}, \
-    {"softmax_f32", "softmax", KERF_F32, .takes = "axis", .run = softmax_##isa}, \
-    {"exp_f32", "exp", KERF_F32, .run = exp_##isa}, \
+    {"softmax_f32", "softmax", KERF_F32, .takes = "axis", .layouts = "input=in_place", \
+     .run = softmax_##isa}, \
+    {"exp_f32", "exp", KERF_F32, .layouts = "input=in_place", .run = exp_##isa}, \
     {"sum_f32", "sum", KERF_F32, .takes = "keep rank=1..", .layouts = "input=rows", \
      .run = sum_##isa}, \
     CAST("cast_f32_f16", KERF_F32, KERF_F16, isa), \

@@ -1,15 +1,118 @@
 #include "reference/families/blas.h"
 
+#include "reference/precision.h"
+
 const char *const kerf_blas_layouts[] = {"row_major", "column_major", NULL};
 const char *const kerf_blas_transposes[] = {"none", "transpose", "conjugate", NULL};
+const char *const kerf_blas_triangles[] = {"upper", "lower", NULL};
+const char *const kerf_blas_sides[] = {"left", "right", NULL};
 
-kerf_real kerf_blas_update(const kerf_reference *reference, double alpha, kerf_sum products,
+const kerf_param kerf_length_params[] = {KERF_SIZE_PARAM("n"), {0}};
+
+const kerf_operand kerf_norm_tensors[] = {
+    {.name = "x"}, {.name = "result", .role = KERF_OUTPUT}, {0}};
+
+kerf_range kerf_imaginary_range(const kerf_args *args, int axis)
+{
+    (void)axis;
+    return kerf_format_of(args->dtype)->parts == 2 ? (kerf_range){-INFINITY, INFINITY}
+                                                   : (kerf_range){0, 0};
+}
+
+int64_t kerf_norm_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    shapes[0] = kerf_vector(args->params[0].value);
+    shapes[1] = (kerf_shape){.rank = 0};
+    return args->params[0].value;
+}
+
+int64_t kerf_two_vectors_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    shapes[0] = shapes[1] = kerf_vector(args->params[0].value);
+    return 1;
+}
+
+kerf_arithmetic kerf_skipping_zeros(const kerf_reference *reference)
+{
+    kerf_arithmetic arithmetic = reference->arithmetic;
+    arithmetic.contract.skips_zeros = true;
+    return arithmetic;
+}
+
+kerf_real kerf_real_update(const kerf_arithmetic *arithmetic, double alpha, kerf_sum sum,
                            double beta, double old)
 {
     kerf_sum rest = {0};
     if (beta != 0)
         kerf_sum_product(&rest, beta, old);
-    if (alpha == 0 || (products.terms == 0 && beta == 1))
-        return kerf_sum_total(&reference->arithmetic, rest);
-    return kerf_sum_scaled(&reference->arithmetic, alpha, products, rest);
+    if (alpha == 0 || (sum.terms == 0 && beta == 1))
+        return kerf_sum_total(arithmetic, rest);
+    return kerf_sum_scaled(arithmetic, alpha, sum, rest);
+}
+
+/* The value of factor * sum + rest, with the bound that it has when the terms of other_factor *
+ * other are mixed into the same additions. */
+static kerf_real share(const kerf_arithmetic *arithmetic, double factor, kerf_sum sum,
+                       kerf_sum rest, double other_factor, const kerf_sum *other)
+{
+    /* A part of alpha * operand is itself a sum of two products. */
+    sum.largest_factor *= sum.largest_factor < DBL_MAX / 2 ? 2 : 1;
+    rest.magnitude += fabs(other_factor) * other->magnitude;
+    rest.terms += other->terms;
+    return kerf_sum_scaled(arithmetic, factor, sum, rest);
+}
+
+/* f * a + g * b + rest, which is one part of a complex update. */
+static kerf_real combined(const kerf_arithmetic *arithmetic, double f, const kerf_sum *a, double g,
+                          const kerf_sum *b, kerf_sum rest)
+{
+    if (f == 0 || g == 0)
+        return kerf_sum_scaled(arithmetic, f + g, g == 0 ? *a : *b, rest);
+    const kerf_real first = share(arithmetic, f, *a, rest, g, b);
+    rest.value = rest.special = 0;
+    const kerf_real second = share(arithmetic, g, *b, rest, f, a);
+    /* Each of the two bounds covers all the terms. */
+    kerf_real part = {first.value + second.value, fmaxl(first.error, second.error),
+                      first.doubts | second.doubts};
+    if (part.error != 0 && isfinite(part.value))
+        part.error += KERF_REFERENCE_UNIT * fabsl(part.value);
+    if ((fabsl(f) + fabsl(g)) * a->largest_factor > arithmetic->highest)
+        part.doubts |= KERF_MAY_OVERFLOW;
+    return part;
+}
+
+kerf_complex kerf_complex_update(const kerf_arithmetic *arithmetic, kerf_number alpha,
+                                 kerf_products sum, kerf_number beta, kerf_number old)
+{
+    /* A kernel may treat a factor with a zero part as a real or an imaginary number. */
+    kerf_arithmetic skipping = *arithmetic;
+    skipping.contract.skips_zeros = true;
+    kerf_products rest = {0};
+    if (!kerf_number_is(beta, 0))
+        kerf_products_add(&rest, 2, beta, old);
+    kerf_complex z;
+    if (kerf_number_is(alpha, 0) || (sum.real.terms == 0 && kerf_number_is(beta, 1)))
+        z = (kerf_complex){kerf_sum_total(&skipping, rest.real),
+                           kerf_sum_total(&skipping, rest.imaginary)};
+    else
+        z = (kerf_complex){
+            combined(&skipping, alpha.real, &sum.real, -alpha.imaginary, &sum.imaginary, rest.real),
+            combined(&skipping, alpha.real, &sum.imaginary, alpha.imaginary, &sum.real,
+                     rest.imaginary)};
+    /* One more complex product spreads a NaN or an infinity to both parts, in either class. */
+    if (z.real.doubts || z.imaginary.doubts || !isfinite(z.real.value + z.imaginary.value)) {
+        z.real.doubts |= KERF_MAY_OVERFLOW;
+        z.imaginary.doubts |= KERF_MAY_OVERFLOW;
+    }
+    return z;
+}
+
+kerf_complex kerf_diagonal_update(const kerf_arithmetic *arithmetic, double alpha,
+                                  const kerf_products *sum, double beta, kerf_number old)
+{
+    if ((alpha == 0 || sum->real.terms == 0) && beta == 1)
+        return kerf_unchanged(old);
+    const kerf_complex z = kerf_complex_update(arithmetic, (kerf_number){alpha, 0}, *sum,
+                                               (kerf_number){beta, 0}, (kerf_number){old.real, 0});
+    return (kerf_complex){z.real, kerf_exact(0)};
 }

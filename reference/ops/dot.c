@@ -1,9 +1,10 @@
 #include "reference/families/blas.h"
 
-enum { N };
+enum { N, CONJUGATE };
 enum { X, Y, RESULT };
 
-static const kerf_param params[] = {[N] = KERF_SIZE_PARAM("n"), {0}};
+static const kerf_param params[] = {
+    [N] = KERF_SIZE_PARAM("n"), [CONJUGATE] = KERF_FLAG_PARAM("conjugate"), {0}};
 
 static const kerf_operand tensors[] = {[X] = {.name = "x"},
                                        [Y] = {.name = "y"},
@@ -17,23 +18,30 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return args->params[N].value;
 }
 
-/* result = sum over i of x[i] * y[i] */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+/* result = sum over i of x[i] * y[i], with x conjugated on request */
+KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
 {
     (void)index;
-    kerf_sum sum = {0};
-    for (int64_t i = 0; i < reference->args.params[N].value; i++)
-        kerf_sum_product(&sum, kerf_scalar_at(reference, X, i), kerf_scalar_at(reference, Y, i));
-    return kerf_sum_total(&reference->arithmetic, sum);
+    const kerf_value *p = reference->args.params;
+    kerf_products sum = {0};
+    for (int64_t i = 0; i < p[N].value; i++)
+        kerf_products_add(
+            &sum, parts,
+            kerf_conjugate_if(p[CONJUGATE].value, kerf_number_at(reference, parts, X, i)),
+            kerf_number_at(reference, parts, Y, i));
+    return kerf_products_total(&reference->arithmetic, parts, &sum);
 }
+
+KERF_FORMS(element)
 
 const kerf_op kerf_op_dot = {
     .name = "dot",
     .formula = "result = x . y",
     .authority = "Netlib",
-    .dtypes = KERF_FLOATS,
+    .dtypes = KERF_BLAS_DTYPES,
     .params = params,
     .tensors = tensors,
     .shape = shape,
-    .real = element,
+    .real = element_real,
+    .complex_pair = element_complex,
 };

@@ -1,6 +1,6 @@
 #include "reference/families/blas.h"
 
-enum { LAYOUT, TRANS_A, TRANS_B, M, N, K, ALPHA, BETA, END };
+enum { LAYOUT, TRANS_A, TRANS_B, M, N, K, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, END };
 enum { A, B, C };
 
 static const kerf_param params[] = {
@@ -12,6 +12,8 @@ static const kerf_param params[] = {
     [K] = KERF_SIZE_PARAM("k"),
     [ALPHA] = KERF_SCALAR_PARAM("alpha", 1),
     [BETA] = KERF_SCALAR_PARAM("beta", 0),
+    [ALPHA_IMAG] = KERF_IMAGINARY_PARAM("alpha_imag"),
+    [BETA_IMAG] = KERF_IMAGINARY_PARAM("beta_imag"),
     [END] = {0},
 };
 
@@ -28,24 +30,29 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 }
 
 /* c[i, j] = alpha * sum over l of op(a)[i, l] * op(b)[l, j] + beta * c[i, j] */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
 {
     const kerf_value *p = reference->args.params;
-    kerf_sum sum = {0};
+    kerf_products sum = {0};
     for (int64_t l = 0; l < p[K].value; l++)
-        kerf_sum_product(&sum, kerf_matrix_at(reference, A, p[TRANS_A].value, index[0], l),
-                         kerf_matrix_at(reference, B, p[TRANS_B].value, l, index[1]));
-    return kerf_blas_update(reference, p[ALPHA].real, sum, p[BETA].real,
-                            kerf_at(reference, C, index));
+        kerf_products_add(&sum, parts,
+                          kerf_matrix_at(reference, parts, A, p[TRANS_A].value, index[0], l),
+                          kerf_matrix_at(reference, parts, B, p[TRANS_B].value, l, index[1]));
+    return kerf_blas_update(
+        &reference->arithmetic, parts, kerf_number_param(reference, ALPHA, ALPHA_IMAG), &sum,
+        kerf_number_param(reference, BETA, BETA_IMAG), kerf_old_at(reference, parts, C, index));
 }
+
+KERF_FORMS(element)
 
 const kerf_op kerf_op_gemm = {
     .name = "gemm",
     .formula = "c = alpha * op(a) op(b) + beta * c",
     .authority = "Netlib",
-    .dtypes = KERF_FLOATS,
+    .dtypes = KERF_BLAS_DTYPES,
     .params = params,
     .tensors = tensors,
     .shape = shape,
-    .real = element,
+    .real = element_real,
+    .complex_pair = element_complex,
 };

@@ -1,6 +1,6 @@
 #include "reference/families/blas.h"
 
-enum { LAYOUT, TRANS, M, N, ALPHA, BETA, END };
+enum { LAYOUT, TRANS, M, N, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, END };
 enum { A, X, Y };
 
 /* As in BLAS, m and n are the rows and columns of a as it is stored. */
@@ -11,6 +11,8 @@ static const kerf_param params[] = {
     [N] = KERF_SIZE_PARAM("n"),
     [ALPHA] = KERF_SCALAR_PARAM("alpha", 1),
     [BETA] = KERF_SCALAR_PARAM("beta", 0),
+    [ALPHA_IMAG] = KERF_IMAGINARY_PARAM("alpha_imag"),
+    [BETA_IMAG] = KERF_IMAGINARY_PARAM("beta_imag"),
     [END] = {0},
 };
 
@@ -27,28 +29,34 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 }
 
 /* y[i] = alpha * sum over j of op(a)[i, j] * x[j] + beta * y[i] */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
 {
     const kerf_value *p = reference->args.params;
     const int64_t length = reference->args.tensors[X].shape[0];
-    const double old = kerf_at(reference, Y, index);
+    const kerf_number old = kerf_old_at(reference, parts, Y, index);
     /* Netlib returns at once from an empty matrix, without scaling y. */
     if (length == 0)
-        return kerf_exact(old);
-    kerf_sum sum = {0};
+        return kerf_unchanged(old);
+    kerf_products sum = {0};
     for (int64_t j = 0; j < length; j++)
-        kerf_sum_product(&sum, kerf_matrix_at(reference, A, p[TRANS].value, index[0], j),
-                         kerf_scalar_at(reference, X, j));
-    return kerf_blas_update(reference, p[ALPHA].real, sum, p[BETA].real, old);
+        kerf_products_add(&sum, parts,
+                          kerf_matrix_at(reference, parts, A, p[TRANS].value, index[0], j),
+                          kerf_number_at(reference, parts, X, j));
+    return kerf_blas_update(&reference->arithmetic, parts,
+                            kerf_number_param(reference, ALPHA, ALPHA_IMAG), &sum,
+                            kerf_number_param(reference, BETA, BETA_IMAG), old);
 }
+
+KERF_FORMS(element)
 
 const kerf_op kerf_op_gemv = {
     .name = "gemv",
     .formula = "y = alpha * op(a) x + beta * y",
     .authority = "Netlib",
-    .dtypes = KERF_FLOATS,
+    .dtypes = KERF_BLAS_DTYPES,
     .params = params,
     .tensors = tensors,
     .shape = shape,
-    .real = element,
+    .real = element_real,
+    .complex_pair = element_complex,
 };

@@ -1,29 +1,15 @@
 #include "reference/families/blas.h"
 
 enum { N };
-enum { X, RESULT };
-
-static const kerf_param params[] = {[N] = KERF_SIZE_PARAM("n"), {0}};
-
-static const kerf_operand tensors[] = {
-    [X] = {.name = "x"}, [RESULT] = {.name = "result", .role = KERF_OUTPUT}, {0}};
+enum { X };
 
 /* Where squares overflow and underflow in f32 and f64, and where Blue's algorithm rescales. */
 static const double landmarks[] = {0x1p64, 0x1p-63, 0x1p52, 0x1p512, 0x1p-511, 0x1p486, 0};
 
-static int64_t shape(const kerf_args *args, kerf_shape *shapes)
+/* sqrt(sum over the n scalars of x[i]^2), without overflow or underflow on the way */
+static kerf_real norm_of(const kerf_reference *reference, int64_t n)
 {
-    shapes[X] = kerf_vector(args->params[N].value);
-    shapes[RESULT] = (kerf_shape){.rank = 0};
-    return args->params[N].value;
-}
-
-/* result = sqrt(sum over i of x[i]^2), without overflow or underflow on the way */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
-{
-    (void)index;
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
-    const int64_t n = reference->args.params[N].value;
     long double squares = 0;
     int64_t infinities = 0;
     for (int64_t i = 0; i < n; i++) {
@@ -51,14 +37,23 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     return result;
 }
 
+KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
+{
+    (void)index;
+    return (kerf_complex){norm_of(reference, parts * reference->args.params[N].value)};
+}
+
+KERF_FORMS(element)
+
 const kerf_op kerf_op_nrm2 = {
     .name = "nrm2",
     .formula = "result = sqrt(x . x)",
     .authority = "Netlib",
-    .dtypes = KERF_FLOATS,
-    .params = params,
-    .tensors = tensors,
+    .dtypes = KERF_BLAS_DTYPES,
+    .params = kerf_length_params,
+    .tensors = kerf_norm_tensors,
     .landmarks = landmarks,
-    .shape = shape,
-    .real = element,
+    .shape = kerf_norm_shape,
+    .real = element_real,
+    .complex_pair = element_complex,
 };

@@ -1,0 +1,154 @@
+/* A solve is judged by each equation's residual, taken with the kernel's own unknowns. Substitution
+ * keeps that small however ill-conditioned the system is. Sizes of complex numbers are |re| + |im|.
+ */
+#include "reference/families/triangular.h"
+
+#include "reference/precision.h"
+
+#define DTYPES (KERF_DTYPE_BIT(KERF_F64) | KERF_DTYPE_BIT(KERF_F32) | KERF_COMPLEXES)
+
+/* sum over j of a[j] * x[j] = alpha * b, without the terms that are not finite. */
+typedef struct {
+    long double real, imaginary; /* of the residual */
+    long double known;           /* the sizes of all terms but the diagonal's, added up */
+    long double coefficients, unknowns;
+    bool special;  /* a term was left out */
+    bool poisoned; /* and no zero factor excuses a kernel that leaves it out too */
+} equation;
+
+static long double size_of(kerf_number x)
+{
+    return fabsl(x.real) + fabsl(x.imaginary);
+}
+
+static bool is_zero(const kerf_arithmetic *arithmetic, kerf_number x)
+{
+    return size_of(x) <
+           (arithmetic->contract.flush_to_zero ? 2 * arithmetic->tiny : arithmetic->tiny);
+}
+
+static kerf_number unknown(const kerf_line *line, const uint64_t *results, int64_t j)
+{
+    const kerf_dtype dtype = line->reference->args.dtype;
+    const uint64_t *bits = &results[line->parts * (line->first + j * line->step)];
+    return (kerf_number){(double)kerf_decode(dtype, bits[0]),
+                         line->parts == 2 ? (double)kerf_decode(dtype, bits[1]) : 0};
+}
+
+static void add_to_residual(equation *e, kerf_number a, kerf_number x)
+{
+    e->real += (long double)a.real * x.real - (long double)a.imaginary * x.imaginary;
+    e->imaginary += (long double)a.real * x.imaginary + (long double)a.imaginary * x.real;
+}
+
+static void add_known(const kerf_arithmetic *arithmetic, equation *e, kerf_number a, kerf_number x)
+{
+    if (!isfinite(size_of(a) + size_of(x))) {
+        e->special = true;
+        e->poisoned |= !is_zero(arithmetic, a) && !is_zero(arithmetic, x);
+        return;
+    }
+    add_to_residual(e, a, x);
+    e->known += size_of(a) * (size_of(x) + arithmetic->tiny);
+    e->coefficients += size_of(a);
+    e->unknowns += size_of(x);
+}
+
+/* The unknowns are stored in the dtype, however wide the accumulator is. */
+static kerf_arithmetic arithmetic_of(const kerf_reference *reference)
+{
+    kerf_contract contract = reference->arithmetic.contract;
+    if (contract.accumulator != KERF_F64 ||
+        kerf_format_of(reference->args.dtype)->scalar == KERF_F64)
+        return reference->arithmetic;
+    contract.accumulator = KERF_F32;
+    return kerf_arithmetic_for(reference->args.dtype, &contract);
+}
+
+static bool solves(const kerf_arithmetic *arithmetic, const kerf_line *line, equation e,
+                   kerf_number diagonal, kerf_number x)
+{
+    const int64_t terms = line->end - line->begin;
+    const int64_t roundings = line->parts == 2 ? 2 * terms + 18 : terms + 3;
+    const long double gamma =
+        kerf_gamma(arithmetic, roundings) + (long double)roundings * KERF_REFERENCE_UNIT;
+    const long double alpha = size_of(line->alpha);
+    const long double pivot = size_of(diagonal);
+    const long double parts = line->parts;
+
+    long double underflows =
+        fmaxl(1, alpha) * ((long double)terms + e.coefficients + pivot) + pivot * e.known;
+    if (arithmetic->contract.flush_to_zero)
+        underflows += e.unknowns;
+    if (line->parts == 2 && isfinite(size_of(x)))
+        underflows += size_of(x);
+    const long double slack = 4 * parts * parts * arithmetic->tiny * underflows;
+
+    if (!isfinite(size_of(x))) {
+        /* The numerator before or after alpha, the quotient, or the reciprocal may overflow. */
+        const long double numerator = (e.known + slack) * fmaxl(1, parts / alpha);
+        const long double peak = fmaxl(numerator, parts * fmaxl(numerator, 1) / pivot);
+        return e.special || peak * (1 + gamma) > arithmetic->highest;
+    }
+    add_to_residual(&e, diagonal, x);
+    return !e.poisoned &&
+           fabsl(e.real) + fabsl(e.imaginary) <= gamma * (e.known + pivot * size_of(x)) + slack;
+}
+
+static bool accepts(const kerf_reference *reference, const uint64_t *const *results,
+                    const int64_t *index)
+{
+    const kerf_arithmetic arithmetic = arithmetic_of(reference);
+    const kerf_line line = kerf_line_behind(reference, index);
+    const kerf_number x = unknown(&line, results[reference->output], line.diagonal);
+    const kerf_number diagonal = kerf_coefficient(&line, line.diagonal);
+    const long double alpha = size_of(line.alpha);
+    if (alpha == 0)
+        return size_of(x) == 0;
+    if (!isfinite(alpha) || is_zero(&arithmetic, line.alpha))
+        return true;
+    /* Netlib does not divide a zero, so a singular system has zeros among its NaNs. */
+    if (is_zero(&arithmetic, diagonal) || !isfinite(size_of(diagonal)))
+        return size_of(x) == 0 || !isfinite(size_of(x)) ||
+               (size_of(diagonal) > 0 && is_zero(&arithmetic, diagonal));
+    /* The denominator of a scaled complex division overflows. */
+    if (size_of(diagonal) > arithmetic.highest)
+        return true;
+
+    equation e = {0};
+    for (int64_t j = line.begin; j < line.end; j++) {
+        if (j == line.diagonal)
+            continue;
+        const kerf_number other = unknown(&line, results[reference->output], j);
+        /* If alpha was applied last, the value that this equation used is lost. */
+        if (alpha > 1 && !isfinite(size_of(other)))
+            return true;
+        add_known(&arithmetic, &e, kerf_coefficient(&line, j), other);
+    }
+    add_known(&arithmetic, &e, (kerf_number){-line.alpha.real, -line.alpha.imaginary},
+              kerf_operand_at(&line, line.diagonal));
+    return (e.special && arithmetic.contract.nan_unspecified) ||
+           solves(&arithmetic, &line, e, diagonal, x);
+}
+
+const kerf_op kerf_op_trsv = {
+    .name = "trsv",
+    .formula = "x = op(a)^-1 x, for a triangular a",
+    .authority = "Netlib",
+    .dtypes = DTYPES,
+    .params = kerf_triangular_vector_params,
+    .tensors = kerf_triangular_vector_tensors,
+    .shape = kerf_triangular_vector_shape,
+    .accepts = accepts,
+};
+
+const kerf_op kerf_op_trsm = {
+    .name = "trsm",
+    .formula = "b = alpha * (op(a)^-1 b or b op(a)^-1), for a triangular a",
+    .authority = "Netlib",
+    .dtypes = DTYPES,
+    .params = kerf_triangular_matrix_params,
+    .tensors = kerf_triangular_matrix_tensors,
+    .shape = kerf_triangular_matrix_shape,
+    .accepts = accepts,
+};

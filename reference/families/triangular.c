@@ -41,15 +41,15 @@ int64_t kerf_triangular_matrix_shape(const kerf_args *args, kerf_shape *shapes)
     return order;
 }
 
-kerf_line kerf_line_behind(const kerf_reference *reference, const int64_t *index)
+kerf_triangle_line kerf_triangle_line_at(const kerf_reference *reference, const int64_t *index)
 {
     const kerf_value *p = reference->args.params;
-    kerf_line line = {.reference = reference,
-                      .parts = kerf_format_of(reference->args.dtype)->parts,
-                      .alpha = KERF_ONE,
-                      .length = reference->args.tensors[KERF_TRIANGLE].shape[0],
-                      .diagonal = index[0],
-                      .step = 1};
+    kerf_triangle_line line = {.reference = reference,
+                               .parts = kerf_format_of(reference->args.dtype)->parts,
+                               .alpha = KERF_ONE,
+                               .length = reference->args.tensors[KERF_TRIANGLE].shape[0],
+                               .diagonal = index[0],
+                               .step = 1};
     if (reference->args.tensors[KERF_TRIANGULAR_OPERAND].rank == 2) {
         line.alpha = kerf_number_param(reference, ALPHA, ALPHA_IMAG);
         line.right = p[SIDE].value == KERF_RIGHT;
@@ -64,7 +64,7 @@ kerf_line kerf_line_behind(const kerf_reference *reference, const int64_t *index
     return line;
 }
 
-kerf_number kerf_coefficient(const kerf_line *line, int64_t j)
+kerf_number kerf_coefficient(const kerf_triangle_line *line, int64_t j)
 {
     const kerf_value *p = line->reference->args.params;
     if (j < line->begin || j >= line->end)

@@ -22,17 +22,17 @@ typedef struct {
     int64_t length, diagonal;
     int64_t begin, end;  /* of the coefficients that lie in the triangle */
     int64_t first, step; /* of the operand's positions */
-} kerf_line;
+} kerf_triangle_line;
 
 enum { KERF_TRIANGLE, KERF_TRIANGULAR_OPERAND };
 
-kerf_line kerf_line_behind(const kerf_reference *reference, const int64_t *index);
+kerf_triangle_line kerf_triangle_line_at(const kerf_reference *reference, const int64_t *index);
 
 /* 0 outside the triangle, and 1 on a unit diagonal, whatever is stored there. */
-kerf_number kerf_coefficient(const kerf_line *line, int64_t j);
+kerf_number kerf_coefficient(const kerf_triangle_line *line, int64_t j);
 
 /* Element j of the operand's line, before the call. */
-static inline kerf_number kerf_operand_at(const kerf_line *line, int64_t j)
+static inline kerf_number kerf_operand_at(const kerf_triangle_line *line, int64_t j)
 {
     return kerf_number_at(line->reference, line->parts, KERF_TRIANGULAR_OPERAND,
                           line->first + j * line->step);

@@ -4,7 +4,7 @@
  * The zeros outside the triangle are terms too, since a kernel may pack them into its blocks. */
 KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
 {
-    const kerf_line line = kerf_line_behind(reference, index);
+    const kerf_triangle_line line = kerf_triangle_line_at(reference, index);
     const kerf_arithmetic arithmetic = kerf_skipping_zeros(reference);
     kerf_products sum = {0};
     for (int64_t l = 0; l < line.length; l++)

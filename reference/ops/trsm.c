@@ -27,7 +27,7 @@ static bool is_zero(const kerf_arithmetic *arithmetic, kerf_number x)
            (arithmetic->contract.flush_to_zero ? 2 * arithmetic->tiny : arithmetic->tiny);
 }
 
-static kerf_number unknown(const kerf_line *line, const uint64_t *results, int64_t j)
+static kerf_number unknown(const kerf_triangle_line *line, const uint64_t *results, int64_t j)
 {
     const kerf_dtype dtype = line->reference->args.dtype;
     const uint64_t *bits = &results[line->parts * (line->first + j * line->step)];
@@ -65,7 +65,7 @@ static kerf_arithmetic arithmetic_of(const kerf_reference *reference)
     return kerf_arithmetic_for(reference->args.dtype, &contract);
 }
 
-static bool solves(const kerf_arithmetic *arithmetic, const kerf_line *line, equation e,
+static bool solves(const kerf_arithmetic *arithmetic, const kerf_triangle_line *line, equation e,
                    kerf_number diagonal, kerf_number x)
 {
     const int64_t terms = line->end - line->begin;
@@ -99,7 +99,7 @@ static bool accepts(const kerf_reference *reference, const uint64_t *const *resu
                     const int64_t *index)
 {
     const kerf_arithmetic arithmetic = arithmetic_of(reference);
-    const kerf_line line = kerf_line_behind(reference, index);
+    const kerf_triangle_line line = kerf_triangle_line_at(reference, index);
     const kerf_number x = unknown(&line, results[reference->output], line.diagonal);
     const kerf_number diagonal = kerf_coefficient(&line, line.diagonal);
     const long double alpha = size_of(line.alpha);

@@ -43,7 +43,9 @@ static uint64_t pick_hint(const mutation *m)
 static void redraw_param(mutation *m)
 {
     kerf_slot slot;
-    if (pick_slot(m, KERF_ALL_KINDS, &slot))
+    kerf_geometry geometry;
+    /* An op may be asked for a range only once the parameters before it are valid. */
+    if (kerf_repair(m->domain, m->it, &geometry) && pick_slot(m, KERF_ALL_KINDS, &slot))
         kerf_draw_slot(m->domain, m->it, slot, m->scale, m->random);
 }
 
@@ -95,6 +97,7 @@ static void change_layout(mutation *m)
 static void change_placement(mutation *m)
 {
     kerf_draw_placement(&m->it->tensors[pick_tensor(m)], m->random);
+    kerf_draw_in_place(m->domain, m->it, m->random);
     if (kerf_one_in(m->random, 4))
         m->it->heap = kerf_one_in(m->random, 2) ? KERF_AT_START : KERF_AT_END;
     if (kerf_one_in(m->random, 4))

@@ -3,18 +3,18 @@
 
 static const kerf_param params[] = {
     KERF_WINDOW_PARAMS(2, kerf_window_paddings, kerf_any_pad, kerf_size_of_one_window),
-    KERF_CONVOLUTION_PARAMS,
+    KERF_CONV_SIZE_PARAMS,
+    KERF_FLAG_PARAM("has_bias"),
     KERF_QUANTIZED_PARAMS,
     {0}};
 
-extern const kerf_op kerf_op_conv2d;
-
-/* The parameters and the tensors begin as conv2d's do. */
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 {
-    const int64_t terms = kerf_op_conv2d.shape(args, shapes);
+    const int64_t taps = kerf_correlation_shapes(args, &shapes[KERF_Q_INPUT],
+                                                 &shapes[KERF_Q_WEIGHT], &shapes[KERF_Q_OUTPUT]);
+    shapes[KERF_Q_BIAS] = kerf_conv_bias_shape(args);
     kerf_quantized_shapes(args, shapes[KERF_Q_OUTPUT].size[1], shapes);
-    return terms;
+    return taps * args->params[KERF_CONV_INPUTS].value;
 }
 
 /* conv2d's sum, of codes less their zero points. Padding stands for 0, so it adds nothing. */
@@ -22,18 +22,17 @@ static kerf_accumulator accumulated(const kerf_reference *reference, const int64
 {
     const kerf_value *p = reference->args.params;
     kerf_accumulator sum = kerf_accumulator_for(reference, index[1]);
-    const int64_t *filter = &reference->args.tensors[KERF_Q_WEIGHT].shape[1];
+    const kerf_windows windows = kerf_windows_of(&reference->args, KERF_Q_INPUT, KERF_Q_OUTPUT);
+    const int64_t channels = p[KERF_CONV_INPUTS].value;
     const int64_t group = index[1] / p[KERF_CONV_OUTPUTS].value;
-    const int64_t corner[] = {kerf_window_start(p, 0, index[2]), kerf_window_start(p, 1, index[3])};
-    int64_t tap[KERF_MAX_RANK] = {index[1]};
-    do {
-        const int64_t at[KERF_MAX_RANK] = {index[0], group * filter[0] + tap[1],
-                                           corner[0] + tap[2] * p[KERF_DILATION].at[0],
-                                           corner[1] + tap[3] * p[KERF_DILATION].at[1]};
-        if (kerf_inside(p, 0, at[2]) && kerf_inside(p, 1, at[3]))
-            kerf_accumulate(&sum, kerf_position(reference, KERF_Q_INPUT, at),
-                            kerf_position(reference, KERF_Q_WEIGHT, tap));
-    } while (kerf_next_index(&tap[1], filter, 3));
+    const int64_t first_plane = (index[0] * p[KERF_CONV_GROUPS].value + group) * channels;
+    int64_t tap[KERF_MAX_WINDOW_AXES] = {0};
+    for (int64_t t = 0; t < windows.taps; t++, kerf_next_tap(&windows, tap)) {
+        const int64_t under = kerf_under_tap(&windows, &index[2], tap);
+        for (int64_t c = 0; under >= 0 && c < channels; c++)
+            kerf_accumulate(&sum, (first_plane + c) * windows.plane_size + under,
+                            (index[1] * channels + c) * windows.taps + t);
+    }
     return sum;
 }
 

@@ -40,6 +40,14 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return BLOCK_VALUES;
 }
 
+/* The formats have no meaning for a NaN or an infinity. */
+static void keep_finite(const kerf_args *args, int tensor, uint64_t *bits)
+{
+    for (int64_t i = 0; tensor == VALUES && i < kerf_elements(&args->tensors[VALUES]); i++)
+        if (!isfinite(kerf_decode(KERF_F32, bits[i])))
+            bits[i] = 0;
+}
+
 static long double scale_of(const uint64_t *block)
 {
     return kerf_decode(KERF_F16, block[0] | block[1] << 8);
@@ -64,14 +72,12 @@ static kerf_real dequantized(const kerf_reference *reference, const int64_t *ind
 }
 
 /* max |x| / 127 for Q8_0. For Q4_0, the x of that size / -8: if both signs reach it, the one that
- * the kernel chose. NaN if a value is not finite. */
+ * the kernel chose. */
 static long double true_scale(const kerf_args *args, const double *values, long double stored)
 {
     double high = 0;
     double low = 0;
     for (int j = 0; j < BLOCK_VALUES; j++) {
-        if (!isfinite(values[j]))
-            return NAN;
         high = values[j] > high ? values[j] : high;
         low = values[j] < low ? values[j] : low;
     }
@@ -92,8 +98,6 @@ static bool accepts(const kerf_reference *reference, const uint64_t *const *resu
     const uint64_t *block = &results[BLOCKS][index[0] * block_bytes(args)];
     const long double stored = scale_of(block);
     const long double scale = true_scale(args, values, stored);
-    if (isnan(scale))
-        return true;
     if (index[1] < SCALE_BYTES) {
         const long double error = nibbles ? 0 : kerf_gamma(arithmetic, 2) * scale;
         return stored >= kerf_round(KERF_F16, scale - error) &&
@@ -124,6 +128,7 @@ const kerf_op kerf_op_quantize_blocks = {
     .params = params,
     .tensors = quantize_tensors,
     .shape = shape,
+    .constrain = keep_finite,
     .accepts = accepts,
 };
 

@@ -100,6 +100,9 @@ kerf_args kerf_case_args(const kerf_case *it);
 /* False if the case is past one of the limits above. Its parameters must be in range. */
 bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry);
 
+/* The magnitude of the stride at depth 1, or 0 for a tensor without rows. */
+int64_t kerf_row_stride(const kerf_geometry *geometry, int tensor);
+
 int kerf_param_count(const kerf_op *op);
 int kerf_tensor_count(const kerf_op *op);
 int kerf_param_index(const kerf_op *op, const char *name);  /* or -1 */

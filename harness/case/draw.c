@@ -2,8 +2,6 @@
 
 #include "harness/case/fill.h"
 
-#include <stdlib.h>
-
 int kerf_list_slots(const kerf_domain *domain, const kerf_case *it, unsigned kinds,
                     kerf_slot *slots)
 {
@@ -142,10 +140,8 @@ void kerf_draw_layout(kerf_layout *layout, kerf_random *random)
 void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random)
 {
     kerf_geometry geometry;
-    if (!kerf_case_geometry(it, &geometry) || geometry.tensors[tensor].rank < 2)
-        return;
-    const kerf_tensor *view = &geometry.tensors[tensor];
-    const int64_t stride = llabs(view->strides[geometry.order[tensor][view->rank - 2]]);
+    const int64_t stride =
+        kerf_case_geometry(it, &geometry) ? kerf_row_stride(&geometry, tensor) : 0;
     const int64_t multiple = INT64_C(1) << kerf_between(random, 2, kerf_one_in(random, 3) ? 16 : 6);
     it->tensors[tensor].layout.gap[1] += (int32_t)((multiple - stride % multiple) % multiple);
 }

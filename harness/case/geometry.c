@@ -71,3 +71,11 @@ bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry)
     }
     return geometry->work <= KERF_MAX_WORK;
 }
+
+int64_t kerf_row_stride(const kerf_geometry *geometry, int tensor)
+{
+    const kerf_tensor *view = &geometry->tensors[tensor];
+    const int64_t stride =
+        view->rank < 2 ? 0 : view->strides[geometry->order[tensor][view->rank - 2]];
+    return stride < 0 ? -stride : stride;
+}

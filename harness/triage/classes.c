@@ -16,9 +16,12 @@ kerf_value_class kerf_class_of(kerf_dtype dtype, long double value)
         return isnan(value) ? KERF_NAN : KERF_INFINITE;
     if (value == 0 || value == 1)
         return value == 0 ? KERF_ZERO : KERF_ONE;
-    if (value * value > format->highest)
+    /* In a wide format, even a sum of a few products of such values leaves the range. */
+    const long double square = value * value;
+    const long double power = format->min_exponent < -100 ? square * square : square;
+    if (power > format->highest)
         return KERF_HUGE;
-    if (format->floating && value * value * format->highest < 4)
+    if (format->floating && power * format->highest < 4)
         return KERF_MINUTE;
     return value < 0 ? KERF_NEGATIVE : KERF_POSITIVE;
 }

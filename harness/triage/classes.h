@@ -12,8 +12,8 @@ typedef enum {
     KERF_ZERO,
     KERF_NAN,
     KERF_INFINITE,
-    KERF_HUGE,   /* its square overflows */
-    KERF_MINUTE, /* its square underflows */
+    KERF_HUGE,   /* towards overflow */
+    KERF_MINUTE, /* towards underflow */
     KERF_VALUE_CLASSES
 } kerf_value_class;
 extern const char *const kerf_value_class_names[];

@@ -75,12 +75,14 @@ static bool sizes_are_relative(const kerf_trigger *trigger, const kerf_op *op)
     return needs_count(trigger, op, false);
 }
 
-/* A fault in an option, such as a dilation, needs whichever sizes and windows let the option act.
- */
+/* A fault in an option, such as a dilation or a gap between rows, needs whichever sizes and windows
+ * let the option act. */
 static bool is_in_core(const kerf_trigger *trigger, const kerf_op *op, int param)
 {
-    return trigger->needed[param] &&
-           (op->params[param].optional || !needs_count(trigger, op, true));
+    bool option = needs_count(trigger, op, true);
+    for (int tensor = 0; op->tensors[tensor].name; tensor++)
+        option |= !(trigger->layouts[tensor] >> KERF_DENSE & 1);
+    return trigger->needed[param] && (op->params[param].optional || !option);
 }
 
 /* A threshold moves with a library's blocking, so its value stays out. Axes are mixed in without

@@ -40,6 +40,29 @@ static bool adopt_with_any_seed(const search *s)
     return false;
 }
 
+/* Widens the candidate's gaps by what its rows have lost, for a fault that needs a certain stride.
+ * Returns whether that changed anything. */
+static bool keep_row_strides(const search *s)
+{
+    kerf_geometry before;
+    kerf_geometry after;
+    const int patches = candidate.patch_count;
+    candidate.patch_count = 0; /* repairing must not drop any yet */
+    const bool valid = kerf_case_geometry(s->best, &before) &&
+                       kerf_repair(&s->probe->kernel->domain, &candidate, &after);
+    candidate.patch_count = patches;
+    bool changed = false;
+    for (int tensor = 0; valid && tensor < after.count; tensor++) {
+        int32_t *gap = &candidate.tensors[tensor].layout.gap[1];
+        const int64_t lost = kerf_row_stride(&before, tensor) - kerf_row_stride(&after, tensor);
+        if (*gap > 0 && lost > 0) {
+            *gap += (int32_t)lost;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 static bool try_value(const search *s, int64_t value)
 {
     const kerf_bounds bounds =
@@ -48,7 +71,11 @@ static bool try_value(const search *s, int64_t value)
         return false;
     kerf_case_copy(&candidate, s->best);
     *kerf_slot_in(&candidate, s->slot) = value;
-    return adopt_with_any_seed(s);
+    if (adopt_with_any_seed(s))
+        return true;
+    kerf_case_copy(&candidate, s->best);
+    *kerf_slot_in(&candidate, s->slot) = value;
+    return keep_row_strides(s) && kerf_probe_adopt(s->probe, s->best, &candidate);
 }
 
 /* Tries the values nearest to plain in turn, if `thorough`. Then it takes off powers of two, the

@@ -9,7 +9,7 @@ const char *const kerf_blas_sides[] = {"left", "right", NULL};
 
 const kerf_param kerf_length_params[] = {KERF_SIZE_PARAM("n"), {0}};
 
-const kerf_operand kerf_norm_tensors[] = {
+const kerf_operand kerf_vector_norm_tensors[] = {
     {.name = "x"}, {.name = "result", .role = KERF_OUTPUT}, {0}};
 
 kerf_range kerf_imaginary_range(const kerf_args *args, int axis)
@@ -19,7 +19,7 @@ kerf_range kerf_imaginary_range(const kerf_args *args, int axis)
                                                    : (kerf_range){0, 0};
 }
 
-int64_t kerf_norm_shape(const kerf_args *args, kerf_shape *shapes)
+int64_t kerf_vector_norm_shape(const kerf_args *args, kerf_shape *shapes)
 {
     shapes[0] = kerf_vector(args->params[0].value);
     shapes[1] = (kerf_shape){.rank = 0};

@@ -47,8 +47,8 @@ static inline kerf_shape kerf_matrix(int64_t rows, int64_t columns, int64_t tran
 
 /* An op that takes the vector `x`, of the length `n`, to one number. */
 extern const kerf_param kerf_length_params[];
-extern const kerf_operand kerf_norm_tensors[];
-int64_t kerf_norm_shape(const kerf_args *args, kerf_shape *shapes);
+extern const kerf_operand kerf_vector_norm_tensors[];
+int64_t kerf_vector_norm_shape(const kerf_args *args, kerf_shape *shapes);
 
 /* The shape rule of an op that pairs the elements of two vectors of the length `n`. */
 int64_t kerf_two_vectors_shape(const kerf_args *args, kerf_shape *shapes);

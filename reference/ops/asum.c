@@ -21,8 +21,8 @@ const kerf_op kerf_op_asum = {
     .authority = "Netlib",
     .dtypes = KERF_BLAS_DTYPES,
     .params = kerf_length_params,
-    .tensors = kerf_norm_tensors,
-    .shape = kerf_norm_shape,
+    .tensors = kerf_vector_norm_tensors,
+    .shape = kerf_vector_norm_shape,
     .real = element_real,
     .complex_pair = element_complex,
 };

@@ -57,6 +57,6 @@ const kerf_op kerf_op_iamax = {
     .dtypes = KERF_BLAS_DTYPES,
     .params = kerf_length_params,
     .tensors = tensors,
-    .shape = kerf_norm_shape,
+    .shape = kerf_vector_norm_shape,
     .integer = element,
 };

@@ -51,9 +51,9 @@ const kerf_op kerf_op_nrm2 = {
     .authority = "Netlib",
     .dtypes = KERF_BLAS_DTYPES,
     .params = kerf_length_params,
-    .tensors = kerf_norm_tensors,
+    .tensors = kerf_vector_norm_tensors,
     .landmarks = landmarks,
-    .shape = kerf_norm_shape,
+    .shape = kerf_vector_norm_shape,
     .real = element_real,
     .complex_pair = element_complex,
 };

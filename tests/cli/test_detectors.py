@@ -18,6 +18,7 @@ def only_finding(kerf):
     [
         ("DROPS_TAIL", "gemm", "mismatch", "c[0,0] is 4, expected 5", "m=1 n=1 k=5"),
         ("READS_C_AT_BETA_0", "gemm", "mismatch", "c[0,0] is nan, expected 1", "c=[nan]"),
+        ("MISTAKES_ROUND_STRIDE", "gemm", "mismatch", "expected 1", "a.strides=[256,1]"),
         ("NARROW_ACCUMULATOR", "dot", "mismatch", "expected", "n=1"),
         ("LOSES_LONG_TERM", "dot", "mismatch", "result is 4096, expected 4097", "n=4097"),
         ("NEEDS_ALIGNMENT", "axpy", "mismatch", "y[0] is 3, expected 2", "y.place=start+4"),

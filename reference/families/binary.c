@@ -1,28 +1,20 @@
 #include "reference/families/binary.h"
 
-enum { RANK, SHAPE, A_BROADCAST, B_BROADCAST, A_DROPPED, B_DROPPED, OUTPUT_MIN, OUTPUT_MAX, END };
-enum { OUTPUT = KERF_BINARY_B + 1 };
+enum { RANK, SHAPE, FIRST_BROADCAST };
+enum { OUTPUT_MIN = FIRST_BROADCAST + 4 };
 
-static kerf_range up_to_rank(const kerf_args *args, int axis)
+kerf_range kerf_dropped_range(const kerf_args *args, int axis)
 {
     (void)axis;
     return (kerf_range){0, args->params[RANK].value};
 }
 
-/* An operand has size 1 on the axes that it broadcasts, and lacks its `dropped` leading axes. */
-const kerf_param kerf_binary_params[] = {
-    [RANK] = KERF_RANK_PARAM(0),
-    [SHAPE] = KERF_SHAPE_PARAM,
-    [A_BROADCAST] = {"a_broadcast", KERF_CHOICE, KERF_EACH_AXIS, .optional = true,
-                     .choices = kerf_flag},
-    [B_BROADCAST] = {"b_broadcast", KERF_CHOICE, KERF_EACH_AXIS, .optional = true,
-                     .choices = kerf_flag},
-    [A_DROPPED] = {"a_dropped", KERF_COUNT, .optional = true, .range = up_to_rank},
-    [B_DROPPED] = {"b_dropped", KERF_COUNT, .optional = true, .range = up_to_rank},
-    [OUTPUT_MIN] = KERF_OUTPUT_MIN_PARAM,
-    [OUTPUT_MAX] = KERF_OUTPUT_MAX_PARAM,
-    [END] = {0},
-};
+const kerf_param kerf_binary_params[] = {KERF_TWO_OPERAND_PARAMS(a, b),
+                                         [OUTPUT_MIN] = KERF_OUTPUT_MIN_PARAM,
+                                         KERF_OUTPUT_MAX_PARAM,
+                                         {0}};
+
+const kerf_param kerf_broadcast_params[] = {KERF_TWO_OPERAND_PARAMS(a, b), {0}};
 
 const kerf_operand kerf_binary_tensors[] = {
     {.name = "a"}, {.name = "b"}, {.name = "output", .role = KERF_OUTPUT}, {0}};
@@ -31,24 +23,28 @@ int64_t kerf_binary_shape(const kerf_args *args, kerf_shape *shapes)
 {
     const kerf_value *p = args->params;
     const int rank = (int)p[RANK].value;
-    shapes[OUTPUT] = (kerf_shape){.rank = rank, .size = {1, 1, 1, 1, 1, 1}};
-    for (int operand = KERF_BINARY_A; operand <= KERF_BINARY_B; operand++) {
-        const int dropped = (int)p[A_DROPPED + operand].value;
+    int inputs = 0;
+    while (args->op->tensors[inputs].role == KERF_INPUT)
+        inputs++;
+    kerf_shape *output = &shapes[inputs];
+    *output = (kerf_shape){.rank = rank, .size = {1, 1, 1, 1, 1, 1}};
+    for (int operand = 0; operand < inputs; operand++) {
+        const int dropped = (int)p[FIRST_BROADCAST + inputs + operand].value;
         shapes[operand] = (kerf_shape){.rank = rank - dropped};
         for (int axis = dropped; axis < rank; axis++) {
-            const int64_t size = p[A_BROADCAST + operand].at[axis] ? 1 : p[SHAPE].at[axis];
+            const int64_t size = p[FIRST_BROADCAST + operand].at[axis] ? 1 : p[SHAPE].at[axis];
             shapes[operand].size[axis - dropped] = size;
             if (size != 1)
-                shapes[OUTPUT].size[axis] = size;
+                output->size[axis] = size;
         }
     }
     return 1;
 }
 
-static int64_t broadcast_position(const kerf_reference *reference, int tensor, const int64_t *index)
+int64_t kerf_broadcast_position(const kerf_reference *reference, int tensor, const int64_t *index)
 {
     const kerf_tensor *operand = &reference->args.tensors[tensor];
-    const int dropped = reference->args.tensors[OUTPUT].rank - operand->rank;
+    const int dropped = (int)reference->args.params[RANK].value - operand->rank;
     int64_t own[KERF_MAX_RANK] = {0};
     for (int axis = 0; axis < operand->rank; axis++)
         own[axis] = operand->shape[axis] == 1 ? 0 : index[axis + dropped];
@@ -57,7 +53,7 @@ static int64_t broadcast_position(const kerf_reference *reference, int tensor, c
 
 uint64_t kerf_broadcast_integer(const kerf_reference *reference, int tensor, const int64_t *index)
 {
-    return kerf_integer_at(reference, tensor, broadcast_position(reference, tensor, index));
+    return kerf_integer_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));
 }
 
 double kerf_broadcast_at(const kerf_reference *reference, int tensor, const int64_t *index,
@@ -65,10 +61,38 @@ double kerf_broadcast_at(const kerf_reference *reference, int tensor, const int6
 {
     const int parts = kerf_format_of(reference->args.dtype)->parts;
     return kerf_scalar_at(reference, tensor,
-                          broadcast_position(reference, tensor, index) * parts + part);
+                          kerf_broadcast_position(reference, tensor, index) * parts + part);
 }
 
 kerf_real kerf_binary_clamped(const kerf_reference *reference, kerf_real x)
 {
     return kerf_clamped(reference, OUTPUT_MIN, x);
+}
+
+static long double operand_at(const kerf_reference *reference, int tensor, const int64_t *index)
+{
+    return kerf_exact_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));
+}
+
+kerf_real kerf_binary_real(const kerf_reference *reference, const int64_t *index,
+                           kerf_binary_rule *rule)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const long double a = operand_at(reference, KERF_BINARY_A, index);
+    const long double b = operand_at(reference, KERF_BINARY_B, index);
+    const long double loaded_a = kerf_loaded(reference, a);
+    const long double loaded_b = kerf_loaded(reference, b);
+    kerf_real result = rule(arithmetic, a, b);
+    if (loaded_a == a && loaded_b == b)
+        return result;
+    result = kerf_either(result, rule(arithmetic, loaded_a, b));
+    result = kerf_either(result, rule(arithmetic, a, loaded_b));
+    return kerf_either(result, rule(arithmetic, loaded_a, loaded_b));
+}
+
+kerf_integer kerf_binary_integer(const kerf_reference *reference, const int64_t *index,
+                                 kerf_integer_rule *rule)
+{
+    return rule(reference->args.dtype, (int64_t)operand_at(reference, KERF_BINARY_A, index),
+                (int64_t)operand_at(reference, KERF_BINARY_B, index));
 }

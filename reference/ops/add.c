@@ -1,10 +1,18 @@
+/* add and sub, which differ in the sign of b. */
 #include "reference/families/binary.h"
+
+extern const kerf_op kerf_op_sub;
+
+static int sign_of_b(const kerf_reference *reference)
+{
+    return reference->args.op == &kerf_op_sub ? -1 : 1;
+}
 
 static kerf_real part_sum(const kerf_reference *reference, const int64_t *index, int part)
 {
-    return kerf_add(&reference->arithmetic,
-                    kerf_exact(kerf_broadcast_at(reference, KERF_BINARY_A, index, part)),
-                    kerf_exact(kerf_broadcast_at(reference, KERF_BINARY_B, index, part)));
+    const double a = kerf_broadcast_at(reference, KERF_BINARY_A, index, part);
+    const double b = kerf_broadcast_at(reference, KERF_BINARY_B, index, part);
+    return kerf_add(&reference->arithmetic, kerf_exact(a), kerf_exact(sign_of_b(reference) * b));
 }
 
 static kerf_real real(const kerf_reference *reference, const int64_t *index)
@@ -19,19 +27,15 @@ static kerf_complex complex_pair(const kerf_reference *reference, const int64_t 
 
 static kerf_integer integer(const kerf_reference *reference, const int64_t *index)
 {
-    return (kerf_integer){.value = kerf_broadcast_integer(reference, KERF_BINARY_A, index) +
-                                   kerf_broadcast_integer(reference, KERF_BINARY_B, index)};
+    const uint64_t a = kerf_broadcast_integer(reference, KERF_BINARY_A, index);
+    const uint64_t b = kerf_broadcast_integer(reference, KERF_BINARY_B, index);
+    return (kerf_integer){.value = a + (uint64_t)sign_of_b(reference) * b};
 }
 
-const kerf_op kerf_op_add = {
-    .name = "add",
-    .formula = "output = clamp(a + b)",
-    .authority = "ONNX, PyTorch",
-    .dtypes = KERF_FLOATS | KERF_INTEGERS | KERF_COMPLEXES,
-    .params = kerf_binary_params,
-    .tensors = kerf_binary_tensors,
-    .shape = kerf_binary_shape,
-    .real = real,
-    .complex_pair = complex_pair,
-    .integer = integer,
-};
+#define SUM_FIELDS                                                                            \
+    .authority = "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES | KERF_COMPLEXES,             \
+    .params = kerf_binary_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
+    .real = real, .complex_pair = complex_pair, .integer = integer
+
+const kerf_op kerf_op_add = {.name = "add", .formula = "output = clamp(a + b)", SUM_FIELDS};
+const kerf_op kerf_op_sub = {.name = "sub", .formula = "output = clamp(a - b)", SUM_FIELDS};

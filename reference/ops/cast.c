@@ -48,6 +48,7 @@ static kerf_integer integer(const kerf_reference *reference, const int64_t *inde
 const kerf_op kerf_op_cast = {
     .name = "cast",
     .formula = "output = input, in another dtype",
+    .authority = "MPFR, ONNX, PyTorch",
     .dtypes = KERF_ALL_DTYPES,
     .out_dtypes = KERF_ALL_DTYPES,
     .params = kerf_unary_params,

@@ -1,4 +1,4 @@
-#include "reference/families/common.h"
+#include "reference/families/elementwise.h"
 
 /* Where the result overflows, turns subnormal and vanishes in f16, f32 and f64, and the first
  * steps of a reduction by ln 2. */
@@ -7,20 +7,11 @@ static const double landmarks[] = {11.089866488461016,  9.704060527839234,  17.3
                                    709.782712893384,    708.3964185322641,  745.1332191019411,
                                    0.34657359027997264, 0.6931471805599453, 0};
 
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+static kerf_real rule(const kerf_reference *reference, long double x)
 {
-    const double x = kerf_at(reference, 0, index);
     return kerf_function(&reference->arithmetic, expl(x));
 }
 
-const kerf_op kerf_op_exp = {
-    .name = "exp",
-    .formula = "output = e^input",
-    .authority = "MPFR",
-    .dtypes = KERF_FLOATS,
-    .params = kerf_unary_params,
-    .tensors = kerf_unary_tensors,
-    .landmarks = landmarks,
-    .shape = kerf_same_shape,
-    .real = element,
-};
+KERF_UNARY_OP(exp, rule, .formula = "output = e^input", .authority = "MPFR, ONNX",
+              .dtypes = KERF_FLOATS, .params = kerf_unary_params, .landmarks = landmarks,
+              .shape = kerf_same_shape);

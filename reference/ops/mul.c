@@ -40,6 +40,7 @@ static kerf_integer integer(const kerf_reference *reference, const int64_t *inde
 const kerf_op kerf_op_mul = {
     .name = "mul",
     .formula = "output = clamp(a * b)",
+    .authority = "ONNX, PyTorch",
     .dtypes = KERF_FLOATS | KERF_INTEGERS | KERF_COMPLEXES,
     .params = kerf_binary_params,
     .tensors = kerf_binary_tensors,

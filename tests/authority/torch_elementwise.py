@@ -1,6 +1,140 @@
+"""PyTorch's element-wise ops."""
+
+import functools
+
+import numpy as np
+from judge import STORAGE
+from mpfr_elementwise import scalar
 from pytorch import clamped, torch_computes
 
+FLOATS = "f64 f32 bf16"
+INTEGERS = "i64 i32 i16 i8 u8"
+NUMBERS = f"{FLOATS} f16 {INTEGERS}"
+COMPLEXES = "c64 c128"
 
-@torch_computes("add", "f64 f32 bf16 i64 i32 i16 i8 u8")
-def add(torch, case):
-    return clamped(torch, case, (case["a"] + case["b"]).reshape(case["output"].shape))
+
+def operands(case):
+    return [case[name] for name in list(case.arrays)[:-1]]
+
+
+def same_name(op, torch, case):
+    function = getattr(torch, op, None) or getattr(torch.nn.functional, op)
+    return function(*operands(case)).reshape(case["output"].shape)
+
+
+for ops, dtypes in {
+    "abs neg sign square maximum minimum": NUMBERS,
+    "relu pow": f"{FLOATS} {INTEGERS}",
+    "isfinite signbit copysign": f"{FLOATS} f16",
+    "hardsigmoid hardswish selu": FLOATS,
+    "mish hypot rsqrt": "f64 f32",
+    "logical_xor logical_not": "u8 bool",
+    "eq ne lt le gt ge logical_and logical_or": f"{NUMBERS} bool",
+    "bitwise_and bitwise_or bitwise_xor bitwise_not": f"{INTEGERS} bool",
+    "bitwise_left_shift bitwise_right_shift floor_divide fmod remainder": INTEGERS,
+    "where": f"{NUMBERS} {COMPLEXES} bool",
+}.items():
+    for op in ops.split():
+        torch_computes(op, dtypes)(functools.partial(same_name, op))
+
+
+torch_computes("atan2", "f64 f32", contract="ulps = 2")(functools.partial(same_name, "atan2"))
+
+
+def with_finite_quotient(op, torch, case):
+    """PyTorch gives NaN where a / b overflows."""
+    a, b = operands(case)
+    overflows = (a / b).isinf() & a.isfinite() & (b != 0)
+    return None if overflows.any() else same_name(op, torch, case)
+
+
+def short_of_overflow(op, torch, case):
+    """PyTorch's f64 exp overflows a little early."""
+    early = (case["input"].double() + 709.782712).abs() < 1e-6
+    return None if early.any() else same_name(op, torch, case)
+
+
+for op in ("fmod", "remainder"):
+    torch_computes(op, FLOATS)(functools.partial(with_finite_quotient, op))
+for op in ("sigmoid", "silu"):
+    torch_computes(op, "f64 f32")(functools.partial(short_of_overflow, op))
+
+
+def fused_clamp(op, torch, case):
+    # PyTorch's complex sum multiplies b by 1 + 0i, which spreads what is not finite.
+    if op != "mul" and case["b"].is_complex() and not case["b"].isfinite().all():
+        return None
+    return clamped(torch, case, same_name(op, torch, case))
+
+
+for op in ("add", "sub", "mul"):
+    torch_computes(op, f"{FLOATS} {INTEGERS} {COMPLEXES}")(functools.partial(fused_clamp, op))
+torch_computes("div", FLOATS)(functools.partial(fused_clamp, "div"))
+
+
+@torch_computes("div", INTEGERS)
+def truncating_div(torch, case):
+    return torch.div(*operands(case), rounding_mode="trunc").reshape(case["output"].shape)
+
+
+@torch_computes("squared_difference", "f64 f32")
+def squared_difference(torch, case):
+    a, b = (operand.expand(case["output"].shape) for operand in operands(case))
+    return torch.nn.functional.mse_loss(a, b, reduction="none")
+
+
+@torch_computes("leaky_relu", FLOATS)
+def leaky_relu(torch, case):
+    return torch.nn.functional.leaky_relu(case["input"], scalar(case, "negative_slope"))
+
+
+@torch_computes("prelu", FLOATS)
+def prelu(torch, case):
+    """PyTorch has a weight for each channel, so each element is a channel."""
+    shape = case["output"].shape
+    values, weight = (operand.expand(shape).flatten() for operand in operands(case))
+    return torch.prelu(values[None], weight).reshape(shape) if len(weight) else None
+
+
+@torch_computes("elu", FLOATS)
+def elu(torch, case):
+    return torch.nn.functional.elu(case["input"], scalar(case, "alpha"))
+
+
+# In narrower dtypes, PyTorch's erf has only an absolute bound.
+@torch_computes("gelu", "f64")
+def gelu(torch, case):
+    return torch.nn.functional.gelu(case["input"], approximate=case.approximate)
+
+
+@torch_computes("softplus", FLOATS)
+def softplus(torch, case):
+    return torch.nn.functional.softplus(
+        case["input"], scalar(case, "beta"), scalar(case, "threshold")
+    )
+
+
+@torch_computes("clamp", f"{FLOATS} {INTEGERS}")
+def clamp(torch, case):
+    values = case["input"]
+    if values.is_floating_point():
+        limits = [scalar(case, "min"), scalar(case, "max")]
+    else:
+        info = np.iinfo(STORAGE[case.dtype])
+        limits = [int(max(info.min, min(limit, info.max))) for limit in (case.min, case.max)]
+    return values.clamp(*limits)
+
+
+def cast(torch, case):
+    # PyTorch 1.13 drops the imaginary part on the way to bool; C and NumPy do not.
+    if case.out_dtype == "bool" and case["input"].is_complex():
+        return case["input"] != 0
+    return case["input"].to(case["output"].dtype)
+
+
+# PyTorch reaches the 16-bit formats through f32, and so may round twice.
+DTYPES = f"{NUMBERS} {COMPLEXES} bool".split()
+for result in DTYPES:
+    pairs = " ".join(f"{source}>{result}" for source in DTYPES)
+    contract = "accumulator = f32" if result in ("f16", "bf16") else ""
+    torch_computes("cast", pairs, contract=contract)(cast)

@@ -1,0 +1,48 @@
+#include "reference/families/activation.h"
+
+/* For f16, f32 and f64: where e^x is lost beside 1, overflows, turns subnormal and vanishes. Then
+ * where e^2x overflows in f32, and the usual threshold of softplus. */
+const double kerf_activation_landmarks[] = {7.6246,
+                                            16.6355,
+                                            36.7368,
+                                            11.0899,
+                                            88.72283905206835,
+                                            709.782712893384,
+                                            9.7041,
+                                            87.3365447505531,
+                                            708.3964185322641,
+                                            17.3287,
+                                            103.97207708399179,
+                                            745.1332191019411,
+                                            44.3614,
+                                            20,
+                                            0};
+
+kerf_real kerf_exponential(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    /* It may be 2^(x * log2(e)), with the constant and the product rounded. */
+    x.error += kerf_rounded(arithmetic, fabsl(x.value) + x.error, 2).error;
+    return kerf_through(arithmetic, expl, x);
+}
+
+kerf_real kerf_logistic(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    /* With e = e^-|x|, it is e / (1 + e) below zero, and 1 minus that above. */
+    const kerf_real e = kerf_exponential(arithmetic, x.value < 0 ? x : kerf_negated(x));
+    const kerf_real tail = kerf_ratio(arithmetic, e, kerf_one_plus(arithmetic, e));
+    const kerf_real folded = x.value < 0 ? tail : kerf_one_plus(arithmetic, kerf_negated(tail));
+
+    /* As defined, it is 0 once the divisor overflows. */
+    const kerf_real divisor = kerf_stored(
+        arithmetic, kerf_one_plus(arithmetic, kerf_exponential(arithmetic, kerf_negated(x))));
+    const bool overflows = divisor.doubts & KERF_MAY_OVERFLOW;
+    return kerf_either(folded,
+                       overflows ? kerf_exact(0) : kerf_div(arithmetic, kerf_exact(1), divisor));
+}
+
+kerf_real kerf_gated(const kerf_arithmetic *arithmetic, long double x, kerf_real gate)
+{
+    if (x == -INFINITY)
+        return (kerf_real){0, 0, KERF_MAY_BE_NAN};
+    return kerf_mul(arithmetic, kerf_exact(x), gate);
+}

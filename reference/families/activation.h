@@ -1,0 +1,24 @@
+/* The steps that activations share, each bounded over its usual formulas. An argument is what the
+ * kernel holds, rounding included. docs/ops/elementwise.md lists the formulas. */
+#ifndef KERF_REFERENCE_ACTIVATION_H
+#define KERF_REFERENCE_ACTIVATION_H
+
+#include "reference/families/elementwise.h"
+
+extern const double kerf_activation_landmarks[];
+
+/* e^x */
+kerf_real kerf_exponential(const kerf_arithmetic *arithmetic, kerf_real x);
+
+/* 1 / (1 + e^-x) */
+kerf_real kerf_logistic(const kerf_arithmetic *arithmetic, kerf_real x);
+
+/* x * gate, for a gate that vanishes as x falls. At -infinity that is the limit 0, or NaN. */
+kerf_real kerf_gated(const kerf_arithmetic *arithmetic, long double x, kerf_real gate);
+
+static inline kerf_real kerf_one_plus(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    return kerf_add(arithmetic, kerf_exact(1), x);
+}
+
+#endif

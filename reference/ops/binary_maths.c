@@ -1,0 +1,98 @@
+/* Functions of two operands, with broadcasting. */
+#include "reference/families/binary.h"
+
+static kerf_real maximum_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    (void)arithmetic;
+    return kerf_exact(a > b || isnan(a) ? a : b);
+}
+
+static kerf_real minimum_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    return kerf_negated(maximum_rule(arithmetic, -a, -b));
+}
+
+static kerf_real copysign_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    (void)arithmetic;
+    return kerf_exact(copysignl(a, b));
+}
+
+static kerf_real squared_difference_rule(const kerf_arithmetic *arithmetic, long double a,
+                                         long double b)
+{
+    const kerf_real difference = kerf_add(arithmetic, kerf_exact(a), kerf_exact(-b));
+    return kerf_mul(arithmetic, difference, difference);
+}
+
+static kerf_real pow_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    return kerf_function(arithmetic, powl(a, b));
+}
+
+static kerf_real atan2_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    return kerf_function(arithmetic, atan2l(a, b));
+}
+
+static kerf_real hypot_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    const kerf_real length = kerf_function(arithmetic, hypotl(a, b));
+    if (!arithmetic->contract.unscaled_norm)
+        return length;
+    const kerf_real squares =
+        kerf_add(arithmetic, kerf_mul(arithmetic, kerf_exact(a), kerf_exact(a)),
+                 kerf_mul(arithmetic, kerf_exact(b), kerf_exact(b)));
+    return kerf_either(length, kerf_sqrt(arithmetic, squares));
+}
+
+static kerf_integer larger(kerf_dtype dtype, int64_t a, int64_t b)
+{
+    (void)dtype;
+    return (kerf_integer){.value = (uint64_t)kerf_max(a, b)};
+}
+
+static kerf_integer smaller(kerf_dtype dtype, int64_t a, int64_t b)
+{
+    (void)dtype;
+    return (kerf_integer){.value = (uint64_t)kerf_min(a, b)};
+}
+
+/* It wraps. Libraries differ on a negative exponent. */
+static kerf_integer power(kerf_dtype dtype, int64_t a, int64_t b)
+{
+    (void)dtype;
+    kerf_integer result = {.value = 1, .open = b < 0};
+    for (uint64_t square = (uint64_t)a; b > 0; b /= 2, square *= square)
+        result.value *= b % 2 ? square : 1;
+    return result;
+}
+
+KERF_BINARY_INTEGER(maximum, larger)
+KERF_BINARY_INTEGER(minimum, smaller)
+KERF_BINARY_INTEGER(pow, power)
+
+/* Exponents that have fast paths, those at which 2^b overflows, and where all become even. */
+static const double pow_marks[] = {1, 2, 3, 0.5, 16, 128, 1024, 0x1p11, 0x1p24, 0x1p53, 0};
+/* Where a square overflows and turns subnormal in f16, f32 and f64. */
+static const double hypot_marks[] = {0x1p8, 0x1p64, 0x1p512, 0x1p-7, 0x1p-63, 0x1p-511, 0};
+
+#define BINARY(op, text, checked_by, ...)                      \
+    KERF_BINARY_REAL(op, op##_rule)                            \
+    const kerf_op kerf_op_##op = {.name = #op,                 \
+                                  .formula = "output = " text, \
+                                  .authority = (checked_by),   \
+                                  .real = op##_real,           \
+                                  KERF_BROADCAST_FIELDS,       \
+                                  __VA_ARGS__}
+
+BINARY(maximum, "max(a, b), or NaN if either is", "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
+       .integer = maximum_integer);
+BINARY(minimum, "min(a, b), or NaN if either is", "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
+       .integer = minimum_integer);
+BINARY(copysign, "|a| with the sign of b", "PyTorch", .dtypes = KERF_FLOATS);
+BINARY(squared_difference, "(a - b)^2", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
+BINARY(pow, "a^b", "MPFR, ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES, .integer = pow_integer,
+       .landmarks = pow_marks);
+BINARY(atan2, "the angle of the point (b, a)", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
+BINARY(hypot, "sqrt(a^2 + b^2)", "MPFR, PyTorch", .dtypes = KERF_FLOATS, .landmarks = hypot_marks);

@@ -34,11 +34,26 @@ def broadcasting(*names):
 
 binary = broadcasting("a", "b")
 
-for op in "abs sign relu round isnan isinf hardswish".split():
+for op in ["abs", "sign", "relu", "round", "isnan", "isinf", "hardswish"]:
     onnx_cases(op, f"test_{op}")(unary)
-for op in "neg floor ceil sqrt reciprocal sigmoid softplus".split():
+for op in ["neg", "floor", "ceil", "sqrt", "reciprocal", "sigmoid", "softplus"]:
     onnx_cases(op, f"test_{op}", f"test_{op}_example")(unary)
-for op in "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split():
+for op in [
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asinh",
+    "acosh",
+    "atanh",
+]:
     onnx_cases(op, f"test_{op}", f"test_{op}_example", contract=NUMPY)(unary)
 onnx_cases("logical_not", "test_not_*")(unary)
 onnx_cases("selu", "test_selu_default", contract=NUMPY)(unary)

@@ -27,7 +27,7 @@ for ops, dtypes in {
     "relu pow": f"{FLOATS} {INTEGERS}",
     "isfinite signbit copysign": f"{FLOATS} f16",
     "hardsigmoid hardswish selu": FLOATS,
-    "mish hypot rsqrt": "f64 f32",
+    "mish rsqrt": "f64 f32",
     "logical_xor logical_not": "u8 bool",
     "eq ne lt le gt ge logical_and logical_or": f"{NUMBERS} bool",
     "bitwise_and bitwise_or bitwise_xor bitwise_not": f"{INTEGERS} bool",
@@ -70,6 +70,14 @@ def fused_clamp(op, torch, case):
 for op in ("add", "sub", "mul"):
     torch_computes(op, f"{FLOATS} {INTEGERS} {COMPLEXES}")(functools.partial(fused_clamp, op))
 torch_computes("div", FLOATS)(functools.partial(fused_clamp, "div"))
+
+
+@torch_computes("hypot", "f64 f32")
+def hypot(torch, case):
+    """PyTorch may give NaN for an infinity beside a NaN, where C gives infinity."""
+    a, b = operands(case)
+    mixed = a.isinf() & b.isnan() | a.isnan() & b.isinf()
+    return None if mixed.any() else same_name("hypot", torch, case)
 
 
 @torch_computes("div", INTEGERS)

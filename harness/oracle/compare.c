@@ -131,8 +131,8 @@ static inline void judge_real(comparison *c, int part, const kerf_real *expected
 static void judge_bits(comparison *c, int part, uint64_t expected, bool open)
 {
     record(c, part,
-           (judgement){open || c->results[c->scalar] == expected, !open, !open && expected != 0,
-                       expected, NULL});
+           (judgement){open || c->results[c->scalar] == expected, !open,
+                       !open && (expected != 0 || c->view->dtype == KERF_BOOL), expected, NULL});
 }
 
 static void judge_element(comparison *c, const uint64_t *const *results)

@@ -2,7 +2,7 @@
 
 # Debian's own Python, since its packages are installed for that one.
 PYTHON ?= /usr/bin/python3
-TEST_PACKAGES := libcmocka-dev gdb git libblas3 libonnx-testdata python3-pytest python3-pytest-xdist \
+TEST_PACKAGES := libcmocka-dev gcc gdb git libblas3 libonnx-testdata python3-pytest python3-pytest-xdist \
 	python3-numpy python3-onnx python3-gmpy2
 PYTEST = PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -n auto
 

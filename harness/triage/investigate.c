@@ -334,6 +334,11 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
         return;
     }
     inquiry *q = start_inquiry(investigator, kernel, it, &verdict);
+    if (verdict.signature.kind != KERF_HANG && confirm(q) < CONFIRMATIONS) {
+        result->state = KERF_RESULT_FLAKY;
+        free(q);
+        return;
+    }
     const double timeout = shorten_timeout(investigator->executor, verdict.signature.kind);
     kerf_finding *finding =
         kerf_ledger_add_finding(investigator->ledger, stored->id, kernel, &verdict.signature);

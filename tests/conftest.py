@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 class Kerf:
-    """Runs kerf in a folder of its own, where the default workspace is `self.workspace`."""
+    """Runs kerf in a folder of its own, with the workspace `self.workspace` and a fixed seed."""
 
     program = ROOT / "build" / "bin" / "kerf"
 
@@ -20,6 +20,8 @@ class Kerf:
         self.workspace = folder / "kerf-out"
 
     def start(self, *arguments, **options):
+        if arguments[0] == "run" and "--seed" not in arguments:
+            arguments = ("run", "--seed", 1, *arguments[1:])
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         command = [self.program, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.folder, text=True, **options)

@@ -1,6 +1,6 @@
 import pytest
 
-RUN = ("run", "--op", "gemm", "--cases", 1000, "--seed", 1)
+RUN = ("run", "--op", "gemm", "--cases", 1000)
 
 
 def test_accepted_finding_stays_visible_and_hides_no_other(kerf, planted):

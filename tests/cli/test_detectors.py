@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-SWEEP = ("--seed", 1, "--jobs", 1)
+ONE_JOB = ("--jobs", 1)
 
 
 def only_finding(kerf):
@@ -39,7 +39,7 @@ def only_finding(kerf):
 def test_fault_in_prebuilt_code_is_one_small_finding(
     kerf, planted, fault, op, kind, summary, smallest
 ):
-    run = ("run", "--target", planted("blas", fault), "--op", op, *SWEEP, "--timeout", 0.2)
+    run = ("run", "--target", planted("blas", fault), "--op", op, *ONE_JOB, "--timeout", 0.2)
     kerf(*run, "--cases", 4000, status=1)
     finding = only_finding(kerf)
     assert finding["kind"] == kind
@@ -59,7 +59,7 @@ def test_fault_in_prebuilt_code_is_one_small_finding(
 )
 def test_sanitizer_report_is_stored_with_symbols(kerf, planted, fault, summary, report):
     target = planted("blas", fault, instrumented=True)
-    kerf("run", "--target", target, "--op", "axpy", *SWEEP, "--cases", 500, status=1)
+    kerf("run", "--target", target, "--op", "axpy", *ONE_JOB, "--cases", 500, status=1)
     finding = only_finding(kerf)
     assert finding["kind"] == "sanitizer"
     assert summary in finding["summary"]
@@ -82,7 +82,7 @@ def test_sanitizer_report_is_stored_with_symbols(kerf, planted, fault, summary, 
 )
 def test_fault_in_a_plugin_is_one_finding(kerf, planted, fault, instrumented, kind, summary):
     target = planted("plugin", fault, instrumented=instrumented)
-    kerf("run", "--target", target, *SWEEP, "--cases", 1000, status=1)
+    kerf("run", "--target", target, *ONE_JOB, "--cases", 1000, status=1)
     finding = only_finding(kerf)
     assert (finding["kind"], finding["target"]) == (kind, "planted")
     assert summary in finding["summary"]
@@ -91,7 +91,9 @@ def test_fault_in_a_plugin_is_one_finding(kerf, planted, fault, instrumented, ki
 @pytest.mark.parametrize("instrumented", [False, True])
 @pytest.mark.parametrize("fixture", [("blas",), ("plugin",), ("plugin", "READS_ALLOWED_BYTES")])
 def test_twin_gives_no_finding(kerf, planted, fixture, instrumented):
-    kerf("run", "--target", planted(*fixture, instrumented=instrumented), *SWEEP, "--cases", 12000)
+    kerf(
+        "run", "--target", planted(*fixture, instrumented=instrumented), *ONE_JOB, "--cases", 12000
+    )
     assert kerf.findings() == []
 
 
@@ -105,7 +107,7 @@ def test_plain_lane_still_has_guard_pages(kerf, planted):
         "axpy",
         "--lane",
         "plain",
-        *SWEEP,
+        *ONE_JOB,
         "--cases",
         1000,
         status=1,
@@ -116,7 +118,7 @@ def test_plain_lane_still_has_guard_pages(kerf, planted):
 
 def test_fault_that_shows_only_sometimes_is_flaky(kerf, planted):
     target = planted("blas", "SOMETIMES_WRONG")
-    kerf("run", "--target", target, "--op", "axpy", *SWEEP, "--cases", 3000, status=1)
+    kerf("run", "--target", target, "--op", "axpy", *ONE_JOB, "--cases", 3000, status=1)
     assert only_finding(kerf)["state"] == "flaky"
 
 
@@ -128,7 +130,7 @@ def test_contract_file_relaxes_only_what_it_names(kerf, planted):
         target,
         "--op",
         "axpy",
-        *SWEEP,
+        *ONE_JOB,
         "--cases",
         1000,
         "--contract",

@@ -29,7 +29,7 @@ def deep_case():
 def test_engine_finds_a_wrong_value_and_an_overread(kerf, planted, engine):
     target = planted("blas", "DROPS_TAIL", "READS_PAST_X")
     run = ("run", "--target", target, "--op", "gemm,axpy", "--engine", engine, "--jobs", 1)
-    kerf(*run, "--seed", 1, "--cases", 6000, status=1)
+    kerf(*run, "--cases", 6000, status=1)
     found = {(finding["kernel"], finding["kind"]) for finding in kerf.findings()}
     assert found == {("cblas_sgemm", "mismatch"), ("cblas_saxpy", "overread")}
 
@@ -37,7 +37,7 @@ def test_engine_finds_a_wrong_value_and_an_overread(kerf, planted, engine):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_only_the_fuzzers_get_through_nested_conditions(kerf, planted, engine):
     target = planted("blas", "DEEP", instrumented=True)
-    run = ("run", "--target", target, "--op", "gemm", "--engine", engine, "--jobs", 1, "--seed", 1)
+    run = ("run", "--target", target, "--op", "gemm", "--engine", engine, "--jobs", 1)
     kerf(*run, "--cases", 20000, "--max-findings", 1, status=int(engine != "sweep"))
     for finding in kerf.findings():
         params = json.loads(finding["case_json"])["params"]
@@ -46,7 +46,7 @@ def test_only_the_fuzzers_get_through_nested_conditions(kerf, planted, engine):
 
 @pytest.mark.parametrize("writer, reader", [FUZZERS, FUZZERS[::-1]])
 def test_corpus_outlasts_a_run_and_serves_the_other_fuzzer(kerf, planted, writer, reader):
-    run = ("run", "--op", "gemm", "--jobs", 1, "--seed", 1)
+    run = ("run", "--op", "gemm", "--jobs", 1)
     kerf(*run, "--target", planted("blas"), "--engine", writer, "--cases", 3000)
     folder = kerf.workspace / "corpus" / "cblas_libblas.so" / "cblas_sgemm"
     kept = set(folder.iterdir())

@@ -15,7 +15,7 @@ def without(variable):
 
 
 def find(kerf, kind, *selection, cases=4000, **options):
-    kerf("run", *selection, "--seed", 1, "--cases", cases, status=1, **options)
+    kerf("run", *selection, "--cases", cases, status=1, **options)
     found = [finding for finding in kerf.findings() if finding["kind"] in kind.split()]
     assert found
     for finding in found:
@@ -90,8 +90,6 @@ def test_two_blas_libraries_keep_their_own_symbols(kerf, planted):
         6,
         "--cases",
         4000,
-        "--seed",
-        1,
         status=1,
     )
     dropping = [f["target"] for f in kerf.findings() if f["summary"] == "c[0,0] is 4, expected 5"]
@@ -113,7 +111,7 @@ def test_cblas_target_has_only_what_the_library_defines(kerf, planted):
     ids=lambda selection: selection[1],
 )
 def test_correct_kernels_give_no_finding(kerf, selection):
-    kerf("run", *selection, "--cases", 40000, "--seed", 1)
+    kerf("run", *selection, "--cases", 40000)
     assert (
         min(row["cases"] - row["trivial"] for row in kerf.rows("SELECT * FROM kernel_stats")) > 50
     )

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-QUICK = ("--op", "axpy", "--cases", 500, "--seed", 1)
+QUICK = ("--op", "axpy", "--cases", 500)
 
 
 @pytest.fixture

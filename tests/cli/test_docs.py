@@ -1,0 +1,46 @@
+"""The manual's examples work, and its links lead somewhere."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "findings" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+
+def test_example_plugin_is_clean_until_it_is_broken(kerf):
+    source = example("extending.md", "c")
+    for text, status in [(source, 0), (source.replace("i < n", "i <= n"), 1)]:
+        (kerf.folder / "mine.c").write_text(text)
+        build = [
+            "clang",
+            "-shared",
+            "-fPIC",
+            f"-I{ROOT}/harness/include",
+            "mine.c",
+            "-o",
+            "mine.so",
+        ]
+        subprocess.run(build, cwd=kerf.folder, check=True)
+        kerf("run", "--target", "./mine.so", "--cases", 100, status=status)
+
+
+def test_example_case_and_contract_are_read(kerf, planted):
+    (kerf.folder / "case.json").write_text(example("cases.md", "json"))
+    (kerf.folder / "c.ini").write_text(example("targets.md", "ini"))
+    assert (
+        "passes"
+        in kerf("replay", "case.json", "--target", planted("blas"), "--contract", "c.ini").stdout
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []

@@ -297,7 +297,7 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
     const double timeout = shorten_timeout(investigator->executor, q->verdict.signature.kind);
     kerf_finding *finding = confirmed ? identify(q, timeout) : identify_flaky(q, failures);
     kerf_executor_set_timeout(investigator->executor, timeout);
-    if (finding && confirmed && !kerf_same_signature(&finding->signature, &verdict->signature)) {
+    if (finding && confirmed && finding->signature.kind != verdict->signature.kind) {
         /* It was sharpened. Others like it need not be investigated again. */
         kerf_ledger *ledger = investigator->ledger;
         const kerf_region *own = region_of(q, &q->it);

@@ -35,7 +35,7 @@ static bool offer(offering *o, const kerf_case *changed)
            !kerf_same_case(&valid, &o->original) && o->take(o->context, &valid);
 }
 
-/* As it is, then with each pair of tensors trading layouts and fills. */
+/* As it is, then with each pair of tensors trading layouts, places and fills. */
 static bool vary_tensors(offering *o, const kerf_case *base)
 {
     static kerf_case it;
@@ -45,7 +45,8 @@ static bool vary_tensors(offering *o, const kerf_case *base)
         for (int b = a + 1; b < o->geometry.count; b++) {
             const kerf_tensor_spec *first = &base->tensors[a];
             const kerf_tensor_spec *second = &base->tensors[b];
-            if (first->fill == second->fill && first->seed == second->seed &&
+            if (first->fill == second->fill && first->anchor == second->anchor &&
+                first->seed == second->seed &&
                 memcmp(&first->layout, &second->layout, sizeof first->layout) == 0)
                 continue;
             kerf_case_copy(&it, base);

@@ -23,7 +23,8 @@ def exported(name, result, operand, dtype):
 
 def kerf_encoded(dtype, values):
     encode = exported("kerf_encode", ctypes.c_uint64, LongDouble, dtype)
-    values = (LongDouble * len(values)).from_buffer_copy(values.astype(np.longdouble))
+    with np.errstate(invalid="ignore"):  # widening a signalling NaN
+        values = (LongDouble * len(values)).from_buffer_copy(values.astype(np.longdouble))
     return np.array([encode(value) for value in values])
 
 

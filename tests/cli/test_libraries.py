@@ -105,7 +105,7 @@ def test_cblas_target_has_only_what_the_library_defines(kerf, planted):
     "selection",
     [
         pytest.param(("--target", "simd"), marks=needs_avx2),
-        ("--target", "openblas", "--op", "gemm,dot,axpy"),
+        ("--target", "openblas", "--op", "dot,axpy,nrm2,iamax"),
         ("--target", "xnnpack", "--op", "pad,softmax,add,mul,cast"),
     ],
     ids=lambda selection: selection[1],

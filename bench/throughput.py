@@ -60,9 +60,8 @@ def main() -> int:
         print(f"{', '.join(setup):24}{rate:>10,.0f}{rate / loop:>13.2f}{peak:>11.0f}")
     rate, peak = results["sweep", "asan"]
     met = rate >= WANTED_RATE and peak < MOST_MEGABYTES
-    print(
-        f"The default {'meets' if met else 'misses'} the goal of {WANTED_RATE:,} a second in {MOST_MEGABYTES} MB."
-    )
+    goal = f"{WANTED_RATE:,} a second in {MOST_MEGABYTES} MB"
+    print(f"The default {'meets' if met else 'misses'} the goal of {goal}.")
     return 0 if met else 1
 
 

@@ -218,7 +218,7 @@ const kerf_command kerf_list_command = {
                "--json, also\n"
                "with its formula, parameters and tensors. The flags that select are for 'list "
                "kernels'.\n\n"
-               "  kerf list kernels --target xnnpack --op 'conv*'\n",
+               "  kerf list kernels --dtype f32 --op 'conv*'\n",
     .flags = KERF_TAKES(TARGET) | KERF_TAKES(OP) | KERF_TAKES(DTYPE) | KERF_TAKES(KERNEL) |
              KERF_TAKES(LIBRARY) | KERF_TAKES(JSON) | KERF_TAKES(DIR),
     .run = run,

@@ -76,7 +76,8 @@ def test_sweep_repeats_exactly_whatever_the_jobs(kerf, planted):
     for workspace, seed, jobs in [("a", 7, 1), ("b", 7, 3), ("c", 8, 3)]:
         run = ("run", "--target", target, "--target", "simd", "--op", "gemm,dot", "--cases", 6000)
         kerf(*run, "--seed", seed, "--jobs", jobs, "--dir", workspace, status=1)
-        work = "SELECT target, isa, kernel, cases, elements FROM kernel_stats ORDER BY 1, 2, 3"
+        columns = "target, isa, kernel, cases, elements, trivial"
+        work = f"SELECT {columns} FROM kernel_stats ORDER BY 1, 2, 3"
         found = "SELECT id, hits, summary, case_json FROM findings ORDER BY id"
         outcomes.append((kerf.rows(work, workspace), kerf.rows(found, workspace)))
     assert outcomes[0] == outcomes[1]

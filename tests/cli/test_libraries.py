@@ -115,3 +115,12 @@ def test_correct_kernels_give_no_finding(kerf, selection):
     assert (
         min(row["cases"] - row["trivial"] for row in kerf.rows("SELECT * FROM kernel_stats")) > 50
     )
+
+
+def test_openblas_gemm_gives_no_finding_on_haswell(kerf):
+    """Its AVX-512 kernels do have a fault: with alpha = 0, a NaN in a reaches the result."""
+    [target] = json.loads(kerf("list", "targets", "--target", "openblas", "--json").stdout)
+    if "Haswell" not in target["isas"]:
+        pytest.skip("the Haswell kernels cannot run here")
+    kerf("run", "--target", "openblas", "--isa", "Haswell", "--op", "gemm", "--cases", 15000)
+    assert kerf.rows("SELECT cases FROM runs") == [{"cases": 15000}]

@@ -6,8 +6,8 @@ HOME_DIR := $(BUILD)/lib/kerf
 KERF := $(BUILD)/bin/kerf
 LANES := asan plain
 
-PACKAGES := clang libclang-rt-dev llvm binutils afl++ libsqlite3-dev libcjson-dev \
-	libopenblas-dev libblis-dev libxnnpack-dev libpthreadpool-dev libcpuinfo-dev
+# A target's build.mk adds the packages of its library.
+PACKAGES := clang libclang-rt-dev llvm binutils afl++ libsqlite3-dev libcjson-dev
 
 # The sanitizers, libFuzzer and the coverage hooks are clang's.
 CC := clang
@@ -91,27 +91,22 @@ $(HOME_DIR)/corpus/%: corpus/%
 
 TARGETS := $(notdir $(patsubst %/,%,$(dir $(wildcard targets/*/target.c))))
 
-# What a target has besides the C files in its folder.
-openblas_PARTS := cblas/adapter
-blis_PARTS := cblas/adapter
-simd_PARTS := $(foreach isa,avx2 avx512,$(patsubst targets/%.c,%.$(isa),$(wildcard targets/simd/kernels/*.c)))
-
-ISA_avx2 := -mavx2 -mfma -mf16c
-ISA_avx512 := $(ISA_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+# targets/NAME/build.mk may add to PACKAGES, bring rules of its own, and set:
+#   NAME_PARTS  objects besides those of the C files in its folder, as cblas/adapter
+#   NAME_LIBS   flags for linking
+#   NAME_FLAGS  flags for compiling and linting its files
+include $(wildcard targets/*/build.mk)
+flags_of = $(if $(filter targets/%,$(1)),$($(word 2,$(subst /, ,$(1)))_FLAGS))
 
 define lane_rules
 $(BUILD)/obj/$(1)/%.o: targets/%.c | packages
-	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)))
-$(BUILD)/obj/$(1)/%.avx2.o: targets/%.c | packages
-	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) $(ISA_avx2))
-$(BUILD)/obj/$(1)/%.avx512.o: targets/%.c | packages
-	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) $(ISA_avx512))
+	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $$(call flags_of,$$<))
 endef
 
 define target_rule
 $(HOME_DIR)/$(1)/targets/$(2).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o, \
 		$(patsubst targets/%.c,%,$(wildcard targets/$(2)/*.c)) $($(2)_PARTS))
-	$$(call link,-shared -lm)
+	$$(call link,-shared $($(2)_LIBS) -lm)
 endef
 
 $(foreach lane,$(LANES),$(eval $(call lane_rules,$(lane))) \

@@ -19,7 +19,7 @@ $(LINT_TOOLS)/bin/ruff: | lint-packages
 	$(PYTHON) -m venv $(LINT_TOOLS)
 	$(LINT_TOOLS)/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
 
-file_flags = $(CPPFLAGS) -std=c17 $(WARNINGS) $(if $(filter targets/simd/kernels/%,$(1)),$(ISA_avx512))
+file_flags = $(CPPFLAGS) -std=c17 $(WARNINGS) $(call flags_of,$(1)) $(if $(filter targets/simd/kernels/%,$(1)),$(ISA_avx512))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(call sources,h) $(call sources,inc) \
 		| lint-packages $(BUILD)/generated/db/schema.sql.inc

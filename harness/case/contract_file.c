@@ -23,12 +23,17 @@ static bool read_setting(const char *key, const char *value, kerf_contract *cont
                          kerf_error *error)
 {
     enum { OVERREAD_BYTES, ALIGNMENT, ULPS, ACCUMULATOR, FIRST_FLAG };
-    static const char *const keys[] = {
-        "overread_bytes", "alignment",       "ulps",        "accumulator",   "reads_gaps",
-        "flush_to_zero",  "nan_unspecified", "skips_zeros", "unscaled_norm", NULL};
-    bool *const flags[] = {&contract->reads_gaps, &contract->flush_to_zero,
-                           &contract->nan_unspecified, &contract->skips_zeros,
-                           &contract->unscaled_norm};
+    static const char *const keys[] = {"overread_bytes",    "alignment",   "ulps",
+                                       "accumulator",       "reads_gaps",  "flush_to_zero",
+                                       "nan_unspecified",   "skips_zeros", "unscaled_norm",
+                                       "concurrent",        "thread_pool", "nondeterministic",
+                                       "aborts_on_invalid", "narrow",      "wide_arguments",
+                                       "own_heap",          NULL};
+    bool *const flags[] = {
+        &contract->reads_gaps,  &contract->flush_to_zero,    &contract->nan_unspecified,
+        &contract->skips_zeros, &contract->unscaled_norm,    &contract->concurrent,
+        &contract->thread_pool, &contract->nondeterministic, &contract->aborts_on_invalid,
+        &contract->narrow,      &contract->wide_arguments,   &contract->own_heap};
     int which;
     int truth;
     char *end;

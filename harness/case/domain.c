@@ -87,9 +87,9 @@ static bool read_order(const char *digits, uint8_t *order, kerf_error *error)
 
 static bool read_layout(kerf_domain *domain, const char *name, char *values, kerf_error *error)
 {
-    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, BROADCAST, IN_PLACE };
-    static const char *const words[] = {"step",     "rows",      "gapped",   "permuted",
-                                        "reversed", "broadcast", "in_place", NULL};
+    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, NARROW, BROADCAST, IN_PLACE };
+    static const char *const words[] = {"step",   "rows",      "gapped",   "permuted", "reversed",
+                                        "narrow", "broadcast", "in_place", NULL};
     int tensor;
     if (!kerf_find_tensor(domain->op, name, &tensor, error))
         return false;
@@ -109,6 +109,7 @@ static bool read_layout(kerf_domain *domain, const char *name, char *values, ker
         layout->reversed |= which == REVERSED;
         layout->broadcast |= which == BROADCAST;
         layout->in_place |= which == IN_PLACE;
+        layout->narrow |= which == NARROW;
     }
     return true;
 }

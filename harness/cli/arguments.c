@@ -88,6 +88,11 @@ static bool read_flag(const kerf_command *command, char ***words, kerf_arguments
 bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_arguments *arguments,
                           kerf_error *error)
 {
+    if (command->reads_words) {
+        arguments->words = words;
+        arguments->help = *words && (kerf_same(*words, "--help") || kerf_same(*words, "-h"));
+        return true;
+    }
     bool flags_ended = false;
     for (; *words; words++) {
         const char *word = *words;

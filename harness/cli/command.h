@@ -48,6 +48,7 @@ typedef struct {
     const char *flags[KERF_FLAG_END];
     const char **targets;
     size_t target_count;
+    char **words; /* all of them, for a command that reads its own */
     bool help;
     kerf_text joined[KERF_FLAG_END];
 } kerf_arguments;
@@ -57,13 +58,14 @@ typedef struct {
     const char *operand; /* as the usage line shows it, or NULL */
     const char *summary, *details;
     uint32_t flags;
+    bool reads_words; /* it passes words on, so only a leading --help is parsed for it */
     /* Whatever it leaves in `error` is printed. */
     kerf_exit (*run)(const kerf_arguments *arguments, kerf_error *error);
 } kerf_command;
 
-extern const kerf_command kerf_run_command, kerf_list_command, kerf_show_command,
-    kerf_replay_command, kerf_minimize_command, kerf_report_command, kerf_query_command,
-    kerf_doctor_command;
+#define COMMAND(name) extern const kerf_command kerf_##name##_command;
+#include "harness/cli/commands.def"
+#undef COMMAND
 
 /* arguments.c. The words are borrowed. */
 bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_arguments *arguments,

@@ -6,9 +6,10 @@
 #include <stdio.h>
 
 static const kerf_command *const commands[] = {
-    &kerf_run_command,    &kerf_list_command,     &kerf_show_command,
-    &kerf_replay_command, &kerf_minimize_command, &kerf_report_command,
-    &kerf_query_command,  &kerf_doctor_command,   NULL};
+#define COMMAND(name) &kerf_##name##_command,
+#include "harness/cli/commands.def"
+#undef COMMAND
+    NULL};
 
 static void print_overview(FILE *to)
 {

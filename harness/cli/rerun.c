@@ -72,7 +72,7 @@ static bool choose_targets(const kerf_arguments *arguments, const rerun *r, kerf
                                                   : NULL,
                                 error);
     char *built_in = kerf_home_path("%s/targets/%s.so", catalog->lane, named);
-    const bool known = !strchr(named, '/') && access(built_in, F_OK) == 0;
+    const bool known = !strchr(named, '.') && named[0] != '/' && access(built_in, F_OK) == 0;
     free(built_in);
     return known ? kerf_catalog_add(catalog, named, library, error)
                  : kerf_fail(error, "the case is for '%s'; say where that is with --target", named);

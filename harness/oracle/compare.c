@@ -59,6 +59,7 @@ typedef struct {
     const uint64_t *results;
     uint64_t prefill;
     bool prefilled;
+    double last_rounding, smallest; /* its relative error, and the least normal value */
     int64_t index[KERF_MAX_RANK];
     int64_t scalar, wrong, informative;
     kerf_verdict *verdict;
@@ -116,13 +117,25 @@ static inline void record(comparison *c, int part, judgement judged)
     c->scalar++;
 }
 
+/* The result's last rounding is allowed on top of the bound. */
+static inline void note_accuracy(const comparison *c, const kerf_real *expected, long double got)
+{
+    const double error = (double)fabsl(got - expected->value);
+    const double allowed = (double)(expected->error + fabsl(got) * c->last_rounding) + c->smallest;
+    if (error > c->verdict->worst * allowed && isfinite(error))
+        c->verdict->worst = fmin(error / allowed, 1);
+}
+
 static inline void judge_real(comparison *c, int part, const kerf_real *expected)
 {
     const kerf_dtype dtype = c->format->scalar;
     const long double got = kerf_decode(dtype, c->results[c->scalar]);
     const bool pinned = expected->doubts == 0 && !isnan(expected->value);
+    const bool right = kerf_real_accepts(&c->reference->arithmetic, dtype, *expected, got);
+    if (right && pinned && got != expected->value)
+        note_accuracy(c, expected, got);
     record(c, part,
-           (judgement){.right = kerf_real_accepts(&c->reference->arithmetic, dtype, *expected, got),
+           (judgement){.right = right,
                        .pinned = pinned,
                        .informative = pinned && expected->value != 0,
                        .real = expected});
@@ -181,6 +194,8 @@ void kerf_compare(kerf_reference *reference, const uint64_t *const *results,
                         .results = results[tensor],
                         .prefill = prefill[tensor],
                         .prefilled = !kerf_is_input(op, tensor),
+                        .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
+                        .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
                         .verdict = verdict,
                         .suspect = suspect};
         do

@@ -2,9 +2,24 @@
 
 #include <inttypes.h>
 
-const char *const kerf_kind_names[] = {
-    "mismatch", "unwritten", "input-modified", "overread", "overwrite", "crash",
-    "abort",    "sanitizer", "hang",           "fp-env",   NULL};
+const char *const kerf_kind_names[] = {"mismatch",
+                                       "unwritten",
+                                       "input-modified",
+                                       "overread",
+                                       "overwrite",
+                                       "crash",
+                                       "abort",
+                                       "sanitizer",
+                                       "hang",
+                                       "fp-env",
+                                       "race",
+                                       "state",
+                                       "nondeterministic",
+                                       "accepted-invalid",
+                                       "rejected-valid",
+                                       "build",
+                                       "leak",
+                                       NULL};
 const char *const kerf_side_names[] = {"", "before", "after", "gap", "inside", NULL};
 
 void kerf_verdict_fail(kerf_verdict *verdict, kerf_kind kind, const char *subject)
@@ -88,8 +103,11 @@ void kerf_verdict_summary(const kerf_verdict *verdict, kerf_text *text)
     case KERF_HANG:
         kerf_text_printf(text, "does not return");
         break;
-    default:
+    case KERF_FP_ENV:
         kerf_text_printf(text, "leaves the %s changed", subject);
+        break;
+    default:
+        kerf_text_printf(text, "%s", subject);
     }
     if (verdict->note[0])
         kerf_text_printf(text, " %s", verdict->note);

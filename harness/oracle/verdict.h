@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/memory/arena.h"
+#include "kerf/target.h"
 
 typedef enum {
     KERF_PASSED,
@@ -13,19 +14,6 @@ typedef enum {
     KERF_MISUSE       /* the adapter asked for something that the op lacks */
 } kerf_outcome;
 
-typedef enum {
-    KERF_MISMATCH,
-    KERF_UNWRITTEN,
-    KERF_INPUT_MODIFIED,
-    KERF_OVERREAD,
-    KERF_OVERWRITE,
-    KERF_CRASH,
-    KERF_ABORT,
-    KERF_SANITIZER,
-    KERF_HANG,
-    KERF_FP_ENV,
-    KERF_KIND_END
-} kerf_kind;
 extern const char *const kerf_kind_names[];
 extern const char *const kerf_side_names[];
 
@@ -40,6 +28,7 @@ typedef struct {
     kerf_outcome outcome;
     int64_t elements; /* of all tensors */
     bool trivial;     /* nearly all expected values were zero, NaN or open */
+    double worst;     /* the largest error of a right element, as a share of what it may have */
 
     kerf_signature signature;
     uintptr_t site;   /* the faulting instruction, if known; comparable within one worker */

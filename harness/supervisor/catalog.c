@@ -10,13 +10,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The names of the plugins that come with kerf. */
-static char **built_in_names(const char *lane)
+static void add_names(const char *lane, const char *family, char ***names, size_t *count)
+{
+    char *folder = kerf_home_path("%s/targets/%s", lane, family);
+    char **files = kerf_list_folder(folder, ".so");
+    for (char **file = files; *file; file++)
+        *KERF_APPEND(*names, *count) = kerf_format_string("%s%s%.*s", family, *family ? "/" : "",
+                                                          (int)strlen(*file) - 3, *file);
+    kerf_free_names(files);
+    free(folder);
+}
+
+/* The names of the plugins that come with kerf. Those in a folder are a family, named FOLDER/NAME.
+ */
+static char **built_in_names(const char *lane, bool with_families)
 {
     char *folder = kerf_home_path("%s/targets", lane);
-    char **names = kerf_list_folder(folder, ".so");
-    for (char **name = names; *name; name++)
-        (*name)[strlen(*name) - 3] = '\0';
+    char **entries = kerf_list_folder(folder, "");
+    char **names = NULL;
+    size_t count = 0;
+    add_names(lane, "", &names, &count);
+    for (char **entry = entries; with_families && *entry; entry++)
+        if (!strchr(*entry, '.'))
+            add_names(lane, *entry, &names, &count);
+    *KERF_APPEND(names, count) = NULL;
+    kerf_free_names(entries);
     free(folder);
     return names;
 }
@@ -76,7 +94,7 @@ static void describe(const kerf_catalog *catalog, kerf_entry *entry)
 
 static bool resolve(const char *lane, const char *target, kerf_entry *entry, kerf_error *error)
 {
-    char **names = built_in_names(lane);
+    char **names = built_in_names(lane, true);
     char *name = kerf_strdup(target);
     char *colon = strchr(name, ':');
     if (colon)
@@ -84,10 +102,15 @@ static bool resolve(const char *lane, const char *target, kerf_entry *entry, ker
     kerf_suggestion suggestion = {.typed = name};
     for (char **other = names; *other; other++)
         kerf_suggest(&suggestion, *other);
+    const char *dot = strrchr(target, '.');
     bool known = true;
     if (kerf_index_of((const char *const *)names, name) >= 0) {
         KERF_SET_STRING(entry->plugin, name);
         set_path(entry->library, colon ? colon + 1 : "");
+    } else if (dot && kerf_index_of((const char *const *)names, dot + 1) >= 0) {
+        /* A file whose suffix names a target is that target's library. */
+        KERF_SET_STRING(entry->plugin, dot + 1);
+        set_path(entry->library, target);
     } else if (is_file(target) || (!colon && strchr(target, '/'))) {
         set_path(entry->plugin, target);
     } else {
@@ -119,7 +142,7 @@ bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *lib
 
 void kerf_catalog_add_built_in(kerf_catalog *catalog, bool all)
 {
-    char **names = built_in_names(catalog->lane);
+    char **names = built_in_names(catalog->lane, all);
     for (char **name = names; *name; name++) {
         kerf_entry entry = {0};
         KERF_SET_STRING(entry.plugin, *name);

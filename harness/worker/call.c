@@ -2,6 +2,7 @@
 
 #include "harness/base/suggest.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* An adapter's mistake is not the kernel's, so it must not pass for a crash. */
@@ -71,4 +72,41 @@ bool kerf_is(const kerf_call *call, const char *name, const char *choice)
 const void *kerf_context(const kerf_call *call)
 {
     return call->kernel->context;
+}
+
+void *kerf_instance(const kerf_call *call)
+{
+    return call->instance;
+}
+
+int kerf_pool_threads(const kerf_call *call)
+{
+    (void)call;
+    return 1;
+}
+
+kerf_status kerf_fault(const kerf_call *call, kerf_kind kind, const char *subject, const char *note)
+{
+    if ((unsigned)kind >= KERF_KIND_END)
+        misuse(call, &(kerf_error){"kerf_fault was given no kind of finding"});
+    kerf_verdict_fail(&call->progress->verdict, kind, subject);
+    KERF_SET_STRING(call->progress->verdict.note, note);
+    return KERF_FAULTED;
+}
+
+kerf_status kerf_fault_at(const kerf_call *call, bool write, const char *tensor, int64_t offset)
+{
+    const kerf_kind kind = write ? KERF_OVERWRITE : KERF_OVERREAD;
+    const uintptr_t address = (uintptr_t)kerf_data(call, tensor) + (uintptr_t)offset;
+    kerf_location location;
+    if (!kerf_arena_locate((const void *)address, 1, &location) ||
+        !kerf_same(location.name, tensor))
+        location = (kerf_location){tensor, offset < 0 ? KERF_BEFORE : KERF_AFTER, llabs(offset)};
+    kerf_verdict_fail_at(&call->progress->verdict, kind, &location);
+    return KERF_FAULTED;
+}
+
+void kerf_allow_seconds(const kerf_call *call, double seconds)
+{
+    call->progress->extra_seconds += (int)ceil(fmin(fmax(seconds, 0), 3600));
 }

@@ -9,6 +9,7 @@ struct kerf_call {
     const kerf_case *it;
     const kerf_tensor *tensors;
     kerf_progress *progress;
+    void *instance;
 };
 
 #endif

@@ -177,7 +177,7 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
     /* A long pause between two looks means that the worker was stopped too. */
     const double waited = fmin(wall - before.last_wall, 10e-3 * POLL_MILLISECONDS);
     watch->spent = before.spent + (state == 'R' || state == 'D' ? cpu - before.last_cpu : waited);
-    const double allowance = (double)progress->work * seconds_per_work;
+    const double allowance = (double)progress->work * seconds_per_work + progress->extra_seconds;
     return watch->spent >
            (watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) + allowance;
 }

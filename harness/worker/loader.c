@@ -99,11 +99,14 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     kerf_library library = {.wanted_path = request->library[0] ? request->library : NULL,
                             .wanted_isa =
                                 request->isa[0] && !info->isa_preset ? request->isa : NULL,
+                            .contract = kerf_text_string(&request->contract),
                             .kernels = target->kernels,
                             .kernel_count = target->kernel_count,
                             .name = target->name};
-    if (target->open && !target->open(&library))
+    if (target->open && !target->open(&library)) {
+        info->no_device = library.no_device;
         return kerf_fail(error, "%s", library.error ? library.error : "its library did not open");
+    }
     /* A library built with -ffast-math turns on flushing as it loads, for the references too. */
     fesetenv(FE_DFL_ENV);
 

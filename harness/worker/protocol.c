@@ -20,12 +20,13 @@ static void *wire_array(kerf_wire *wire, void *items, size_t *count, size_t size
 
 void kerf_wire_request(kerf_wire *wire, kerf_request *request)
 {
-    request->job = (kerf_job)kerf_wire_bounded(wire, request->job, KERF_DEBUG + 1);
+    request->job = (kerf_job)kerf_wire_bounded(wire, request->job, KERF_JOB_END);
     KERF_WIRE_CHARS(wire, request->plugin);
     KERF_WIRE_CHARS(wire, request->library);
     KERF_WIRE_CHARS(wire, request->isa);
     kerf_wire_text(wire, &request->contract);
     kerf_wire_text(wire, &request->kernels);
+    kerf_wire_text(wire, &request->favoured);
     request->engine = (kerf_engine)kerf_wire_bounded(wire, request->engine, KERF_AFL + 1);
     kerf_wire_real(wire, &request->deadline);
     kerf_wire_int(wire, &request->cases);
@@ -50,6 +51,7 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
     KERF_WIRE_CHARS(wire, library->install);
     kerf_wire_bool(wire, &library->needs_path);
     kerf_wire_bool(wire, &library->on_request);
+    kerf_wire_bool(wire, &library->no_device);
     KERF_WIRE_CHARS(wire, library->version);
     KERF_WIRE_CHARS(wire, library->isa);
     kerf_wire_bool(wire, &library->isa_preset);
@@ -81,6 +83,7 @@ void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress)
         kerf_wire_int(wire, &counts->skipped);
         kerf_wire_int(wire, &counts->trivial);
         kerf_wire_int(wire, &counts->elements);
+        kerf_wire_real(wire, &counts->worst);
     }
 }
 
@@ -101,6 +104,10 @@ void kerf_wire_result(kerf_wire *wire, kerf_result *result)
     kerf_wire_text(wire, &result->needs);
     kerf_wire_text(wire, &result->ignores);
     kerf_wire_text(wire, &result->report);
+    KERF_WIRE_CHARS(wire, result->ulps);
+    kerf_wire_text(wire, &result->map);
+    kerf_wire_int(wire, &result->failures);
+    kerf_wire_int(wire, &result->tries);
     kerf_wire_text(wire, &result->bytes);
 }
 
@@ -118,6 +125,7 @@ void kerf_request_free(kerf_request *request)
     free(request->stored);
     kerf_text_free(&request->contract);
     kerf_text_free(&request->kernels);
+    kerf_text_free(&request->favoured);
 }
 
 void kerf_library_info_free(kerf_library_info *library)
@@ -133,6 +141,7 @@ void kerf_result_free(kerf_result *result)
     kerf_text_free(&result->needs);
     kerf_text_free(&result->ignores);
     kerf_text_free(&result->report);
+    kerf_text_free(&result->map);
     kerf_text_free(&result->bytes);
 }
 

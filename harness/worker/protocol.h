@@ -16,7 +16,16 @@ enum {
     KERF_LINE_SIZE = 512
 };
 
-typedef enum { KERF_DESCRIBE, KERF_FUZZ, KERF_REPLAY, KERF_MINIMIZE, KERF_DEBUG } kerf_job;
+typedef enum {
+    KERF_DESCRIBE,
+    KERF_FUZZ,
+    KERF_REPLAY,
+    KERF_MINIMIZE,
+    KERF_DEBUG,
+    KERF_REPRO,
+    KERF_SERVE_OPS,
+    KERF_JOB_END
+} kerf_job;
 typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL } kerf_engine;
 extern const char *const kerf_engine_names[];
 
@@ -33,6 +42,7 @@ typedef struct {
     char isa[KERF_NAME_SIZE];
     kerf_text contract; /* the text of the user's contract file */
     kerf_text kernels;  /* their names, each between spaces */
+    kerf_text favoured; /* likewise, those among them that get a larger share of the time */
     kerf_engine engine;
     double deadline; /* on kerf_now's clock, or 0 */
     int64_t cases;   /* or 0 */
@@ -67,7 +77,7 @@ typedef struct {
 /* If the target cannot be opened, only what needs no library is set. */
 typedef struct {
     char name[KERF_NAME_SIZE], summary[KERF_LINE_SIZE], install[KERF_LINE_SIZE];
-    bool needs_path, on_request;
+    bool needs_path, on_request, no_device;
     char version[KERF_LINE_SIZE], isa[KERF_NAME_SIZE];
     bool isa_preset; /* by the user's environment */
     kerf_isa_info *isas;
@@ -82,6 +92,7 @@ typedef struct {
     int64_t skipped; /* steered away from a known fault */
     int64_t trivial;
     int64_t elements;
+    double worst; /* as in a verdict */
 } kerf_counts;
 
 typedef struct {
@@ -112,7 +123,10 @@ typedef struct {
     char expected[KERF_NAME_SIZE], got[KERF_NAME_SIZE], bound[KERF_NAME_SIZE];
     kerf_text summary; /* or the reason that it did not run */
     kerf_text needs, ignores, report;
-    kerf_text bytes; /* the case */
+    char ulps[KERF_NAME_SIZE]; /* between `expected` and `got`, or empty */
+    kerf_text map;             /* lines that show which output elements are wrong, or empty */
+    int64_t failures, tries;   /* of the case in fresh processes; both 0 if it was not counted */
+    kerf_text bytes;           /* the case */
 } kerf_result;
 
 /* Further failures that joined a finding. */

@@ -46,14 +46,21 @@ static bool call_kernel(const kerf_runnable *runnable, const kerf_case *it, kerf
 {
     kerf_verdict *verdict = &progress->verdict;
     kerf_stage_set(&stage, it, canary, &runnable->arithmetic.contract);
-    const kerf_call call = {runnable->kernel, it, stage.geometry.tensors, progress};
+    kerf_call call = {runnable->kernel, it, stage.geometry.tensors, progress};
     verdict->elements = stage.geometry.total_elements;
     progress->work = stage.geometry.work;
     progress->calls++;
+    progress->extra_seconds = 0;
 
     const kerf_fp_mode mode = kerf_fp_mode_now();
     progress->phase = KERF_IN_KERNEL;
-    const kerf_status status = runnable->kernel->run(&call);
+    const kerf_kernel *kernel = runnable->kernel;
+    kerf_status status = kernel->create ? kernel->create(&call, &call.instance) : KERF_OK;
+    const bool created = status == KERF_OK;
+    if (created)
+        status = kernel->run(&call);
+    if (created && kernel->destroy)
+        kernel->destroy(call.instance);
     progress->phase = KERF_OUTSIDE_KERNEL;
     const char *changed = kerf_fp_mode_change(mode, kerf_fp_mode_now());
     if (changed)
@@ -65,7 +72,7 @@ static bool call_kernel(const kerf_runnable *runnable, const kerf_case *it, kerf
             verdict, damage.side == KERF_INSIDE ? KERF_INPUT_MODIFIED : KERF_OVERWRITE, &damage);
     else if (changed)
         kerf_verdict_fail(verdict, KERF_FP_ENV, changed);
-    else if (status != KERF_OK)
+    else if (status != KERF_OK && verdict->outcome == KERF_PASSED)
         verdict->outcome = KERF_REJECTED;
     return verdict->outcome == KERF_PASSED;
 }
@@ -94,6 +101,7 @@ void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_prog
 {
     progress->verdict.outcome = KERF_PASSED;
     progress->verdict.trivial = false;
+    progress->verdict.worst = 0;
     if (!call_kernel(runnable, it, it->canary, progress))
         return;
     kerf_reference reference = {.args = kerf_case_args(it),

@@ -19,7 +19,8 @@ typedef enum { KERF_OUTSIDE_KERNEL, KERF_IN_KERNEL, KERF_REPORTING } kerf_phase;
 typedef struct {
     _Atomic uint64_t calls;
     _Atomic int phase;
-    _Atomic int64_t work; /* of the case */
+    _Atomic int64_t work;      /* of the case */
+    _Atomic int extra_seconds; /* that the adapter asked for */
     kerf_verdict verdict;
 } kerf_progress;
 

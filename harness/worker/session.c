@@ -95,6 +95,7 @@ void kerf_session_count(const kerf_session *session, int kernel, const kerf_verd
     counts->cases++;
     counts->elements += verdict->elements;
     counts->trivial += verdict->trivial;
+    counts->worst = fmax(counts->worst, verdict->worst);
 }
 
 bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *verdict, double cost,

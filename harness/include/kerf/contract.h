@@ -1,5 +1,5 @@
 /* What a kernel's library documents. kerf holds the kernel to this and to no more.
- * A zeroed contract is the strictest one. */
+ * A zeroed contract allows no error beyond rounding, and claims nothing about threads. */
 #ifndef KERF_CONTRACT_H
 #define KERF_CONTRACT_H
 
@@ -27,6 +27,23 @@ typedef struct kerf_contract {
     bool skips_zeros;
     /* A norm may overflow or underflow where its sum of squares does. */
     bool unscaled_norm;
+
+    /* It may be run from several threads at once, on different tensors. For a kernel with `create`
+     * they share one operator. */
+    bool concurrent;
+    /* It has a thread pool, which the adapter sizes by kerf_pool_threads. */
+    bool thread_pool;
+    /* The same call twice, without a pool, may give different results within the bounds. */
+    bool nondeterministic;
+    /* It refuses invalid arguments by calling abort or exit. */
+    bool aborts_on_invalid;
+    /* It takes no tensor that spans 2^31 elements or more. */
+    bool narrow;
+    /* A single size or stride may reach 2^31. Otherwise only their products do. */
+    bool wide_arguments;
+    /* It runs on a runtime that keeps memory from call to call as it sees fit. What it takes from
+     * malloc gets no guards, and is not checked for leaks. */
+    bool own_heap;
 } kerf_contract;
 
 #endif

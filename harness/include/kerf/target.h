@@ -15,9 +15,32 @@ enum { KERF_ABI_VERSION = 1 };
 
 typedef enum kerf_status {
     KERF_OK,
-    KERF_UNSUPPORTED, /* valid, but not something that this kernel does */
-    KERF_INVALID      /* the kernel holds the arguments to be wrong */
+    KERF_UNSUPPORTED, /* not something that this kernel does, or that its arguments can express */
+    KERF_INVALID,     /* the kernel holds the arguments to be wrong */
+    KERF_FAULTED      /* what kerf_fault returns */
 } kerf_status;
+
+/* The kinds of finding. docs/findings.md describes them. */
+typedef enum kerf_kind {
+    KERF_MISMATCH,
+    KERF_UNWRITTEN,
+    KERF_INPUT_MODIFIED,
+    KERF_OVERREAD,
+    KERF_OVERWRITE,
+    KERF_CRASH,
+    KERF_ABORT,
+    KERF_SANITIZER,
+    KERF_HANG,
+    KERF_FP_ENV,
+    KERF_RACE,
+    KERF_STATE,
+    KERF_NONDETERMINISTIC,
+    KERF_ACCEPTED_INVALID,
+    KERF_REJECTED_VALID,
+    KERF_BUILD,
+    KERF_LEAK,
+    KERF_KIND_END
+} kerf_kind;
 
 /* One call of a kernel. `kerf list ops --json` shows the names that each op has. A name that the
  * op lacks stops the target with an error; it is never a finding. */
@@ -30,12 +53,29 @@ const int64_t *kerf_ints(const kerf_call *call, const char *name); /* one for ea
 double kerf_scalar(const kerf_call *call, const char *name);
 bool kerf_is(const kerf_call *call, const char *name, const char *choice);
 const void *kerf_context(const kerf_call *call); /* the kernel's `context` */
+void *kerf_instance(const kerf_call *call);      /* what its `create` made, or NULL */
+int kerf_pool_threads(const kerf_call *call);    /* for the library's thread pool; 1 for none */
+
+/* Reports a fault that only the adapter can see, such as a failure to compile or a device's error.
+ * `subject` is a few words that are the same each time, since it tells findings apart; `note` may
+ * vary, or be NULL. Print anything longer to stderr, which goes into the finding's report. Return
+ * the result from `create` or `run`. */
+kerf_status kerf_fault(const kerf_call *call, kerf_kind kind, const char *subject,
+                       const char *note);
+
+/* Likewise for a stray access at `offset` bytes from a tensor's `data`. */
+kerf_status kerf_fault_at(const kerf_call *call, bool write, const char *tensor, int64_t offset);
+
+/* Gives this call so much more time before it counts as a hang, for work such as compiling. */
+void kerf_allow_seconds(const kerf_call *call, double seconds);
 
 /* Guarded memory, for a library that takes an allocator. `alignment` is a power of two. As with
  * malloc, the memory is not cleared, and NULL means that there is none. */
 void *kerf_allocate(size_t size, size_t alignment);
 void *kerf_reallocate(void *block, size_t size);
 void kerf_free(void *block);
+
+typedef struct kerf_repro kerf_repro; /* see kerf/repro.h */
 
 typedef struct kerf_kernel {
     const char *name;
@@ -51,11 +91,28 @@ typedef struct kerf_kernel {
      * step       a gap between neighbours                reversed   negative strides
      * rows       a gap between rows                      broadcast  zero strides, in an input
      * gapped     a gap on every axis                    in_place   an input that is the output too
+     * narrow     takes away: the tensor spans fewer than 2^31 elements
      */
     const char *layouts;
     kerf_contract contract;
     kerf_status (*run)(const kerf_call *call);
     const void *context;
+
+    /* For an operator that is made once and run many times; both may be NULL. `destroy` is called
+     * only if `create` gave KERF_OK. */
+    kerf_status (*create)(const kerf_call *call, void **instance);
+    void (*destroy)(void *instance);
+    /* The parameters and tensors that may change between the runs of one operator:
+     *     "batch size input output"
+     * Any other keeps its value, or its address and contents, from `create` on. Outputs always
+     * vary. Without `create`, everything does. */
+    const char *varies;
+    /* The parameters and tensors that the kernel promises to check, or "*" for all. It is then also
+     * given a parameter outside the op's range, a tensor of the wrong shape, or an index that is
+     * out of range. It must answer KERF_INVALID to those and to no others, and change nothing. */
+    const char *validates;
+    /* Writes the call as source that needs no kerf; may be NULL. */
+    void (*repro)(const kerf_call *call, kerf_repro *repro);
 } kerf_kernel;
 
 /* An instruction set that the library can be told to use. */
@@ -69,6 +126,7 @@ typedef struct kerf_library {
     /* From kerf. */
     const char *wanted_path; /* the user's own build, or NULL */
     const char *wanted_isa;  /* one of the target's, or NULL to leave the choice to the library */
+    const char *contract; /* the text of the user's contract file, for keys of the target's own */
     /* From the target. Each may be left as it is. */
     const kerf_kernel *kernels;
     size_t kernel_count;
@@ -77,6 +135,7 @@ typedef struct kerf_library {
     const char *name;     /* under which its history is kept; by default the target's */
     const char *identity; /* what finding ids are made from; by default that name */
     const char *error;    /* why it could not be opened */
+    bool no_device;       /* the error is that there is no device to run on */
 } kerf_library;
 
 typedef struct kerf_target {
@@ -93,6 +152,7 @@ typedef struct kerf_target {
     const char *isa_variable; /* if the user has set this one, kerf asks for no instruction set */
     bool needs_path;          /* it has no library of its own, and is named as NAME:PATH */
     bool on_request;          /* it is left out of a run that names no target */
+    const struct kerf_op *const *ops; /* ops of its own, ending with NULL; may be NULL */
 } kerf_target;
 
 extern const kerf_target kerf_plugin __attribute__((visibility("default")));

@@ -1,0 +1,2 @@
+PACKAGES += libblis-dev
+blis_PARTS := cblas/adapter

@@ -1,0 +1,2 @@
+PACKAGES += libopenblas-dev
+openblas_PARTS := cblas/adapter

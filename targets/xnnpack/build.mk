@@ -1,0 +1,1 @@
+PACKAGES += libxnnpack-dev libpthreadpool-dev libcpuinfo-dev

@@ -139,6 +139,17 @@ static bool is_wanted(const kerf_arguments *arguments, const rerun *r, const cha
     return seen;
 }
 
+void kerf_request_repro(const kerf_arguments *arguments, const kerf_entry *entry, const char *isa,
+                        kerf_request *request)
+{
+    const char *output = arguments->flags[KERF_FLAG_OUTPUT];
+    KERF_SET_STRING(request->scratch, output ? basename(output) : "repro.c");
+    /* Where the program runs, the library's own choice may be another. */
+    for (size_t i = 0; i < entry->info.isa_count; i++)
+        if (kerf_same(entry->info.isas[i].name, isa) && !entry->info.isas[i].obstacle[0])
+            KERF_SET_STRING(request->isa, isa);
+}
+
 static void run_on(const kerf_arguments *arguments, const kerf_catalog *catalog,
                    const kerf_entry *entry, rerun *r)
 {
@@ -147,7 +158,7 @@ static void run_on(const kerf_arguments *arguments, const kerf_catalog *catalog,
     bool chosen = arguments->flags[KERF_FLAG_ISA] != NULL;
     for (size_t i = 0; i < count; i++)
         chosen |= is_wanted(arguments, r, isas[i]);
-    for (size_t i = 0; i < count && !(r->failed > 0 && r->job->job == KERF_MINIMIZE); i++) {
+    for (size_t i = 0; i < count && !(r->failed > 0 && r->job->job != KERF_REPLAY); i++) {
         const char *obstacle = kerf_entry_obstacle(entry, isas[i]);
         if (chosen ? !is_wanted(arguments, r, isas[i]) : obstacle != NULL)
             continue;
@@ -156,6 +167,8 @@ static void run_on(const kerf_arguments *arguments, const kerf_catalog *catalog,
         r->target = entry->info.name;
         r->isa = isas[i];
         kerf_entry_request(catalog, entry, isas[i], &request);
+        if (request.job == KERF_REPRO)
+            kerf_request_repro(arguments, entry, isas[i], &request);
         list_kernels(entry, &r->it, &request.kernels);
         kerf_case_to_bytes(&r->it, &KERF_APPEND(request.stored, request.stored_count)->bytes);
         if (!obstacle &&

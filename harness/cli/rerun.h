@@ -1,5 +1,5 @@
-/* What replay and minimize share: finding the case that the operand names, and running a job on it
- * wherever it belongs. */
+/* What replay, minimize and repro share: finding the case that the operand names, and running a job
+ * on it wherever it belongs. */
 #ifndef KERF_CLI_RERUN_H
 #define KERF_CLI_RERUN_H
 
@@ -20,8 +20,12 @@ typedef struct {
 } kerf_rerun_job;
 
 /* A finding runs where it has failed, and any other case on each instruction set that can run.
- * KERF_MINIMIZE stops at the first failure, and KERF_DEBUG takes the first place that can run.
- * Returns the exit code that replay has. */
+ * KERF_MINIMIZE and KERF_REPRO stop at the first failure, and KERF_DEBUG takes the first place that
+ * can run. Returns the exit code that replay has. */
 kerf_exit kerf_rerun(const kerf_arguments *arguments, kerf_rerun_job *job, kerf_error *error);
+
+/* Adds to a request what KERF_REPRO needs. */
+void kerf_request_repro(const kerf_arguments *arguments, const kerf_entry *entry, const char *isa,
+                        kerf_request *request);
 
 #endif

@@ -114,6 +114,7 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     KERF_SET_STRING(info->version, library.version);
     KERF_SET_STRING(info->isa, library.isa ? library.isa : "default");
     loaded->identity = library.identity ? library.identity : library.name;
+    loaded->isa_variable = target->isa_variable;
     loaded->kernels = kerf_new(library.kernel_count, sizeof *loaded->kernels);
     for (size_t i = 0; i < library.kernel_count; i++)
         if (!add_kernel(request, &library.kernels[i], loaded, error))

@@ -1,8 +1,10 @@
 /* kerf-worker: loads one target, does one job for the supervisor, and ends. */
 #include "harness/base/cpu.h"
+#include "harness/case/generate.h"
 #include "harness/engines/engines.h"
 #include "harness/engines/feedback.h"
 #include "harness/worker/replay.h"
+#include "harness/worker/repro.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -62,6 +64,57 @@ static void debug(const kerf_runnable *kernel, const kerf_case *it)
     kerf_result_free(&result);
 }
 
+/* A small case that the kernel passes, and that would show it if the call were wrong. */
+static bool draw_passing_case(kerf_executor *executor, const kerf_runnable *kernel, int64_t seed,
+                              kerf_case *it, kerf_verdict *verdict, kerf_error *error)
+{
+    enum { TRIES = 400, LARGEST_DIM = 6, MOST_ELEMENTS = 4096 };
+    kerf_random random = {(uint64_t)seed};
+    kerf_domain domain = kernel->domain;
+    kerf_geometry geometry;
+    domain.max_dim = LARGEST_DIM;
+    for (int tries = 0; tries < TRIES; tries++) {
+        const bool choosy = tries < TRIES / 2;
+        if (!kerf_generate(&domain, &random, it) || !kerf_case_geometry(it, &geometry) ||
+            (choosy && geometry.total_elements > MOST_ELEMENTS))
+            continue;
+        kerf_executor_run(executor, kernel, it, verdict);
+        if (verdict->outcome == KERF_PASSED && !(choosy && verdict->trivial))
+            return true;
+    }
+    return kerf_fail(error, "it passed none of %d small cases", TRIES);
+}
+
+static void write_repro(const kerf_request *request, const kerf_loaded *target,
+                        kerf_executor *executor, const kerf_runnable *kernel)
+{
+    enum { TRIES = 20 }; /* for a case that fails only sometimes */
+    static kerf_case it;
+    kerf_result result = {.state = KERF_RESULT_NOT_RUN};
+    kerf_verdict verdict = {0};
+    kerf_error refusal;
+    const bool drawn = request->stored_count == 0;
+    KERF_SET_STRING(result.kernel, kernel->kernel->name);
+    if (drawn ? !draw_passing_case(executor, kernel, request->seed, &it, &verdict, &refusal)
+              : !kerf_case_for_kernel(kernel, &request->stored[0].bytes, &it, &refusal)) {
+        kerf_text_printf(&result.summary, "%s", refusal.text);
+        kerf_send_result(&result);
+        return;
+    }
+    for (int tries = 0; !drawn && tries < TRIES && verdict.outcome == KERF_PASSED; tries++)
+        kerf_executor_run(executor, kernel, &it, &verdict);
+    kerf_verdict explained = {0};
+    if (verdict.outcome == KERF_FAILED)
+        kerf_explain_case(executor, kernel, &it, &explained, &result);
+    if (explained.outcome != KERF_FAILED)
+        kerf_result_from_verdict(kernel, &it, &verdict, &result);
+    if (drawn || verdict.outcome == KERF_FAILED)
+        kerf_send_repro(request, target, kernel, &it,
+                        explained.outcome == KERF_FAILED ? &explained : &verdict, &result);
+    else
+        kerf_send_result(&result);
+}
+
 static void rerun_on(const kerf_request *request, const kerf_loaded *target,
                      kerf_executor *executor, const kerf_runnable *kernel)
 {
@@ -86,12 +139,16 @@ static void rerun_on(const kerf_request *request, const kerf_loaded *target,
     kerf_send_result(&result);
 }
 
-/* Replays, minimizes or debugs the request's one case on each of its kernels. */
+/* Replays, minimizes, debugs or writes out the request's one case on each of its kernels. */
 static bool rerun(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
 {
     kerf_executor *executor = kerf_executor_create(request->timeout, error);
-    for (int i = 0; executor && request->stored_count > 0 && i < target->count; i++)
-        rerun_on(request, target, executor, &target->kernels[i]);
+    for (int i = 0; executor && i < target->count; i++) {
+        if (request->job == KERF_REPRO)
+            write_repro(request, target, executor, &target->kernels[i]);
+        else if (request->stored_count > 0)
+            rerun_on(request, target, executor, &target->kernels[i]);
+    }
     return executor != NULL;
 }
 

@@ -1,0 +1,219 @@
+/* The lines that a kernel's `repro` function gives, and numbers as C. */
+#include "harness/worker/repro.h"
+
+#include "harness/case/describe.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char name_letters[] = "abcdefghijklmnopqrstuvwxyz_0123456789";
+
+const char *kerf_c_type(kerf_dtype dtype)
+{
+    static const char *const types[KERF_DTYPE_END] = {
+        [KERF_F64] = "double",    [KERF_F32] = "float",   [KERF_F16] = "uint16_t",
+        [KERF_BF16] = "uint16_t", [KERF_I64] = "int64_t", [KERF_I32] = "int32_t",
+        [KERF_I16] = "int16_t",   [KERF_I8] = "int8_t"};
+    const char *type = types[kerf_format_of(dtype)->scalar];
+    return type ? type : "uint8_t";
+}
+
+static void add_floating(kerf_dtype dtype, uint64_t bits, kerf_text *text)
+{
+    const long double value = kerf_decode(dtype, bits);
+    const char *suffix = dtype == KERF_F32 ? "f" : "";
+    const char *sign = bits >> (8 * kerf_format_of(dtype)->size - 1) ? "-" : "";
+    const uint64_t quiet = UINT64_C(1) << (kerf_format_of(dtype)->precision - 2);
+    if (isnan(value) && bits % quiet != 0) {
+        kerf_text_printf(text, "%s__builtin_nan%s%s(\"0x%" PRIx64 "\")", sign,
+                         bits & quiet ? "" : "s", suffix, bits % quiet);
+    } else if (!isfinite(value)) {
+        kerf_text_printf(text, "%s%s", sign, isnan(value) ? "NAN" : "INFINITY");
+    } else {
+        const size_t start = text->size;
+        kerf_describe_scalar(dtype, bits, text);
+        if (strpbrk(text->data + start, ".e"))
+            kerf_text_printf(text, "%s", suffix);
+    }
+}
+
+void kerf_c_scalar(kerf_dtype dtype, uint64_t bits, kerf_text *text)
+{
+    const kerf_format *format = kerf_format_of(kerf_format_of(dtype)->scalar);
+    if (format->floating && format->size >= 4)
+        add_floating(format->scalar, bits, text);
+    else if (format->floating)
+        kerf_text_printf(text, "0x%0*" PRIx64, 2 * (int)format->size, bits);
+    else if (kerf_decode(dtype, bits) == INT64_MIN)
+        kerf_text_printf(text, "INT64_MIN");
+    else
+        kerf_describe_scalar(dtype, bits, text);
+}
+
+void kerf_c_number(long double value, kerf_text *text)
+{
+    if (value == (double)value || isnan(value))
+        add_floating(KERF_F64, kerf_encode(KERF_F64, value), text);
+    else
+        kerf_text_printf(text, "%.0Lf", value);
+}
+
+void kerf_c_ints(const int64_t *values, int count, kerf_text *text)
+{
+    for (int i = 0; i < count; i++)
+        kerf_text_printf(text, "%s%" PRId64, i ? ", " : "", values[i]);
+}
+
+/* `rest` is empty or an index in brackets. */
+static bool add_indexed(const int64_t *values, int count, const char *rest, kerf_text *text)
+{
+    if (!*rest) {
+        kerf_c_ints(values, count, text);
+        return true;
+    }
+    char *end;
+    long index = strtol(rest + 1, &end, 10);
+    index += index < 0 ? count : 0;
+    if (*rest != '[' || end == rest + 1 || !kerf_same(end, "]") || index < 0 || index >= count)
+        return false;
+    kerf_c_ints(values + index, 1, text);
+    return true;
+}
+
+static bool add_param(const kerf_case *it, int param, const char *rest, kerf_text *text)
+{
+    const kerf_value *value = &it->params[param];
+    if (it->op->params[param].kind == KERF_SCALAR) {
+        const kerf_dtype dtype = kerf_scalar_param_dtype(it) == KERF_F64 ? KERF_F64 : KERF_F32;
+        const size_t start = text->size;
+        add_floating(dtype, kerf_encode(dtype, value->real), text);
+        if (isdigit((unsigned char)text->data[text->size - 1]) &&
+            !strpbrk(text->data + start, ".e"))
+            kerf_text_printf(text, "%s", dtype == KERF_F32 ? ".0f" : ".0");
+        return !*rest;
+    }
+    if (*rest != ':')
+        return add_indexed(value->at, kerf_param_axes(it, param), rest, text);
+    for (int64_t left = value->value; rest && left > 0; left--)
+        rest = strchr(rest + 1, '|');
+    if (rest && value->value >= 0)
+        kerf_text_add(text, rest + 1, strcspn(rest + 1, "|"));
+    return rest && value->value >= 0;
+}
+
+static bool add_field(const kerf_repro *repro, int tensor, const char *field, kerf_text *text)
+{
+    const kerf_geometry *geometry = &repro->geometry;
+    const kerf_tensor *view = &repro->call.tensors[tensor];
+    static const char *const names[] = {"rank", "elements", "lowest", "span", NULL};
+    const int64_t numbers[] = {view->rank, geometry->elements[tensor], -geometry->origin[tensor],
+                               geometry->span[tensor]};
+    const int number = kerf_index_of(names, field);
+    if (strncmp(field, "shape", 5) == 0)
+        return add_indexed(view->shape, view->rank, field + 5, text);
+    if (strncmp(field, "strides", 7) == 0)
+        return add_indexed(view->strides, view->rank, field + 7, text);
+    if (number >= 0)
+        kerf_c_ints(&numbers[number], 1, text);
+    else if (kerf_same(field, "type"))
+        kerf_text_printf(text, "%s", kerf_c_type(view->dtype));
+    return number >= 0 || kerf_same(field, "type");
+}
+
+/* Replaces the brace at `at` if it names something of the op. Returns where to go on. */
+static const char *expand_brace(kerf_repro *repro, const char *at, kerf_text *text)
+{
+    const kerf_case *it = repro->call.it;
+    const size_t length = strcspn(at + 1, "{}\n");
+    const size_t letters = strspn(at + 1, name_letters);
+    char *name = kerf_format_string("%.*s", (int)letters, at + 1);
+    char *rest = kerf_format_string("%.*s", (int)(length - letters), at + 1 + letters);
+    const int param = !*rest || strchr("[:", *rest) ? kerf_param_index(it->op, name) : -1;
+    const int tensor = *rest == '.' ? kerf_tensor_index(it->op, name) : -1;
+    const bool ours = at[length + 1] == '}' && (param >= 0 || tensor >= 0);
+    if (!ours)
+        kerf_text_add(text, "{", 1);
+    else if (!(param >= 0 ? add_param(it, param, rest, text)
+                          : add_field(repro, tensor, rest + 1, text)))
+        kerf_error_set(&repro->problem, "{%s%s} has no value in this case", name, rest);
+    free(name);
+    free(rest);
+    return ours ? at + length + 2 : at + 1;
+}
+
+static void add_lines(kerf_repro *repro, kerf_repro_part part, const char *format,
+                      va_list arguments)
+{
+    kerf_text *text = &repro->parts[part];
+    char *lines;
+    if (vasprintf(&lines, format, arguments) < 0)
+        return;
+    for (const char *at = lines; *at;) {
+        const size_t plain = part == KERF_PART_SCRIPT ? strlen(at) : strcspn(at, "{");
+        kerf_text_add(text, at, plain);
+        at = at[plain] ? expand_brace(repro, at + plain, text) : at + plain;
+    }
+    if (part != KERF_PART_SCRIPT && (!*lines || lines[strlen(lines) - 1] != '\n'))
+        kerf_text_add(text, "\n", 1);
+    free(lines);
+}
+
+#define ADDS_LINES(name, part)                            \
+    void name(kerf_repro *repro, const char *format, ...) \
+    {                                                     \
+        va_list arguments;                                \
+        va_start(arguments, format);                      \
+        add_lines(repro, part, format, arguments);        \
+        va_end(arguments);                                \
+    }
+
+ADDS_LINES(kerf_repro_head, KERF_PART_HEAD)
+ADDS_LINES(kerf_repro_start, KERF_PART_START)
+ADDS_LINES(kerf_repro_create, KERF_PART_CREATE)
+ADDS_LINES(kerf_repro_run, KERF_PART_RUN)
+ADDS_LINES(kerf_repro_destroy, KERF_PART_DESTROY)
+ADDS_LINES(kerf_repro_flag, KERF_PART_FLAGS)
+ADDS_LINES(kerf_repro_script, KERF_PART_SCRIPT)
+
+const char *kerf_repro_quoted(kerf_repro *repro, const char *text)
+{
+    kerf_text literal = {0};
+    (void)repro;
+    kerf_text_add(&literal, "\"", 1);
+    for (const char *at = text; *at; at++) {
+        const unsigned char letter = (unsigned char)*at;
+        if (letter == '\n')
+            kerf_text_printf(&literal, "\\n%s", at[1] ? "\"\n    \"" : "");
+        else if (letter == '"' || letter == '\\' || (letter == '?' && at[1] == '?'))
+            kerf_text_printf(&literal, "\\%c", letter);
+        else if (letter < ' ' || letter > '~' || (letter == '{' && islower((unsigned char)at[1])))
+            kerf_text_printf(&literal, "\\%03o", letter);
+        else
+            kerf_text_add(&literal, at, 1);
+    }
+    kerf_text_add(&literal, "\"", 1);
+    return literal.data;
+}
+
+void kerf_repro_environment(kerf_repro *repro, const char *name, const char *value)
+{
+    kerf_text *text = &repro->parts[KERF_PART_ENVIRONMENT];
+    const char *quoted = kerf_repro_quoted(repro, name);
+    if (!strstr(kerf_text_string(text), quoted))
+        kerf_text_printf(text, "    added += set_default(%s, %s);\n", quoted,
+                         kerf_repro_quoted(repro, value));
+}
+
+const kerf_repro_facts *kerf_repro_facts_of(const kerf_repro *repro)
+{
+    return &repro->facts;
+}
+
+const kerf_repro_tensor *kerf_repro_tensor_of(const kerf_repro *repro, const char *name)
+{
+    return &repro->tensors[kerf_tensor_of(&repro->call, name) - repro->call.tensors];
+}

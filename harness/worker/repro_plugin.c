@@ -1,0 +1,113 @@
+/* The repro of a kernel that writes none: it loads the plugin, and stands in for kerf. */
+#include "harness/worker/repro.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* Those of frames/plugin.c.in, and of reference/dtype.c. */
+static const char accessors[] =
+    " kerf_plugin kerf_tensor_of kerf_data kerf_int kerf_ints kerf_scalar kerf_is kerf_context "
+    "kerf_instance kerf_pool_threads kerf_fault kerf_fault_at kerf_allow_seconds kerf_allocate "
+    "kerf_reallocate kerf_free ";
+static const char formats[] =
+    " kerf_format_of kerf_dtype_named kerf_decode kerf_encode kerf_round kerf_ulp kerf_wrap ";
+
+/* The plugin's own ops, and its other kernels' `repro` functions, need their names to be there. */
+static void supply_imports(kerf_repro *repro, kerf_text *supplied)
+{
+    kerf_text names = {0};
+    kerf_library_names(repro->request->plugin, "kerf_", &names);
+    bool needs_formats = false;
+    for (char *rest = names.data, *name; (name = strsep(&rest, " "));) {
+        const char *word = kerf_format_string(" %s ", name);
+        kerf_repro_feature(repro, name, *name);
+        if (strstr(formats, word))
+            needs_formats = true;
+        else if (*name && !strstr(accessors, word) && dlsym(RTLD_DEFAULT, name))
+            kerf_text_printf(supplied, "void %s(void) { exit(125); }\n", name);
+    }
+    const kerf_insert none[] = {{0}};
+    if (needs_formats && kerf_repro_frame(repro, "dtype.h", none, supplied, &repro->problem))
+        kerf_repro_frame(repro, "dtype.c", none, supplied, &repro->problem);
+}
+
+static void add_head(kerf_repro *repro)
+{
+    const kerf_request *request = repro->request;
+    kerf_text facts = {0};
+    kerf_text supplied = {0};
+    kerf_text_printf(&facts, "static const char *plugin_path = %s;\n",
+                     kerf_repro_quoted(repro, request->plugin));
+    kerf_text_printf(&facts, "static const char kernel_name[] = %s;\n",
+                     kerf_repro_quoted(repro, repro->kernel->kernel->name));
+    kerf_text_printf(&facts, "static const char *const wishes[] = {%s, %s, %s};\n",
+                     request->library[0] ? kerf_repro_quoted(repro, request->library) : "NULL",
+                     request->isa[0] ? kerf_repro_quoted(repro, request->isa) : "NULL",
+                     kerf_repro_quoted(repro, kerf_text_string(&request->contract)));
+    kerf_text_printf(
+        &facts,
+        "\n/* Where the fields of the plugin's tables lie, in version %d of its ABI. */\n"
+        "enum { TARGET_KERNELS = %zu, TARGET_OPEN = %zu, LIBRARY_KERNELS = %zu, "
+        "KERNEL_SIZE = %zu };\n"
+        "enum { KERNEL_RUN = %zu, KERNEL_CONTEXT = %zu, KERNEL_CREATE = %zu, "
+        "KERNEL_DESTROY = %zu };\n",
+        KERF_ABI_VERSION, offsetof(kerf_target, kernels), offsetof(kerf_target, open),
+        offsetof(kerf_library, kernels), sizeof(kerf_kernel), offsetof(kerf_kernel, run),
+        offsetof(kerf_kernel, context), offsetof(kerf_kernel, create),
+        offsetof(kerf_kernel, destroy));
+    supply_imports(repro, &supplied);
+    const kerf_insert inserts[] = {{"facts", &facts}, {"supplied", &supplied}, {0}};
+    kerf_repro_frame(repro, "plugin.c.in", inserts, &repro->parts[KERF_PART_HEAD], &repro->problem);
+}
+
+static void describe_call(const kerf_call *call, kerf_text *text)
+{
+    const kerf_case *it = call->it;
+    kerf_text_printf(text, "const struct argument call[] = {\n");
+    for (int i = 0; it->op->tensors[i].name; i++) {
+        const char *name = it->op->tensors[i].name;
+        kerf_text_printf(text, "    {\"%s\", .tensor = {%s, %d, %d", name, name,
+                         call->tensors[i].dtype, call->tensors[i].rank);
+        if (call->tensors[i].rank > 0)
+            kerf_text_printf(text, ", {{%s.shape}}, {{%s.strides}}", name, name);
+        kerf_text_printf(text, "}},\n");
+    }
+    for (int i = 0; it->op->params[i].name; i++) {
+        const kerf_param *param = &it->op->params[i];
+        kerf_text_printf(text, "    {\"%s\"", param->name);
+        if (param->kind == KERF_SCALAR)
+            kerf_text_printf(text, ", .scalar = {%s}", param->name);
+        else if (kerf_param_axes(it, i) > 0)
+            kerf_text_printf(text, ", {{%s}}", param->name);
+        for (int choice = 0; param->choices && param->choices[choice]; choice++)
+            if (choice == it->params[i].value)
+                kerf_text_printf(text, ", \"%s\"", param->choices[choice]);
+        kerf_text_printf(text, "},\n");
+    }
+    kerf_text_printf(text, "    {\"pool\", {%d}},\n    {NULL}};\n", kerf_pool_threads(call));
+}
+
+void kerf_repro_through_plugin(const kerf_call *call, kerf_repro *repro)
+{
+    kerf_text arguments = {0};
+    describe_call(call, &arguments);
+    kerf_repro_feature(repro, "plugin", true);
+    kerf_repro_note_sanitizers(repro, repro->request->plugin);
+    if (repro->facts.library)
+        kerf_repro_note_sanitizers(repro, repro->facts.library);
+    kerf_repro_flag(repro, "-rdynamic");
+    add_head(repro);
+    kerf_repro_start(repro, "if (!load_kernel())\n    return CANNOT_RUN;");
+    if (call->kernel->create)
+        kerf_repro_create(repro,
+                          "%sconst int status = kernel.create(call, &instance);\n"
+                          "if (status != DONE)\n    return status;",
+                          arguments.data);
+    kerf_repro_run(repro,
+                   "%sconst int status = kernel.run(call);\n"
+                   "if (status != DONE)\n    return status;",
+                   arguments.data);
+    if (call->kernel->destroy)
+        kerf_repro_destroy(repro, "kernel.destroy(instance);");
+    kerf_text_free(&arguments);
+}

@@ -1,0 +1,37 @@
+"""Builds and runs what `kerf repro` writes."""
+
+import json
+import subprocess
+
+
+def command_in(source, label):
+    """The command in the line `// LABEL: ` or `# LABEL: `, or None."""
+    for line in source.read_text().splitlines():
+        for start in (f"// {label}: ", f"# {label}: "):
+            if line.startswith(start):
+                return line.removeprefix(start)
+    return None
+
+
+def run_repro(source, *arguments, env=None):
+    """Follows the build line of a C file, or the run line of a script, in the file's folder."""
+    options = {"cwd": source.parent, "capture_output": True, "text": True, "timeout": 280}
+    if source.suffix == ".py":
+        return subprocess.run(["sh", "-c", command_in(source, "run")], env=env, **options)
+    built = subprocess.run(["sh", "-c", command_in(source, "build")], **options)
+    assert built.returncode == 0, built.stderr
+    return subprocess.run([source.with_suffix(""), *arguments], env=env, **options)
+
+
+def kernels_of(kerf, target, *flags):
+    return json.loads(kerf("list", "kernels", "--target", target, "--json", *flags).stdout)
+
+
+def check_passing_repro(kerf, target, kernel, *flags, seed=1, suffix=".c"):
+    """Writes a case that the kernel passes as a repro, which must build and exit 0. It fails if
+    the call is declined or gives wrong values. Returns the source."""
+    source = kerf.folder / f"sample{suffix}"
+    kerf("repro", kernel, "--target", target, "--seed", seed, "-o", source, *flags)
+    ran = run_repro(source)
+    assert ran.returncode == 0, f"{kernel}, seed {seed}, {source}:\n{ran.stdout}{ran.stderr}"
+    return source.read_text()

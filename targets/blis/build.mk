@@ -1,2 +1,3 @@
 PACKAGES += libblis-dev
-blis_PARTS := cblas/adapter
+blis_PARTS := $(patsubst targets/%.c,%,$(filter-out %/target.c,$(wildcard targets/cblas/*.c)))
+blis_LIBS := -lffi

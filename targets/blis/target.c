@@ -48,7 +48,7 @@ static bool open_library(kerf_library *library)
         library->error = "this BLIS has no such configuration";
         return false;
     }
-    return handle && cblas_offer(library, handle);
+    return handle && cblas_offer(library, handle, "-lblis");
 }
 
 const kerf_target kerf_plugin = {

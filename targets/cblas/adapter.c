@@ -1,87 +1,22 @@
 #include "targets/cblas/adapter.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "targets/cblas/call.h"
 
-/* The values that the CBLAS standard gives its enums. */
-enum { ROW_MAJOR = 101, COLUMN_MAJOR = 102, NO_TRANSPOSE = 111, TRANSPOSE = 112, CONJUGATE = 113 };
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_KERNELS = 128, TEXT_SIZE = 128 };
 
 typedef struct {
-    void *data;
-    int step; /* the leading dimension, or the increment */
-} operand;
-
-static int layout_of(const kerf_call *call)
-{
-    return kerf_is(call, "layout", "row_major") ? ROW_MAJOR : COLUMN_MAJOR;
-}
-
-static int transpose_of(const kerf_call *call, const char *name)
-{
-    if (kerf_is(call, name, "none"))
-        return NO_TRANSPOSE;
-    return kerf_is(call, name, "transpose") ? TRANSPOSE : CONJUGATE;
-}
-
-static int size_of(const kerf_call *call, const char *name)
-{
-    return (int)kerf_int(call, name);
-}
-
-static operand matrix(const kerf_call *call, const char *name)
-{
-    const kerf_tensor *tensor = kerf_tensor_of(call, name);
-    return (operand){tensor->data, (int)tensor->strides[layout_of(call) == ROW_MAJOR ? 0 : 1]};
-}
-
-/* BLAS takes the lowest address, even where the increment is negative. */
-static operand vector(const kerf_call *call, const char *name)
-{
-    const kerf_tensor *tensor = kerf_tensor_of(call, name);
-    const int64_t lowest = kerf_min(0, kerf_max(tensor->shape[0] - 1, 0) * tensor->strides[0]);
-    const int64_t size = (int64_t)kerf_format_of(tensor->dtype)->size;
-    return (operand){(char *)tensor->data + lowest * size, (int)tensor->strides[0]};
-}
-
-#define REAL float
-#define TYPED(name) name##_f32
-#include "targets/cblas/calls.inc"
-#undef REAL
-#undef TYPED
-
-#define REAL double
-#define TYPED(name) name##_f64
-#include "targets/cblas/calls.inc"
-
-#define GEMM "layout trans_a trans_b alpha beta", "a=rows b=rows c=rows"
-#define GEMV "layout trans alpha beta", "a=rows x=step|reversed y=step|reversed"
-#define DOT NULL, "x=step|reversed|broadcast y=step|reversed|broadcast"
-#define AXPY NULL, "x=step|reversed|broadcast y=step|reversed"
-#define FORWARDS NULL, "x=step" /* Netlib leaves increments below 1 open in these */
-
-static const kerf_kernel functions[] = {
-    {"cblas_sgemm", "gemm", KERF_F32, KERF_F32, GEMM, .run = gemm_f32},
-    {"cblas_dgemm", "gemm", KERF_F64, KERF_F64, GEMM, .run = gemm_f64},
-    {"cblas_sgemv", "gemv", KERF_F32, KERF_F32, GEMV, .run = gemv_f32},
-    {"cblas_dgemv", "gemv", KERF_F64, KERF_F64, GEMV, .run = gemv_f64},
-    {"cblas_sdot", "dot", KERF_F32, KERF_F32, DOT, .run = dot_f32},
-    {"cblas_ddot", "dot", KERF_F64, KERF_F64, DOT, .run = dot_f64},
-    {"cblas_saxpy", "axpy", KERF_F32, KERF_F32, AXPY, .run = axpy_f32},
-    {"cblas_daxpy", "axpy", KERF_F64, KERF_F64, AXPY, .run = axpy_f64},
-    {"cblas_sscal", "scal", KERF_F32, KERF_F32, FORWARDS, .run = scal_f32},
-    {"cblas_dscal", "scal", KERF_F64, KERF_F64, FORWARDS, .run = scal_f64},
-    {"cblas_snrm2", "nrm2", KERF_F32, KERF_F32, FORWARDS, .run = nrm2_f32},
-    {"cblas_dnrm2", "nrm2", KERF_F64, KERF_F64, FORWARDS, .run = nrm2_f64},
-    {"cblas_isamax", "iamax", KERF_F32, KERF_F32, FORWARDS, .run = iamax_f32},
-    {"cblas_idamax", "iamax", KERF_F64, KERF_F64, FORWARDS, .run = iamax_f64},
-};
+    cblas_function function;
+    char takes[TEXT_SIZE];
+    char layouts[TEXT_SIZE];
+} description;
 
 void *cblas_load(kerf_library *library, const char *default_path)
 {
-    /* OpenBLAS would start its threads as it loads, in a process that has yet to fork. */
-    setenv("OPENBLAS_NUM_THREADS", "1", 0);
+    cblas_quieten_pools();
     void *handle =
         dlopen(library->wanted_path ? library->wanted_path : default_path, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
@@ -89,56 +24,77 @@ void *cblas_load(kerf_library *library, const char *default_path)
     return handle;
 }
 
-/* dlsym also searches what the library depends on, which may be another BLAS. */
-static const void *own_symbol(void *handle, const char *name)
+static void append(char text[TEXT_SIZE], const char *separator, const char *word)
 {
-    void *symbol = dlsym(handle, name);
-    void *library;
-    void *owner;
-    Dl_info info;
-    const bool found = symbol && dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 &&
-                       dladdr1(symbol, &info, &owner, RTLD_DL_LINKMAP);
-    return found && owner == library ? symbol : NULL;
+    const size_t size = strlen(text);
+    if (word)
+        snprintf(text + size, TEXT_SIZE - size, "%s%s", separator, word);
 }
 
-static void identify(kerf_library *library, void *handle)
+static void describe_word(description *d, const cblas_word *word)
 {
-    static char version[128];
-    const char *(*openblas_config)(void) = dlsym(handle, "openblas_get_config");
-    const char *(*openblas_core)(void) = dlsym(handle, "openblas_get_corename");
-    const char *(*blis_version)(void) = dlsym(handle, "bli_info_get_version_str");
-    const char *(*blis_name)(int) = dlsym(handle, "bli_arch_string");
-    int (*blis_chosen)(void) = dlsym(handle, "bli_arch_query_id");
-    void (*blis_init)(void) = dlsym(handle, "bli_init");
-    char name[32];
-    char number[32];
-    if (openblas_config && openblas_core &&
-        sscanf(openblas_config(), "%31s %31s", name, number) == 2) {
-        snprintf(version, sizeof version, "%s %s", name, number);
-        library->version = version;
-        library->isa = openblas_core();
-    } else if (blis_version && blis_name && blis_chosen && blis_init) {
-        blis_init();
-        snprintf(version, sizeof version, "BLIS %s", blis_version());
-        library->version = version;
-        library->isa = blis_name(blis_chosen());
+    const cblas_function *function = &d->function;
+    if (word->kind == CBLAS_MATRIX || word->kind == CBLAS_VECTOR) {
+        append(d->layouts, " ", word->name);
+        append(d->layouts, "=", word->detail);
+        if (word->kind == CBLAS_VECTOR && !function->build->wide)
+            append(d->layouts, "|", "narrow");
+    } else if (word->kind != CBLAS_ADDRESS) {
+        append(d->takes, " ", word->name);
+        if (kerf_format_of(function->dtype)->parts == 2)
+            append(d->takes, " ", word->detail);
     }
 }
 
-bool cblas_offer(kerf_library *library, void *handle)
+static kerf_kernel kernel_of(description *d)
 {
-    static kerf_kernel offered[KERF_COUNT_OF(functions)];
+    const cblas_function *function = &d->function;
+    const cblas_build *build = function->build;
+    for (const cblas_word *const *word = function->routine->words; *word; word++)
+        describe_word(d, *word);
+    append(d->takes, " ", function->routine->takes);
+    /* Netlib declares a matrix as A(LDA,*) and a vector as X(*): the gaps are the array's. */
+    const kerf_contract contract = {.accumulator = function->routine->accumulator,
+                                    .reads_gaps = true,
+                                    .concurrent = true,
+                                    .thread_pool =
+                                        build->set_openblas_threads || build->set_blis_threads,
+                                    .wide_arguments = build->wide};
+    return (kerf_kernel){.name = function->name,
+                         .op = function->routine->op,
+                         .dtype = function->dtype,
+                         .takes = d->takes,
+                         .layouts = d->layouts,
+                         .contract = contract,
+                         .run = cblas_run,
+                         .context = function,
+                         .repro = cblas_repro};
+}
+
+bool cblas_offer(kerf_library *library, void *handle, const char *link_flag)
+{
+    static cblas_build build;
+    static description descriptions[MOST_KERNELS];
+    static kerf_kernel kernels[MOST_KERNELS];
+    build = (cblas_build){handle, link_flag};
+    if (!cblas_examine(&build, library))
+        return false;
     size_t count = 0;
-    for (size_t i = 0; i < KERF_COUNT_OF(functions); i++) {
-        offered[count] = functions[i];
-        offered[count].context = own_symbol(handle, functions[i].name);
-        /* Netlib declares a matrix as A(LDA,*) and a vector as X(*): the gaps are the array's. */
-        offered[count].contract.reads_gaps = true;
-        count += offered[count].context != NULL;
+    for (const cblas_routine *routine = cblas_routines; routine->op; routine++) {
+        for (int i = 0; i < CBLAS_DTYPES; i++) {
+            if (!routine->names[i])
+                continue;
+            cblas_function *function = &descriptions[count].function;
+            *function = (cblas_function){&build, routine, cblas_dtypes[i]};
+            snprintf(function->name, sizeof function->name, "cblas_%s", routine->names[i]);
+            function->address = cblas_own_symbol(&build, function->name);
+            if (function->address && cblas_prepare(function)) {
+                kernels[count] = kernel_of(&descriptions[count]);
+                count++;
+            }
+        }
     }
-    library->kernels = offered;
+    library->kernels = kernels;
     library->kernel_count = count;
-    library->error = "it defines none of the CBLAS functions, such as cblas_sgemm or cblas_ddot";
-    identify(library, handle);
-    return count > 0;
+    return true;
 }

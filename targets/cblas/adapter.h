@@ -10,7 +10,8 @@
 void *cblas_load(kerf_library *library, const char *default_path);
 
 /* Offers the functions that the library itself defines, and asks OpenBLAS or BLIS for its version
- * and for the instruction set that it has chosen. */
-bool cblas_offer(kerf_library *library, void *handle);
+ * and for the instruction set that it has chosen. A repro links the installed library by
+ * `link_flag`. */
+bool cblas_offer(kerf_library *library, void *handle, const char *link_flag);
 
 #endif

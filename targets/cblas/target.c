@@ -40,7 +40,7 @@ static bool open_library(kerf_library *library)
     library->name = name;
     library->identity = identity;
     library->version = library->wanted_path;
-    return cblas_offer(library, handle);
+    return cblas_offer(library, handle, library->wanted_path);
 }
 
 const kerf_target kerf_plugin = {

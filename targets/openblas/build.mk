@@ -1,2 +1,3 @@
 PACKAGES += libopenblas-dev
-openblas_PARTS := cblas/adapter
+openblas_PARTS := $(patsubst targets/%.c,%,$(filter-out %/target.c,$(wildcard targets/cblas/*.c)))
+openblas_LIBS := -lffi

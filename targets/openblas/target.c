@@ -6,6 +6,7 @@
 
 /* The x86-64 core types of a DYNAMIC_ARCH build. */
 static const kerf_isa cores[] = {
+    {"SapphireRapids", AVX512 " avx512_bf16 amx_bf16"},
     {"Cooperlake", AVX512 " avx512_bf16"},
     {"SkylakeX", AVX512},
     {"Zen", "avx2 fma"},
@@ -33,7 +34,7 @@ static bool open_library(kerf_library *library)
     if (library->wanted_isa)
         setenv("OPENBLAS_CORETYPE", library->wanted_isa, 1);
     void *handle = cblas_load(library, "libopenblas.so.0");
-    return handle && cblas_offer(library, handle);
+    return handle && cblas_offer(library, handle, "-lopenblas");
 }
 
 const kerf_target kerf_plugin = {

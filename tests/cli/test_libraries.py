@@ -105,7 +105,7 @@ def test_cblas_target_has_only_what_the_library_defines(kerf, planted):
     "selection",
     [
         pytest.param(("--target", "simd"), marks=needs_avx2),
-        ("--target", "openblas", "--op", "dot,axpy,nrm2,iamax"),
+        ("--target", "openblas", "--op", "dot,axpy,nrm2,iamax", "--dtype", "f64"),
         ("--target", "xnnpack", "--op", "pad,softmax,add,mul,cast"),
     ],
     ids=lambda selection: selection[1],
@@ -122,5 +122,6 @@ def test_openblas_gemm_gives_no_finding_on_haswell(kerf):
     [target] = json.loads(kerf("list", "targets", "--target", "openblas", "--json").stdout)
     if "Haswell" not in target["isas"]:
         pytest.skip("the Haswell kernels cannot run here")
-    kerf("run", "--target", "openblas", "--isa", "Haswell", "--op", "gemm", "--cases", 15000)
+    flags = ("--isa", "Haswell", "--kernel", "cblas_[sd]gemm", "--cases", 15000)
+    kerf("run", "--target", "openblas", *flags)
     assert kerf.rows("SELECT cases FROM runs") == [{"cases": 15000}]

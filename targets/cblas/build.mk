@@ -1,0 +1,2 @@
+PACKAGES += libffi-dev
+cblas_LIBS := -lffi

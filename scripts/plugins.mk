@@ -1,11 +1,30 @@
-# The files from which `kerf repro` writes.
+# The files that `kerf repro`, `kerf init` and `kerf build` read. build/ is laid out like an
+# installation, so they work from either.
 
 FRAMES := $(wildcard harness/worker/frames/*) harness/include/kerf/dtype.h reference/dtype.c
+STARTER := $(addprefix starter/,kernel.c README.md .gitignore CMakeLists.txt .github/workflows/kerf.yml)
 
-define home_copy
-all: $(HOME_DIR)/$(2)
-$(HOME_DIR)/$(2): $(1)
+define copy_rule
+all: $(2)
+$(2): $(1)
 	install -D -m 644 $$< $$@
 endef
 
-$(foreach file,$(FRAMES),$(eval $(call home_copy,$(file),frames/$(notdir $(file)))))
+$(foreach file,$(FRAMES),$(eval $(call copy_rule,$(file),$(HOME_DIR)/frames/$(notdir $(file)))))
+$(foreach file,$(STARTER),$(eval $(call copy_rule,examples/$(file),$(HOME_DIR)/$(file))))
+$(foreach file,$(wildcard harness/include/kerf/*.h), \
+	$(eval $(call copy_rule,$(file),$(file:harness/%=$(BUILD)/%))))
+
+# The two checks that are left out need a part of UBSan for C++ that the workers do not hold.
+plugin_flags = $(strip -g -fPIC $(SANITIZE_$(1)) $(COVERAGE) \
+	$(if $(findstring undefined,$(SANITIZE_$(1))),-fno-sanitize=vptr -fno-sanitize=function))
+
+$(foreach lane,$(LANES) $(EXTRA_LANES), \
+	$(eval $(HOME_DIR)/$(lane)/kerf-worker: | $(HOME_DIR)/$(lane)/plugin-flags))
+all: $(patsubst %,$(HOME_DIR)/%/plugin-flags,$(LANES))
+$(HOME_DIR)/%/plugin-flags: Makefile $(wildcard scripts/*.mk)
+	@mkdir -p $(@D)
+	echo '$(call plugin_flags,$*)' >$@
+
+SOURCE_FOLDERS += examples packaging
+lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard examples/*/*.c))

@@ -2,6 +2,7 @@
 
 #include "harness/base/cpu.h"
 #include "harness/case/contract_file.h"
+#include "harness/worker/elf.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -9,12 +10,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void explain_refusal(const char *reason, kerf_error *error)
+{
+    const char *symbol = strstr(reason, "undefined symbol: ");
+    const char *advice = "";
+    if (symbol && strstr(symbol, ": _Z"))
+        advice = "; link what defines it, or if that is C, declare it extern \"C\"";
+    else if (symbol && strstr(symbol, ": kerf_"))
+        advice = "; this kerf has no such function, so rebuild the plugin with its headers";
+    else if (symbol)
+        advice = "; build it with the source or library that defines that";
+    kerf_error_set(error, "not a loadable library: %s%s", reason, advice);
+}
+
 static const kerf_target *open_plugin(const char *path, kerf_error *error)
 {
+    if (!kerf_elf_suits_lane(path, error))
+        return NULL;
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const kerf_target *target = handle ? dlsym(handle, "kerf_plugin") : NULL;
     if (!handle)
-        kerf_error_set(error, "not a loadable library: %s", dlerror());
+        explain_refusal(dlerror(), error);
     else if (!target)
         kerf_error_set(error, "it exports no 'kerf_plugin'; for a BLAS library, write cblas:%s",
                        path);
@@ -23,6 +39,8 @@ static const kerf_target *open_plugin(const char *path, kerf_error *error)
                        target->abi_version, KERF_ABI_VERSION);
     else if (!target->name || !target->name[0])
         kerf_error_set(error, "its kerf_plugin has no name");
+    else if (target->kernel_count > 0 && !target->kernels)
+        kerf_error_set(error, "its kerf_plugin has a kernel_count, but no kernels");
     else
         return target;
     return NULL;
@@ -94,6 +112,8 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     info->on_request = target->on_request;
     if (target->needs_path && !request->library[0])
         return kerf_fail(error, "it needs a library; write %s:PATH", target->name);
+    if (!kerf_elf_suits_lane(request->library, error))
+        return false;
     describe_isas(target, info);
 
     kerf_library library = {.wanted_path = request->library[0] ? request->library : NULL,

@@ -10,7 +10,7 @@ typedef struct {
     kerf_library_info info;
     const char *identity;
     const char *isa_variable; /* or NULL */
-    kerf_runnable *kernels; /* those that the request names; all, if it names none */
+    kerf_runnable *kernels;   /* those that the request names; all, if it names none */
     int count;
 } kerf_loaded;
 

@@ -61,6 +61,7 @@ static void choose_features(kerf_repro *repro)
     kerf_repro_feature(repro, repro->facts.fails ? kerf_kind_names[repro->facts.kind] : "passing",
                        true);
     kerf_repro_feature(repro, "asan", strstr(kerf_text_string(&repro->sanitizers), "address"));
+    kerf_repro_feature(repro, "coverage", repro->coverage_stubs.size && !repro->sanitizers.size);
     kerf_repro_feature(repro, "poison-gaps", !contract->reads_gaps && !contract->overread_bytes);
 }
 
@@ -86,6 +87,7 @@ static bool write_c(kerf_repro *repro, kerf_text *program, kerf_error *error)
     const kerf_insert inserts[] = {{"head", &repro->parts[KERF_PART_HEAD]},
                                    {"environment", &repro->parts[KERF_PART_ENVIRONMENT]},
                                    {"functions", &functions},
+                                   {"coverage", &repro->coverage_stubs},
                                    {"data", &data},
                                    {"settings", &settings},
                                    {0}};

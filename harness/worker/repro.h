@@ -30,10 +30,11 @@ struct kerf_repro {
     kerf_geometry geometry;
     kerf_repro_tensor tensors[KERF_MAX_TENSORS];
     kerf_text parts[KERF_PART_END];
-    kerf_text before_build; /* commands, each followed by " && " */
-    kerf_text sanitizers;   /* that the libraries were built with, with commas */
-    kerf_text features;     /* the conditions of the frame that hold, each between spaces */
-    kerf_error problem;     /* the first mistake of the kernel's function */
+    kerf_text before_build;   /* commands, each followed by " && " */
+    kerf_text sanitizers;     /* that the libraries were built with, with commas */
+    kerf_text coverage_stubs; /* for the hooks that they call, where no sanitizer has them */
+    kerf_text features;       /* the conditions of the frame that hold, each between spaces */
+    kerf_error problem;       /* the first mistake of the kernel's function */
 };
 
 /* repro.c. Sends the result of a case that has run, with the program as its report. */
@@ -53,9 +54,6 @@ void kerf_c_ints(const int64_t *values, int count, kerf_text *text);
 /* repro_build.c */
 void kerf_repro_note_sanitizers(kerf_repro *repro, const char *library);
 void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text);
-
-/* The names in a loaded library's dynamic section that start with `prefix`, each between spaces. */
-void kerf_library_names(const char *library, const char *prefix, kerf_text *names);
 
 /* repro_data.c. Adds the definitions of the tensors, and the functions that take them. */
 void kerf_repro_data(kerf_repro *repro, kerf_text *data);

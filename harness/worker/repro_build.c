@@ -1,59 +1,52 @@
 /* The command that builds a repro. */
 #include "harness/worker/repro.h"
 
+#include "harness/worker/elf.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+/* Where a library was loaded from, and what it calls itself. Either may be NULL. */
 typedef struct {
-    const char *path, *strings, *soname;
-    size_t size;
-} dynamic_section;
+    const char *path, *soname;
+} library_names;
 
-/* All zeros if the library is not loaded. */
-static dynamic_section section_of(const char *library)
+static library_names names_of(const char *library)
 {
-    dynamic_section section = {0};
-    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    void *handle = library[0] == '-' ? NULL : dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     struct link_map *map;
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
-        return section;
+        return (library_names){0};
+    const char *strings = NULL;
     size_t soname = 0;
     for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag == DT_STRTAB)
-            memcpy(&section.strings, &entry->d_un.d_ptr, sizeof section.strings);
-        section.size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : section.size;
+            memcpy(&strings, &entry->d_un.d_ptr, sizeof strings);
         soname = entry->d_tag == DT_SONAME ? entry->d_un.d_val : soname;
     }
-    section.path = map->l_name;
-    section.soname = soname && section.strings ? section.strings + soname : NULL;
-    return section;
-}
-
-void kerf_library_names(const char *library, const char *prefix, kerf_text *names)
-{
-    const dynamic_section section = section_of(library);
-    for (size_t at = 0; section.strings && at < section.size;
-         at += strlen(section.strings + at) + 1)
-        if (strncmp(section.strings + at, prefix, strlen(prefix)) == 0)
-            kerf_text_printf(names, " %s ", section.strings + at);
+    return (library_names){map->l_name, soname && strings ? strings + soname : NULL};
 }
 
 void kerf_repro_note_sanitizers(kerf_repro *repro, const char *library)
 {
-    static const char *const sanitizers[][2] = {{"__asan_", "address"},
-                                                {"__tsan_", "thread"},
-                                                {"__ubsan_", "undefined"},
-                                                {"__sanitizer_cov_", "fuzzer-no-link"}};
-    for (size_t i = 0; i < KERF_COUNT_OF(sanitizers); i++) {
-        kerf_text names = {0};
-        kerf_library_names(library, sanitizers[i][0], &names);
-        if (names.size > 0 && !strstr(kerf_text_string(&repro->sanitizers), sanitizers[i][1]))
-            kerf_text_item(&repro->sanitizers, ",", "%s", sanitizers[i][1]);
-        kerf_text_free(&names);
+    static const char *const sanitizers[][2] = {
+        {"__asan_", "address"}, {"__tsan_", "thread"}, {"__ubsan_", "undefined"}};
+    kerf_text hooks = {0};
+    kerf_elf_names(library, "__sanitizer_cov_", &hooks);
+    for (char *rest = hooks.data, *name; (name = strsep(&rest, " "));) {
+        char *stub = kerf_format_string("void %s(void) {}\n", name);
+        if (*name && !strstr(kerf_text_string(&repro->coverage_stubs), stub))
+            kerf_text_printf(&repro->coverage_stubs, "%s", stub);
+        free(stub);
     }
+    kerf_text_free(&hooks);
+    for (size_t i = 0; i < KERF_COUNT_OF(sanitizers); i++)
+        if (kerf_elf_mentions(library, sanitizers[i][0]) &&
+            !strstr(kerf_text_string(&repro->sanitizers), sanitizers[i][1]))
+            kerf_text_item(&repro->sanitizers, ",", "%s", sanitizers[i][1]);
 }
 
 /* A line break would end the comment that the command stands in. */
@@ -84,8 +77,8 @@ void kerf_repro_library(kerf_repro *repro, const char *usual)
 {
     const char *library = repro->facts.library ? repro->facts.library : usual;
     kerf_text *flags = &repro->parts[KERF_PART_FLAGS];
-    const dynamic_section section = library[0] == '-' ? (dynamic_section){0} : section_of(library);
-    const char *path = section.path ? section.path : library;
+    const library_names names = names_of(library);
+    const char *path = names.path ? names.path : library;
     const char *slash = strrchr(path, '/');
     kerf_text_printf(flags, "%s\n", path);
     if (!slash)
@@ -93,11 +86,11 @@ void kerf_repro_library(kerf_repro *repro, const char *usual)
     kerf_repro_note_sanitizers(repro, path);
     /* The program will ask for the library by its soname, which a renamed copy does not have. */
     char *sought = kerf_format_string("%.*s/%s", (int)(slash - path), path,
-                                      section.soname ? section.soname : slash + 1);
-    if (section.soname && !is_same_file(sought, path)) {
+                                      names.soname ? names.soname : slash + 1);
+    if (names.soname && !is_same_file(sought, path)) {
         kerf_text_printf(&repro->before_build, " ln -sf");
         add_word(path, strlen(path), &repro->before_build);
-        add_word(section.soname, strlen(section.soname), &repro->before_build);
+        add_word(names.soname, strlen(names.soname), &repro->before_build);
         kerf_text_printf(&repro->before_build, " &&");
         kerf_text_printf(flags, "-Wl,-rpath,$ORIGIN\n");
     }

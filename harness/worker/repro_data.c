@@ -159,10 +159,9 @@ void kerf_repro_data(kerf_repro *repro, kerf_text *data)
 static bool mentions(const char *text, const char *name)
 {
     for (const char *at = text; (at = strstr(at, name)); at++) {
-        const char before = at == text ? ' ' : at[-1];
+        const int before = at == text ? ' ' : (unsigned char)at[-1];
         const char after = at[strlen(name)];
-        if (!isalnum((unsigned char)before) && before != '_' && !isalnum((unsigned char)after) &&
-            after != '_')
+        if (!isalnum(before) && before != '_' && !isalnum((unsigned char)after) && after != '_')
             return true;
     }
     return false;

@@ -1,6 +1,8 @@
 /* The repro of a kernel that writes none: it loads the plugin, and stands in for kerf. */
 #include "harness/worker/repro.h"
 
+#include "harness/worker/elf.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
@@ -16,7 +18,7 @@ static const char formats[] =
 static void supply_imports(kerf_repro *repro, kerf_text *supplied)
 {
     kerf_text names = {0};
-    kerf_library_names(repro->request->plugin, "kerf_", &names);
+    kerf_elf_names(repro->request->plugin, "kerf_", &names);
     bool needs_formats = false;
     for (char *rest = names.data, *name; (name = strsep(&rest, " "));) {
         const char *word = kerf_format_string(" %s ", name);

@@ -19,16 +19,35 @@ static bool read_bytes(const char *value, bool power_of_two, uint32_t *bytes, ke
     return true;
 }
 
-static bool read_setting(const char *key, const char *value, kerf_contract *contract,
-                         kerf_error *error)
+/* How a library was built. These keys are only checked here: the target reads them as it opens. */
+static bool check_build(bool is_width, const char *value, bool in_section, kerf_error *error)
 {
-    enum { OVERREAD_BYTES, ALIGNMENT, ULPS, ACCUMULATOR, FIRST_FLAG };
-    static const char *const keys[] = {"overread_bytes",    "alignment",   "ulps",
-                                       "accumulator",       "reads_gaps",  "flush_to_zero",
-                                       "nan_unspecified",   "skips_zeros", "unscaled_norm",
-                                       "concurrent",        "thread_pool", "nondeterministic",
-                                       "aborts_on_invalid", "narrow",      "wide_arguments",
-                                       "own_heap",          NULL};
+    if (in_section)
+        return kerf_fail(error, "holds for the whole library; put it before the first section");
+    if (is_width)
+        return kerf_same(value, "32") || kerf_same(value, "64") ||
+               kerf_fail(error, "must be 32 or 64");
+    for (const char *at = value; *at; at++)
+        if (at - value >= 32 ||
+            !(islower((unsigned char)*at) || isdigit((unsigned char)*at) || *at == '_'))
+            return kerf_fail(error, "must be at most 32 letters, digits and _, without quotes");
+    return true;
+}
+
+static bool read_setting(const char *key, const char *value, bool in_section,
+                         kerf_contract *contract, kerf_error *error)
+{
+    enum { INTEGER_BITS, PREFIX, SUFFIX, OVERREAD_BYTES, ALIGNMENT, ULPS, ACCUMULATOR, FIRST_FLAG };
+    static const char *const keys[] = {"integer_bits",     "symbol_prefix",
+                                       "symbol_suffix",    "overread_bytes",
+                                       "alignment",        "ulps",
+                                       "accumulator",      "reads_gaps",
+                                       "flush_to_zero",    "nan_unspecified",
+                                       "skips_zeros",      "unscaled_norm",
+                                       "concurrent",       "thread_pool",
+                                       "nondeterministic", "aborts_on_invalid",
+                                       "narrow",           "wide_arguments",
+                                       "own_heap",         NULL};
     bool *const flags[] = {
         &contract->reads_gaps,  &contract->flush_to_zero,    &contract->nan_unspecified,
         &contract->skips_zeros, &contract->unscaled_norm,    &contract->concurrent,
@@ -41,6 +60,11 @@ static bool read_setting(const char *key, const char *value, kerf_contract *cont
     if (!kerf_choose("key", keys, key, &which, error))
         return false;
     switch (which) {
+    case INTEGER_BITS:
+    case PREFIX:
+    case SUFFIX:
+        good = check_build(which == INTEGER_BITS, value, in_section, error);
+        break;
     case OVERREAD_BYTES:
         good = read_bytes(value, false, &contract->overread_bytes, error);
         break;
@@ -64,7 +88,9 @@ static bool read_setting(const char *key, const char *value, kerf_contract *cont
     return good || kerf_fail_in(error, "%s", key);
 }
 
-static bool read_line(char *line, const char *kernel, bool *applies, kerf_contract *contract,
+typedef enum { NO_SECTION, THIS_KERNEL, OTHER_KERNELS } section;
+
+static bool read_line(char *line, const char *kernel, section *within, kerf_contract *contract,
                       kerf_error *error)
 {
     line = kerf_trim(strsep(&line, "#"));
@@ -73,7 +99,7 @@ static bool read_line(char *line, const char *kernel, bool *applies, kerf_contra
         return true;
     if (line[0] == '[' && line[size - 1] == ']') {
         line[size - 1] = '\0';
-        *applies = fnmatch(kerf_trim(line + 1), kernel, 0) == 0;
+        *within = fnmatch(kerf_trim(line + 1), kernel, 0) == 0 ? THIS_KERNEL : OTHER_KERNELS;
         return true;
     }
     for (char *at = line; *at; at++)
@@ -82,7 +108,8 @@ static bool read_line(char *line, const char *kernel, bool *applies, kerf_contra
     if (!line)
         return kerf_fail(error, "write 'key = value', or '[KERNEL]' to start a section");
     kerf_contract unused = {0};
-    return read_setting(key, kerf_trim(line), *applies ? contract : &unused, error);
+    return read_setting(key, kerf_trim(line), *within != NO_SECTION,
+                        *within == OTHER_KERNELS ? &unused : contract, error);
 }
 
 bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *contract,
@@ -90,10 +117,10 @@ bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *co
 {
     char *copy = kerf_strdup(text);
     char *rest = copy;
-    bool applies = true;
+    section within = NO_SECTION;
     bool good = true;
     for (int number = 1; good && rest; number++)
-        good = read_line(kerf_next_line(&rest), kernel, &applies, contract, error) ||
+        good = read_line(kerf_next_line(&rest), kernel, &within, contract, error) ||
                kerf_fail_in(error, "line %d", number);
     free(copy);
     return good;

@@ -32,6 +32,7 @@ lint: $(LINT_TOOLS)/bin/ruff $(C_FILES:%.c=$(BUILD)/tidy/%.ok) ## clang-format, 
 	$(LINT_TOOLS)/bin/ruff check --quiet --no-cache .
 	$(LINT_TOOLS)/bin/ruff format --quiet --no-cache --check .
 	$(if $(wildcard bench/*.py),$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy bench)
+	$(if $(wildcard python/kerf),$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy --ignore-missing-imports python/kerf)
 	shellcheck $(SHELL_SCRIPTS)
 
 format: $(LINT_TOOLS)/bin/ruff ## format all C and Python in place

@@ -120,6 +120,7 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
                             .wanted_isa =
                                 request->isa[0] && !info->isa_preset ? request->isa : NULL,
                             .contract = kerf_text_string(&request->contract),
+                            .describing = request->job == KERF_DESCRIBE,
                             .kernels = target->kernels,
                             .kernel_count = target->kernel_count,
                             .name = target->name};

@@ -127,6 +127,7 @@ typedef struct kerf_library {
     const char *wanted_path; /* the user's own build, or NULL */
     const char *wanted_isa;  /* one of the target's, or NULL to leave the choice to the library */
     const char *contract; /* the text of the user's contract file, for keys of the target's own */
+    bool describing;      /* no kernel will run, so a slow library may stay unloaded */
     /* From the target. Each may be left as it is. */
     const kerf_kernel *kernels;
     size_t kernel_count;

@@ -9,4 +9,7 @@ typedef bool kerf_engine_loop(kerf_session *session, kerf_error *error);
 
 kerf_engine_loop kerf_sweep, kerf_libfuzzer, kerf_afl;
 
+/* Runs each case of the corpus once, and reports which of them add to the coverage. */
+kerf_engine_loop kerf_review;
+
 #endif

@@ -27,7 +27,7 @@ void kerf_wire_request(kerf_wire *wire, kerf_request *request)
     kerf_wire_text(wire, &request->contract);
     kerf_wire_text(wire, &request->kernels);
     kerf_wire_text(wire, &request->favoured);
-    request->engine = (kerf_engine)kerf_wire_bounded(wire, request->engine, KERF_AFL + 1);
+    request->engine = (kerf_engine)kerf_wire_bounded(wire, request->engine, KERF_REVIEW + 1);
     kerf_wire_real(wire, &request->deadline);
     kerf_wire_int(wire, &request->cases);
     kerf_wire_int(wire, &request->seed);
@@ -90,6 +90,7 @@ void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress)
 void kerf_wire_result(kerf_wire *wire, kerf_result *result)
 {
     KERF_WIRE_CHARS(wire, result->id);
+    KERF_WIRE_CHARS(wire, result->same_as);
     kerf_wire_bool(wire, &result->is_new);
     result->state =
         (kerf_result_state)kerf_wire_bounded(wire, result->state, KERF_RESULT_NOT_RUN + 1);
@@ -116,6 +117,14 @@ void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits)
     KERF_WIRE_CHARS(wire, hits->id);
     kerf_wire_int(wire, &hits->hits);
     kerf_wire_bool(wire, &hits->flaky);
+}
+
+void kerf_wire_review(kerf_wire *wire, kerf_corpus_review *review)
+{
+    KERF_WIRE_CHARS(wire, review->kernel);
+    kerf_wire_int(wire, &review->coverage);
+    kerf_wire_text(wire, &review->kept);
+    kerf_wire_text(wire, &review->dropped);
 }
 
 void kerf_request_free(kerf_request *request)

@@ -26,7 +26,8 @@ typedef enum {
     KERF_SERVE_OPS,
     KERF_JOB_END
 } kerf_job;
-typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL } kerf_engine;
+/* KERF_REVIEW runs the corpus and makes no cases of its own, so it has no name for --engine. */
+typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL, KERF_REVIEW } kerf_engine;
 extern const char *const kerf_engine_names[];
 
 /* A case to run: a finding that is stored already, or the one to replay. */
@@ -61,6 +62,7 @@ typedef enum {
     KERF_SAYS_PROGRESS,    /* kerf_progress_report, with totals so far */
     KERF_SAYS_RESULT,      /* kerf_result */
     KERF_SAYS_HITS,        /* kerf_hits */
+    KERF_SAYS_REVIEW,      /* kerf_corpus_review */
     KERF_SAYS_DONE
 } kerf_message_type;
 
@@ -116,7 +118,8 @@ typedef enum {
 /* A new finding, or what came of a stored case. */
 typedef struct {
     char id[KERF_ID_SIZE];
-    bool is_new; /* it brings a case to store */
+    char same_as[KERF_ID_SIZE]; /* another stored finding that this one has proved to be */
+    bool is_new;                /* it brings a case to store */
     kerf_result_state state;
     char kernel[KERF_NAME_SIZE], kind[KERF_NAME_SIZE], subject[KERF_NAME_SIZE],
         side[KERF_NAME_SIZE];
@@ -136,11 +139,19 @@ typedef struct {
     bool flaky;
 } kerf_hits;
 
+/* What came of running all of one kernel's corpus. */
+typedef struct {
+    char kernel[KERF_NAME_SIZE];
+    int64_t coverage;        /* edges and features */
+    kerf_text kept, dropped; /* file names, each between spaces: those that add to it, and not */
+} kerf_corpus_review;
+
 void kerf_wire_request(kerf_wire *wire, kerf_request *request);
 void kerf_wire_library(kerf_wire *wire, kerf_library_info *library);
 void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress);
 void kerf_wire_result(kerf_wire *wire, kerf_result *result);
 void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits);
+void kerf_wire_review(kerf_wire *wire, kerf_corpus_review *review);
 
 void kerf_request_free(kerf_request *request);
 void kerf_library_info_free(kerf_library_info *library);

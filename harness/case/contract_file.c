@@ -88,6 +88,12 @@ static bool read_setting(const char *key, const char *value, bool in_section,
     return good || kerf_fail_in(error, "%s", key);
 }
 
+const char *kerf_contract_set(kerf_contract *contract, const char *key, const char *value)
+{
+    static kerf_error error;
+    return read_setting(key, value, true, contract, &error) ? NULL : error.text;
+}
+
 typedef enum { NO_SECTION, THIS_KERNEL, OTHER_KERNELS } section;
 
 static bool read_line(char *line, const char *kernel, section *within, kerf_contract *contract,

@@ -160,7 +160,8 @@ static void run_on(const kerf_arguments *arguments, const kerf_catalog *catalog,
         chosen |= is_wanted(arguments, r, isas[i]);
     for (size_t i = 0; i < count && !(r->failed > 0 && r->job->job != KERF_REPLAY); i++) {
         const char *obstacle = kerf_entry_obstacle(entry, isas[i]);
-        if (chosen ? !is_wanted(arguments, r, isas[i]) : obstacle != NULL)
+        if (chosen ? !is_wanted(arguments, r, isas[i])
+                   : obstacle || kerf_entry_on_request(entry, isas[i]))
             continue;
         kerf_request request = {.job = r->job->job, .timeout = r->timeout};
         kerf_error problem;

@@ -140,6 +140,15 @@ bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *lib
     return true;
 }
 
+static void drop_kernels_on_request(kerf_library_info *info)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < info->kernel_count; i++)
+        if (!info->kernels[i].on_request)
+            info->kernels[kept++] = info->kernels[i];
+    info->kernel_count = kept;
+}
+
 void kerf_catalog_add_built_in(kerf_catalog *catalog, bool all)
 {
     char **names = built_in_names(catalog->lane, all);
@@ -147,6 +156,8 @@ void kerf_catalog_add_built_in(kerf_catalog *catalog, bool all)
         kerf_entry entry = {0};
         KERF_SET_STRING(entry.plugin, *name);
         describe(catalog, &entry);
+        if (!all)
+            drop_kernels_on_request(&entry.info);
         if (all || !entry.info.on_request)
             *KERF_APPEND(catalog->entries, catalog->count) = entry;
         else
@@ -174,6 +185,14 @@ const char *kerf_entry_obstacle(const kerf_entry *entry, const char *isa)
         if (kerf_same(isa, entry->info.isas[i].name))
             return entry->info.isas[i].obstacle[0] ? entry->info.isas[i].obstacle : NULL;
     return "it cannot be told to use this instruction set";
+}
+
+bool kerf_entry_on_request(const kerf_entry *entry, const char *isa)
+{
+    for (size_t i = 0; i < entry->info.isa_count; i++)
+        if (kerf_same(isa, entry->info.isas[i].name))
+            return entry->info.isas[i].on_request && !kerf_same(isa, entry->info.isa);
+    return false;
 }
 
 size_t kerf_entry_isas(const kerf_entry *entry, const char **isas)

@@ -38,6 +38,9 @@ void kerf_entry_request(const kerf_catalog *catalog, const kerf_entry *entry, co
 /* Why the entry cannot run on that instruction set here, or NULL if it can. */
 const char *kerf_entry_obstacle(const kerf_entry *entry, const char *isa);
 
+/* Whether the entry runs on that instruction set only when the user names it. */
+bool kerf_entry_on_request(const kerf_entry *entry, const char *isa);
+
 /* Lists the instruction sets that the entry knows, whether they can run or not, and returns how
  * many. The one that the library chooses by itself is always among them. */
 enum { KERF_MOST_ISAS = 64 };

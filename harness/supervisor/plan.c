@@ -35,7 +35,8 @@ static void add_units(kerf_plan *plan, const kerf_entry *entry)
     const size_t first = plan->unit_count;
     double runnable = 0;
     for (size_t i = 0; i < isa_count; i++) {
-        if (entry->loaded && settings->isa && strcasecmp(settings->isa, isas[i]) != 0)
+        if (entry->loaded && (settings->isa ? strcasecmp(settings->isa, isas[i]) != 0
+                                            : kerf_entry_on_request(entry, isas[i])))
             continue;
         kerf_unit unit = {entry, isas[i]};
         for (size_t k = 0; k < entry->info.kernel_count; k++) {

@@ -14,6 +14,18 @@ _Noreturn static void misuse(const kerf_call *call, const kerf_error *error)
     _exit(1);
 }
 
+void kerf_give_up(const kerf_call *call, const char *message)
+{
+    kerf_error error;
+    kerf_error_set(&error, "%s", message);
+    misuse(call, &error);
+}
+
+bool kerf_explaining(const kerf_call *call)
+{
+    return call->progress->explaining;
+}
+
 static int param_named(const kerf_call *call, const char *name, bool scalar)
 {
     const kerf_op *op = call->it->op;

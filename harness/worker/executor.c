@@ -95,6 +95,7 @@ _Noreturn static void be_child(shared_state *shared, int channel, int output)
     const int sink = output >= 0 ? output : open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(sink, STDOUT_FILENO);
     dup2(sink, STDERR_FILENO);
+    shared->progress.explaining = output >= 0;
     kerf_faults_catch(&shared->progress, output >= 0);
     for (char token; kerf_read_all(channel, &token, 1);) {
         serve_request(shared);

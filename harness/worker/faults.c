@@ -33,7 +33,8 @@ const char *__asan_default_options(void)
 {
     return "detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=4096:"
            "quarantine_size_mb=16:malloc_context_size=8:allow_addr2line=1:print_legend=0:"
-           "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:color=never";
+           "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:color=never:"
+           "protect_shadow_gap=0"; /* a GPU's driver maps memory there */
 }
 
 const char *__ubsan_default_options(void)

@@ -60,6 +60,7 @@ static void describe_isas(const kerf_target *target, kerf_library_info *info)
         kerf_isa_info *entry = KERF_APPEND(info->isas, info->isa_count);
         kerf_text missing = {0};
         KERF_SET_STRING(entry->name, isa->name);
+        entry->on_request = isa->on_request;
         kerf_cpu_lacks(isa->cpu_flags ? isa->cpu_flags : "", &missing);
         if (missing.size > 0)
             snprintf(entry->obstacle, sizeof entry->obstacle, "this CPU lacks %s", missing.data);
@@ -95,6 +96,7 @@ static bool add_kernel(const kerf_request *request, const kerf_kernel *kernel, k
     *info = (kerf_kernel_info){.dtype = kernel->dtype, .out_dtype = runnable->domain.out_dtype};
     KERF_SET_STRING(info->name, kernel->name);
     KERF_SET_STRING(info->op, kernel->op);
+    info->on_request = kernel->on_request;
     loaded->count += is_requested(request, kernel->name);
     return true;
 }

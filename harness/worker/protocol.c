@@ -59,12 +59,14 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
     for (size_t i = 0; i < library->isa_count; i++) {
         KERF_WIRE_CHARS(wire, library->isas[i].name);
         KERF_WIRE_CHARS(wire, library->isas[i].obstacle);
+        kerf_wire_bool(wire, &library->isas[i].on_request);
     }
     WIRE_ARRAY(wire, library->kernels, library->kernel_count);
     for (size_t i = 0; i < library->kernel_count; i++) {
         kerf_kernel_info *kernel = &library->kernels[i];
         KERF_WIRE_CHARS(wire, kernel->name);
         KERF_WIRE_CHARS(wire, kernel->op);
+        kerf_wire_bool(wire, &kernel->on_request);
         kernel->dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->dtype, KERF_DTYPE_END);
         kernel->out_dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->out_dtype, KERF_DTYPE_END);
     }

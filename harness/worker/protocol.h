@@ -69,11 +69,13 @@ typedef enum {
 typedef struct {
     char name[KERF_NAME_SIZE];
     char obstacle[KERF_LINE_SIZE]; /* why it cannot run here, or empty */
+    bool on_request;
 } kerf_isa_info;
 
 typedef struct {
     char name[KERF_NAME_SIZE], op[KERF_NAME_SIZE];
     kerf_dtype dtype, out_dtype;
+    bool on_request;
 } kerf_kernel_info;
 
 /* If the target cannot be opened, only what needs no library is set. */

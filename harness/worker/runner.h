@@ -21,6 +21,7 @@ typedef struct {
     _Atomic int phase;
     _Atomic int64_t work;      /* of the case */
     _Atomic int extra_seconds; /* that the adapter asked for */
+    bool explaining;           /* what is printed goes into a report */
     kerf_verdict verdict;
 } kerf_progress;
 

@@ -46,4 +46,15 @@ typedef struct kerf_contract {
     bool own_heap;
 } kerf_contract;
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Sets one clause as a contract file would. Returns NULL, or what is wrong until the next call. */
+const char *kerf_contract_set(kerf_contract *contract, const char *key, const char *value);
+
+#ifdef __cplusplus
+}
+#endif
+
 #endif

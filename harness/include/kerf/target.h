@@ -66,6 +66,12 @@ kerf_status kerf_fault(const kerf_call *call, kerf_kind kind, const char *subjec
 /* Likewise for a stray access at `offset` bytes from a tensor's `data`. */
 kerf_status kerf_fault_at(const kerf_call *call, bool write, const char *tensor, int64_t offset);
 
+/* Ends the target's run with a message and no finding, as when its device has no memory left. */
+__attribute__((noreturn)) void kerf_give_up(const kerf_call *call, const char *message);
+
+/* Whether what this call prints goes into a finding's report. */
+bool kerf_explaining(const kerf_call *call);
+
 /* Gives this call so much more time before it counts as a hang, for work such as compiling. */
 void kerf_allow_seconds(const kerf_call *call, double seconds);
 
@@ -113,12 +119,14 @@ typedef struct kerf_kernel {
     const char *validates;
     /* Writes the call as source that needs no kerf; may be NULL. */
     void (*repro)(const kerf_call *call, kerf_repro *repro);
+    bool on_request; /* it is left out of a run that names no target */
 } kerf_kernel;
 
 /* An instruction set that the library can be told to use. */
 typedef struct kerf_isa {
     const char *name;
     const char *cpu_flags; /* that it needs, as /proc/cpuinfo spells them: "avx2 fma" */
+    bool on_request;       /* it runs only if --isa names it */
 } kerf_isa;
 
 /* The exchange in which a target loads its library. */

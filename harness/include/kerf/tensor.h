@@ -14,6 +14,7 @@ typedef struct kerf_tensor {
     int rank;
     int64_t shape[KERF_MAX_RANK];
     int64_t strides[KERF_MAX_RANK]; /* in elements */
+    int64_t period; /* bytes after which the memory of a huge tensor repeats, or 0 */
 } kerf_tensor;
 
 static inline int64_t kerf_elements(const kerf_tensor *tensor)

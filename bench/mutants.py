@@ -19,7 +19,7 @@ from tools import ROOT, Command, clang, sweep
 
 SIMD = ROOT / "targets" / "simd"
 KERNELS = sorted((SIMD / "kernels").glob("*.c"))
-HEADER = SIMD / "vector.h"
+HEADERS = [SIMD / "vector.h", SIMD / "isa" / "x86.h"]
 WORK = ROOT / "build" / "bench" / "mutants"
 GOAL = 0.98
 
@@ -40,7 +40,14 @@ class Result:
 @cache
 def flags_for(isa: str, lane: str) -> list[str | Path]:
     """Parsing the intrinsics takes longer than compiling a kernel, so it is done once."""
-    flags = ["-fvisibility=hidden", "-fno-math-errno", "-w", *ISAS[isa], *LANES[lane]]
+    flags = [
+        "-fvisibility=hidden",
+        "-fno-math-errno",
+        "-w",
+        f"-DISA={isa}",
+        *ISAS[isa],
+        *LANES[lane],
+    ]
     header, parsed = WORK / "intrinsics.h", WORK / f"{isa}-{lane}.pch"
     if not header.exists():
         header.write_text("#include <immintrin.h>\n")
@@ -63,7 +70,7 @@ def mutated_objects(mutant: Mutant, isa: str, lane: str) -> dict[Path, Path]:
     copy.parent.mkdir(parents=True)
     copy.write_text(mutant.source)
     objects = {}
-    for kernel in KERNELS if mutant.file == HEADER else [mutant.file]:
+    for kernel in KERNELS if mutant.file in HEADERS else [mutant.file]:
         source, output = copy if kernel == mutant.file else kernel, tree / f"{kernel.stem}.o"
         clang(*flags_for(isa, lane), f"-I{tree}", "-I.", "-c", source, "-o", output)
         if output.read_bytes() != original_object(kernel, isa, lane).read_bytes():
@@ -76,7 +83,7 @@ def link(name: str, objects: dict[Path, Path], isa: str, lane: str) -> Path:
     plugin = WORK / f"{name}.so"
     clang(
         "-shared",
-        original_object(SIMD / "target.c", "avx2", "plain"),
+        *(original_object(source, "avx2", "plain") for source in sorted(SIMD.glob("*.c"))),
         *(objects.get(kernel) or original_object(kernel, isa, lane) for kernel in KERNELS),
         *(original_object(kernel, other, "plain") for kernel in KERNELS),
         *("-lm", "-o", plugin),
@@ -197,7 +204,7 @@ def main() -> int:
     log = WORK / "results.json"
     equivalent = read_reasons()
     isas = list(ISAS) if "avx512vl" in Path("/proc/cpuinfo").read_text() else ["avx2"]
-    every = [mutant for file in [*KERNELS, HEADER] for mutant in mutants_of(file)]
+    every = [mutant for file in [*KERNELS, *HEADERS] for mutant in mutants_of(file)]
     if stale := equivalent - {mutant.name for mutant in every}:
         sys.exit("listed as equivalent, but not generated:\n" + "\n".join(sorted(stale)))
     mutants = [mutant for mutant in every if isa_of(mutant) in isas]

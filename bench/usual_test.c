@@ -23,6 +23,7 @@ typedef struct {
 struct kerf_call {
     argument *arguments;
     size_t count;
+    void *instance;
 };
 
 static const argument *named(const kerf_call *call, const char *name)
@@ -61,6 +62,11 @@ double kerf_scalar(const kerf_call *call, const char *name)
 bool kerf_is(const kerf_call *call, const char *name, const char *choice)
 {
     return strcmp(named(call, name)->choice, choice) == 0;
+}
+
+void *kerf_instance(const kerf_call *call)
+{
+    return call->instance;
 }
 
 void *kerf_allocate(size_t size, size_t alignment)
@@ -113,6 +119,15 @@ typedef struct {
     const kerf_kernel *trusted, *tested;
 } pair;
 
+static void run(const kerf_kernel *kernel, kerf_call call)
+{
+    if ((kernel->create && kernel->create(&call, &call.instance) != KERF_OK) ||
+        kernel->run(&call) != KERF_OK)
+        exit(1);
+    if (kernel->destroy)
+        kernel->destroy(call.instance);
+}
+
 static void check(pair kernels, argument *arguments, size_t count)
 {
     const kerf_call call = {arguments, count};
@@ -124,8 +139,7 @@ static void check(pair kernels, argument *arguments, size_t count)
         for (size_t i = 0; i < count; i++)
             if (arguments[i].tensor.dtype)
                 fill(&arguments[i].tensor, integers ? 100 : 1);
-        if ((turn ? kernels.tested : kernels.trusted)->run(&call) != KERF_OK)
-            exit(1);
+        run(turn ? kernels.tested : kernels.trusted, call);
         for (size_t i = 1; i < count; i++)
             free(arguments[i].tensor.data);
         if (turn == 0)

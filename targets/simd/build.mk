@@ -1,11 +1,24 @@
+# Each file in kernels/ is compiled for each instruction set that kernels.h lists.
+
 ISA_avx2 := -mavx2 -mfma -mf16c
 ISA_avx512 := $(ISA_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+SVE_WIDTHS := 128 256 512 1024
+$(foreach bits,$(SVE_WIDTHS),$(eval ISA_sve$(bits) := -march=armv8.2-a+sve -msve-vector-bits=$(bits)))
 
-simd_PARTS := $(foreach isa,avx2 avx512,$(patsubst targets/%.c,%.$(isa),$(wildcard targets/simd/kernels/*.c)))
+simd_isas = $(if $(filter arm64,$(1)),neon $(SVE_WIDTHS:%=sve%),avx2 avx512)
 
+# For the linters.
+simd_FLAGS := -DISA=avx512
+
+# Arguments: the lane and the instruction set.
 define simd_rule
-$(BUILD)/obj/$(1)/%.$(2).o: targets/%.c | packages
-	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) $(ISA_$(2)))
+$(BUILD)/obj/$(1)/%.$(2).o: targets/%.c | packages packages-$(1)
+	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) -DISA=$(2) $(ISA_$(2)))
+
+$(HOME_DIR)/$(1)/targets/simd.so: \
+	$(patsubst targets/%.c,$(BUILD)/obj/$(1)/%.$(2).o,$(wildcard targets/simd/kernels/*.c))
 endef
 
-$(foreach lane,$(LANES),$(foreach isa,avx2 avx512,$(eval $(call simd_rule,$(lane),$(isa)))))
+simd_rules = $(foreach isa,$(call simd_isas,$(1)),$(eval $(call simd_rule,$(1),$(isa))))
+
+$(foreach lane,$(LANES),$(call simd_rules,$(lane)))

@@ -1,113 +1,34 @@
 /* One vocabulary for the widest float vectors of the instruction set being compiled for. Plain
- * arithmetic is the compiler's. Loads and stores take the number of elements that are left, and
- * touch no more than that or LANES. */
+ * arithmetic is the compiler's. A file in isa/ defines LANES, the types `floats` and `halves`, and:
+ *     load store load_halves store_halves   take the number of elements that are left, and touch
+ *                                           no more than that or LANES
+ *     splat
+ *     fused(a, b, c)                        a * b + c, rounded once
+ *     at_least(limit, x) at_most(limit, x)  give x if either is NaN
+ *     from_f16 to_f16 to_i32_bits           the last truncates */
 #ifndef KERF_TARGETS_SIMD_VECTOR_H
 #define KERF_TARGETS_SIMD_VECTOR_H
 
 #include "targets/simd/kernels.h"
 
-#include <immintrin.h>
 #include <math.h>
 #include <string.h>
 
-#ifdef __AVX512F__
-
-#define FOR_ISA(name) name##_avx512
-enum { LANES = 16 };
-typedef __m512 floats;
-typedef __m256i halves;
-#define INTRINSIC(name) _mm512_##name
-
-static inline __mmask16 mask_of(int64_t left)
-{
-    return (__mmask16)(left >= LANES ? 0xffff : left > 0 ? (1 << left) - 1 : 0);
-}
-
-static inline floats load(const float *from, int64_t left)
-{
-    return _mm512_maskz_loadu_ps(mask_of(left), from);
-}
-
-static inline void store(float *to, floats x, int64_t left)
-{
-    _mm512_mask_storeu_ps(to, mask_of(left), x);
-}
-
-static inline halves load_halves(const uint16_t *from, int64_t left)
-{
-    return _mm256_maskz_loadu_epi16(mask_of(left), from);
-}
-
-static inline void store_halves(uint16_t *to, halves x, int64_t left)
-{
-    _mm256_mask_storeu_epi16(to, mask_of(left), x);
-}
-
+#if defined(__ARM_FEATURE_SVE)
+#include "targets/simd/isa/sve.h"
+#elif defined(__aarch64__)
+#include "targets/simd/isa/neon.h"
 #else
-
-#define FOR_ISA(name) name##_avx2
-enum { LANES = 8 };
-typedef __m256 floats;
-typedef __m128i halves;
-#define INTRINSIC(name) _mm256_##name
-
-static inline __m256i mask_of(int64_t left)
-{
-    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)left),
-                              _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-}
-
-static inline floats load(const float *from, int64_t left)
-{
-    return left >= LANES ? _mm256_loadu_ps(from) : _mm256_maskload_ps(from, mask_of(left));
-}
-
-static inline void store(float *to, floats x, int64_t left)
-{
-    if (left >= LANES)
-        _mm256_storeu_ps(to, x);
-    else
-        _mm256_maskstore_ps(to, mask_of(left), x);
-}
-
-static inline halves load_halves(const uint16_t *from, int64_t left)
-{
-    halves x = _mm_setzero_si128();
-    memcpy(&x, from, (size_t)kerf_min(left, LANES) * sizeof *from);
-    return x;
-}
-
-static inline void store_halves(uint16_t *to, halves x, int64_t left)
-{
-    memcpy(to, &x, (size_t)kerf_min(left, LANES) * sizeof *to);
-}
-
+#include "targets/simd/isa/x86.h"
 #endif
+
+/* The build defines ISA as the name of the instruction set. */
+#define JOINED(name, isa) name##_##isa
+#define EXPANDED(name, isa) JOINED(name, isa)
+#define FOR_ISA(name) EXPANDED(name, ISA)
 
 typedef int32_t ints __attribute__((vector_size(sizeof(floats))));
 typedef uint32_t words __attribute__((vector_size(sizeof(floats))));
-
-static inline floats splat(float value)
-{
-    return INTRINSIC(set1_ps)(value);
-}
-
-/* a * b + c, rounded once */
-static inline floats fused(floats a, floats b, floats c)
-{
-    return INTRINSIC(fmadd_ps)(a, b, c);
-}
-
-/* These give `x` if either is NaN. */
-static inline floats at_least(floats limit, floats x)
-{
-    return INTRINSIC(max_ps)(limit, x);
-}
-
-static inline floats at_most(floats limit, floats x)
-{
-    return INTRINSIC(min_ps)(limit, x);
-}
 
 static inline floats select_lanes(ints mask, floats set, floats clear)
 {
@@ -117,7 +38,9 @@ static inline floats select_lanes(ints mask, floats set, floats clear)
 /* `x`, with `filler` in the lanes from `left` on. */
 static inline floats first_lanes(floats x, int64_t left, float filler)
 {
-    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const int32_t numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                      11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                      22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
     ints lanes;
     memcpy(&lanes, numbers, sizeof lanes);
     return select_lanes(lanes < (int32_t)kerf_min(left, LANES), x, splat(filler));

@@ -28,7 +28,7 @@ static kerf_status run(const kerf_call *call)
     if (count_of(call, "output") == 0)
         return KERF_OK;
     const int64_t width = (n + TILE - 1) / TILE * TILE;
-    double *panel = allocate(k * (FIXED ? width : n), sizeof *panel);
+    double *panel = calloc((size_t)kerf_max(1, k * (FIXED ? width : n)), sizeof *panel);
     if (!panel)
         return KERF_UNSUPPORTED;
     for (int64_t s = 0, batch = kerf_int(call, "batch"); s < batch; s++) {

@@ -14,7 +14,7 @@ zoo_plugins = $(foreach name,$(filter-out $(ZOO_UNFIT_$(1)),$(ZOO)), \
 
 # Arguments: the lane, what follows NAME, and FIXED. -O1 takes a third off the time to build.
 define zoo_rule
-$(BUILD)/obj/$(1)/zoo/%$(2).o: targets/zoo/%.c | packages
+$(BUILD)/obj/$(1)/zoo/%$(2).o: targets/zoo/%.c | packages packages-$(1)
 	$$(call compile,-O1 -fvisibility=hidden $$(SANITIZE_$(1)) $$(COVERAGE) -DFIXED=$(3) \
 		-DZOO_NAME='"zoo/$$*$(2)"')
 endef
@@ -31,6 +31,3 @@ $(foreach lane,$(LANES),$(eval $(call zoo_rules,$(lane))))
 
 # Other lanes get the zoo from `make lane-NAME`.
 all: $(call zoo_plugins,asan)
-
-.PHONY: lane-plain
-lane-plain: all $(call zoo_plugins,plain)

@@ -34,7 +34,7 @@ static void convolve_pixel(const convolution *conv, const float *corner, const i
                 *next++ = corner[c * strides[1] + i * strides[2] + j];
     for (int64_t f = 0; f < conv->filters; f++) {
         float sum = 0;
-        for (int64_t l = 0; l < conv->depth; l++)
+        for (int64_t l = 0; l < next - patch; l++)
             sum += patch[l] * conv->weight[f * conv->depth + l];
         out[f * plane] = sum;
     }

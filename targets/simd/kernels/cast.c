@@ -21,7 +21,7 @@ static floats load_as_floats(const kerf_tensor *tensor, int64_t i, int64_t left)
     }
     const halves x = load_halves((const uint16_t *)tensor->data + i, left);
     if (tensor->dtype == KERF_F16)
-        return INTRINSIC(cvtph_ps)(x);
+        return from_f16(x);
     return (floats)(__builtin_convertvector((shorts)x, words) << 16);
 }
 
@@ -30,16 +30,17 @@ static void store_converted(const kerf_tensor *tensor, int64_t i, floats x, int6
     if (tensor->dtype == KERF_F32)
         store((float *)tensor->data + i, x, left);
     else if (tensor->dtype == KERF_I32)
-        store((float *)tensor->data + i, (floats)INTRINSIC(cvttps_epi32)(x), left);
+        store((float *)tensor->data + i, to_i32_bits(x), left);
     else if (tensor->dtype == KERF_BF16)
         store_halves((uint16_t *)tensor->data + i, to_bf16(x), left);
     else
-        store_halves((uint16_t *)tensor->data + i,
-                     INTRINSIC(cvtps_ph)(x, _MM_FROUND_TO_NEAREST_INT), left);
+        store_halves((uint16_t *)tensor->data + i, to_f16(x), left);
 }
 
 kerf_status FOR_ISA(cast)(const kerf_call *call)
 {
+    if (!simd_shapes_agree(call))
+        return KERF_INVALID;
     const kerf_tensor *input = kerf_tensor_of(call, "input");
     const kerf_tensor *output = kerf_tensor_of(call, "output");
     for (int64_t i = 0, count = kerf_elements(input); i < count; i += LANES)

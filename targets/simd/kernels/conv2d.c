@@ -62,16 +62,17 @@ static void convolve_pixel(const convolution *conv, int64_t n, int64_t y, int64_
 
 kerf_status FOR_ISA(conv2d)(const kerf_call *call)
 {
+    const simd_conv2d *op = kerf_instance(call);
     const convolution conv = {kerf_tensor_of(call, "input"),
-                              kerf_tensor_of(call, "weight"),
+                              &op->weight,
                               kerf_tensor_of(call, "output"),
-                              kerf_int(call, "has_bias") ? kerf_data(call, "bias") : NULL,
-                              kerf_ints(call, "stride"),
-                              kerf_ints(call, "dilation"),
-                              kerf_ints(call, "pad_begin"),
-                              kerf_int(call, "groups"),
-                              splat((float)kerf_scalar(call, "output_min")),
-                              splat((float)kerf_scalar(call, "output_max"))};
+                              op->bias,
+                              op->stride,
+                              op->dilation,
+                              op->pad,
+                              op->groups,
+                              splat(op->low),
+                              splat(op->high)};
     for (int64_t n = 0; n < conv.output->shape[0]; n++)
         for (int64_t y = 0; y < conv.output->shape[2]; y++)
             for (int64_t x = 0; x < conv.output->shape[3]; x++)

@@ -92,6 +92,8 @@ static matrix operand(const kerf_call *call, const char *name, const char *trans
 
 kerf_status FOR_ISA(gemm)(const kerf_call *call)
 {
+    if (!simd_gemm_is_valid(call))
+        return KERF_INVALID;
     const matrix a = operand(call, "a", "trans_a");
     const matrix b = operand(call, "b", "trans_b");
     const matrix c = operand(call, "c", NULL);

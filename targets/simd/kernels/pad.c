@@ -54,6 +54,8 @@ static int64_t fold(pad_mode mode, int64_t i, int64_t length)
 
 kerf_status FOR_ISA(pad)(const kerf_call *call)
 {
+    if (!simd_pad_is_valid(call))
+        return KERF_INVALID;
     const kerf_tensor *input = kerf_tensor_of(call, "input");
     const kerf_tensor *output = kerf_tensor_of(call, "output");
     const int64_t *before = kerf_ints(call, "before");

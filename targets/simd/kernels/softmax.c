@@ -36,6 +36,8 @@ static void softmax_columns(const float *in, float *out, int64_t length, int64_t
 
 kerf_status FOR_ISA(softmax)(const kerf_call *call)
 {
+    if (!simd_softmax_is_valid(call))
+        return KERF_INVALID;
     const kerf_tensor *input = kerf_tensor_of(call, "input");
     const float *in = input->data;
     float *out = kerf_data(call, "output");
@@ -54,6 +56,8 @@ kerf_status FOR_ISA(softmax)(const kerf_call *call)
 
 kerf_status FOR_ISA(exp)(const kerf_call *call)
 {
+    if (!simd_shapes_agree(call))
+        return KERF_INVALID;
     const kerf_tensor *input = kerf_tensor_of(call, "input");
     const float *in = input->data;
     float *out = kerf_data(call, "output");

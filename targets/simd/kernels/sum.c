@@ -22,6 +22,8 @@ static void add_row(float *out, const float *row, int64_t length)
 
 kerf_status FOR_ISA(sum)(const kerf_call *call)
 {
+    if (!simd_sum_is_valid(call))
+        return KERF_INVALID;
     const kerf_tensor *input = kerf_tensor_of(call, "input");
     const int64_t *keep = kerf_ints(call, "keep");
     const int last = input->rank - 1;

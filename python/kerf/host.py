@@ -1,0 +1,182 @@
+"""The Python side of targets/py/embed.c: loads a module's kernels, and serves their calls."""
+
+import ctypes
+import gc
+import importlib
+import json
+import os
+import sys
+import traceback
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from kerf.buffers import Buffer, Invalid, Unsupported, WrongResult
+from kerf.target import (
+    BuildFailure,
+    Call,
+    CannotLoad,
+    Kernel,
+    Library,
+    Op,
+    Request,
+)
+
+
+class Status(IntEnum):
+    OK = 0
+    UNSUPPORTED = 1
+    INVALID = 2
+    FAULTED = 3
+
+
+class Kind(IntEnum):
+    """Those of kerf_kind that an exception can stand for."""
+
+    CRASH = 5
+    REJECTED_VALID = 14
+    BUILD = 15
+
+
+def strings(names: str) -> list[tuple[str, Any]]:
+    return [(name, ctypes.c_char_p) for name in names.split()]
+
+
+class Offer(ctypes.Structure):
+    _fields_ = strings("name op dtype out_dtype takes layouts validates contract")
+
+
+Run = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_char_p)
+Script = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p)
+
+
+class Bridge(ctypes.Structure):
+    _fields_ = [
+        *strings("home module path wanted_isa ops"),
+        ("describing", ctypes.c_bool),
+        *strings("name version isa error"),
+        ("offers", ctypes.POINTER(Offer)),
+        ("count", ctypes.c_size_t),
+        ("run", Run),
+        ("script", Script),
+    ]
+
+
+def encoded(text: str | None) -> bytes | None:
+    return None if text is None else text.encode(errors="backslashreplace")
+
+
+def decoded(text: bytes | None) -> str | None:
+    return None if text is None else os.fsdecode(text)
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def read_call(description: dict[str, Any]) -> Call:
+    buffers = {name: Buffer(*fields[:4]) for name, fields in description["tensors"].items()}
+    return Call(description["params"], buffers, description["pool"])
+
+
+def offer(kernel: Kernel) -> Offer:
+    out_dtype = kernel.out_dtype if kernel.op.out_dtypes else ""
+    texts = [kernel.name, kernel.op.name, kernel.dtype, out_dtype]
+    # Python keeps what it takes from malloc, and a result is usually a copy.
+    clauses = {"own_heap": True, "narrow": True} | kernel.contract
+    contract = "".join(f"{key}\n{str(value).lower()}\n" for key, value in clauses.items())
+    return Offer(*map(encoded, [*texts, kernel.takes, kernel.layouts, kernel.validates, contract]))
+
+
+class Host:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.text = ctypes.create_string_buffer(1)
+        self.worker = ctypes.CDLL(None)
+        self.worker.kerf_allow_seconds.argtypes = [ctypes.c_void_p, ctypes.c_double]
+        self.worker.kerf_fault.argtypes = [ctypes.c_void_p, ctypes.c_int, *[ctypes.c_char_p] * 2]
+
+    def fault(self, handle: int, kind: Kind, subject: str, error: BaseException) -> Status:
+        traceback.print_exception(error)
+        note = first_line(error)
+        self.worker.kerf_fault(handle, kind, encoded(subject), encoded(note and f"({note[:200]})"))
+        return Status.FAULTED
+
+    def run(self, number: int, handle: int, description: bytes) -> Status:
+        kernel = self.library.kernels[number]
+        try:
+            call = read_call(json.loads(description))
+            call.allow_seconds = lambda seconds: self.worker.kerf_allow_seconds(handle, seconds)
+            kernel.run(call)
+        except Unsupported:
+            return Status.UNSUPPORTED
+        except BuildFailure as error:
+            return self.fault(handle, Kind.BUILD, "does not compile", error)
+        except (Invalid, WrongResult) as error:
+            # With a wrong shape or size, the arguments may state another valid call.
+            if kernel.validates:
+                print(error, file=sys.stderr)
+                return Status.INVALID
+            if isinstance(error, Invalid):
+                return self.fault(handle, Kind.REJECTED_VALID, "refuses a valid case", error)
+            return self.fault(handle, Kind.CRASH, "a wrong shape or dtype", error)
+        except BaseException as error:  # ctypes would print it, and make up a status
+            return self.fault(handle, Kind.CRASH, type(error).__name__, error)
+        return Status.OK
+
+    def script(self, number: int, description: bytes) -> int:
+        try:
+            from kerf import repro
+
+            fields = json.loads(description.decode(errors="replace"))
+            kernel = self.library.kernels[number]
+            text = repro.script(kernel, read_call(fields), fields, self.library.environment)
+        except Exception as error:
+            text = f"raise SystemExit({f'kerf could not write this call: {error!r}'!r})\n"
+        self.text = ctypes.create_string_buffer(encoded(text) or b"")
+        return ctypes.addressof(self.text)
+
+
+def explain(error: BaseException) -> str:
+    """One line, with the place in the user's own code if there is one."""
+    if isinstance(error, CannotLoad):
+        return str(error)
+    message = f"{type(error).__name__}: {first_line(error)}"
+    own_runtime = Path(sys.base_prefix, "lib", "libstdc++.so.6")
+    if ("GLIBCXX_" in str(error) or "CXXABI_" in str(error)) and own_runtime.exists():
+        return f"it needs its own C++ runtime; run kerf with LD_PRELOAD={own_runtime}"
+    if isinstance(error, ModuleNotFoundError):
+        message += f" in {sys.executable}"
+    return message
+
+
+def load(bridge: Bridge) -> None:
+    ops = {name: Op(name, **fields) for name, fields in json.loads(bridge.ops).items()}
+    request = Request(ops, decoded(bridge.path), decoded(bridge.wanted_isa), bridge.describing)
+    library: Library = importlib.import_module(f"kerf.{bridge.module.decode()}").load(request)
+    host = Host(library)
+    bridge.name, bridge.version = encoded(library.name), encoded(library.version)
+    bridge.isa = encoded(library.isa)
+    bridge.offers = (Offer * len(library.kernels))(*map(offer, library.kernels))
+    bridge.count = len(library.kernels)
+    bridge.run, bridge.script = Run(host.run), Script(host.script)
+
+
+# A ctypes struct keeps alive what its fields point to.
+kept: list[Bridge] = []
+
+
+def start(address: int) -> None:
+    # NumPy's BLAS would start its threads as it loads, and kerf forks afterwards.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    bridge = Bridge.from_address(address)
+    kept.append(bridge)
+    gc.disable()
+    try:
+        load(bridge)
+    except BaseException as error:
+        bridge.error = encoded(explain(error))
+    # The collector of each forked child would otherwise copy every page that holds an object.
+    gc.freeze()
+    gc.enable()
+    sys.stdout = sys.stderr

@@ -1,0 +1,1 @@
+"""kerf's ops in PyTorch's terms, and the three targets that run them."""

@@ -1,0 +1,80 @@
+"""What the three targets share."""
+
+import fnmatch
+import importlib.util
+import os
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kerf.buffers import Unsupported, views
+from kerf.pytorch.definition import Case, Definition
+from kerf.pytorch.expression import PRELUDE, evaluate, literal, namespace, with_out
+from kerf.target import Call, CannotLoad, Kernel, Library, Request
+
+CAPABILITY = "ATEN_CPU_CAPABILITY"
+Clauses = list[tuple[str, dict[str, Any]]]  # each for the kernels that one of its globs names
+
+
+@dataclass(kw_only=True)
+class TorchKernel(Kernel):
+    definition: Definition
+    excepted: str = ""  # an expression that is true of the elements that it need not get right
+
+    def tensors(self, call: Call) -> dict[str, Any]:
+        tensors = views(call.buffers, "torch")
+        if self.excepted and evaluate(f"lambda input, **_: {self.excepted}")(**tensors).any():
+            raise Unsupported
+        return tensors
+
+    def source(self, call: Call, out: bool) -> str:
+        """The case as a function of all its tensors."""
+        result = self.definition.compute(Case(self.op.name, call))
+        body = with_out(result, self.op.outputs) if out else literal(result)
+        return f"lambda {', '.join(self.op.roles)}: {body}"
+
+    def prelude(self) -> str:
+        return PRELUDE
+
+
+def apply_clauses(kernels: Sequence[TorchKernel], clauses: Clauses) -> None:
+    for globs, settings in clauses:
+        pattern = re.compile("|".join(map(fnmatch.translate, globs.split())))
+        for kernel in kernels:
+            if pattern.match(kernel.name):
+                kernel.contract = kernel.contract | settings
+                kernel.excepted = kernel.contract.pop("excepted", kernel.excepted)
+
+
+def version_of(package: str) -> str:
+    """Without importing it."""
+    spec = importlib.util.find_spec(package)
+    for folder in (spec and spec.submodule_search_locations) or []:
+        file = Path(folder, "version.py")
+        if found := file.exists() and re.search(r"__version__ = .([^'\"]+)", file.read_text()):
+            return found[1]
+    raise CannotLoad(f"the package {package} has no version.py; is it built and installed?")
+
+
+def import_torch() -> Any:
+    warnings.simplefilter("ignore")
+    return namespace()["torch"]
+
+
+def best_capability() -> str:
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    if {"avx512vl", "avx512bw", "avx512dq", "fma"} <= flags:
+        return "avx512"
+    return "avx2" if {"avx2", "fma"} <= flags else "default"
+
+
+def torch_library(request: Request, kernels: Sequence[Kernel]) -> Library:
+    """Imports PyTorch if kernels will run, and then asks it which of its code that will be."""
+    isa = os.environ[CAPABILITY] = os.environ.get(CAPABILITY) or request.isa or best_capability()
+    if not request.describing:
+        found = re.search(r"CPU capability usage: (.*)", import_torch().__config__.show())
+        isa = found[1].lower().replace("no avx", "default") if found else "unknown"
+    return Library(kernels, version_of("torch"), isa, environment={CAPABILITY: isa})

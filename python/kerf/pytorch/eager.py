@@ -1,0 +1,75 @@
+"""The target `torch`: ATen's CPU kernels, as eager mode calls them."""
+
+import importlib
+import re
+from typing import Any
+
+from kerf.buffers import Invalid, Unsupported, store
+from kerf.pytorch.common import TorchKernel, apply_clauses, torch_library
+from kerf.pytorch.contracts import ATEN
+from kerf.pytorch.definition import Definition, definitions
+from kerf.pytorch.expression import evaluate, namespace
+from kerf.target import Call, Library, Op, Request
+
+LACKS_DTYPE = re.compile(r"not implemented for|does not support|not supported for", re.I)
+FIRST_CALL_SECONDS = 30  # some functions import modules when they are first called
+
+
+class Eager(TorchKernel):
+    pool = 0
+
+    def source(self, call: Call, out: bool = True) -> str:
+        # PyTorch may write part of an output before it comes to an invalid index.
+        return super().source(call, out and not self.validates)
+
+    def run(self, call: Call) -> None:
+        function = evaluate(self.source(call))
+        if call.pool != Eager.pool:
+            Eager.pool = call.pool
+            call.allow_seconds(FIRST_CALL_SECONDS)
+            namespace()["torch"].set_num_threads(call.pool)
+        tensors = self.tensors(call)
+        try:
+            result = function(**tensors)
+        except AttributeError:  # an older version lacks the function
+            raise Unsupported from None
+        except (RuntimeError, IndexError, ValueError) as error:
+            raise (Unsupported if LACKS_DTYPE.search(str(error)) else Invalid)(error) from error
+        store(result, {name: tensors[name] for name in self.op.outputs})
+
+    def statements(self, call: Call) -> str:
+        return (
+            f"torch.set_num_threads({call.pool})\n"
+            f"function = {self.source(call)}\n"
+            'tensors = views(buffers, "torch")\n'
+            f"store(function(**tensors), {{name: tensors[name] for name in {self.op.outputs}}})"
+        )
+
+
+def layouts(op: Op, definition: Definition) -> str:
+    """PyTorch has no negative strides."""
+    for_input = "|broadcast|in_place" if definition.pointwise else "|broadcast"
+    return " ".join(
+        f"{name}=gapped|permuted{for_input if role == 'input' else ''}"
+        for name, role in op.roles.items()
+    )
+
+
+def load(request: Request) -> Library:
+    kernels = []
+    for name, definition in sorted(definitions().items()):
+        op = request.ops[name]
+        settings: dict[str, Any] = {
+            "takes": definition.takes,
+            "layouts": layouts(op, definition),
+            "validates": definition.validates,
+            "contract": {"thread_pool": True},
+        }
+        for pair in op.pairs(definition.dtypes):
+            kernels.append(Eager(name, op, *pair, **settings, definition=definition))
+    apply_clauses(kernels, ATEN)
+    library = torch_library(request, kernels)
+    if not request.describing:
+        # Autograd imports this when it first runs, which would be anew after each fault.
+        importlib.import_module("torch.fx.experimental.symbolic_shapes")
+    return library

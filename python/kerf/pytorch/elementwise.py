@@ -1,0 +1,99 @@
+from typing import Any
+
+from kerf.buffers import FORMATS
+from kerf.pytorch.definition import Case, clamped, defines
+from kerf.pytorch.expression import F, aten, torch, writing
+
+
+def broadcasting(*names: str) -> str:
+    return " ".join(f"{name}_broadcast {name}_dropped" for name in names)
+
+
+BINARY = broadcasting("a", "b")
+
+
+def operands(case: Case) -> list[Any]:
+    """If every operand lacks the output's first axes, the first operand gets them."""
+    names = list(case.buffers)[:-1]
+    ranks = [len(case.dims(name)) for name in names]
+    first, *others = (case[name] for name in names)
+    return [first if case.rank in ranks else first[(None,) * (case.rank - ranks[0])], *others]
+
+
+@defines(
+    """abs acos acosh asin asinh atan atanh bitwise_not ceil cos cosh erf erfc exp exp2 expm1 floor
+    lgamma log log10 log1p log2 logical_not neg reciprocal round rsqrt sigmoid sign signbit sin sinh
+    sqrt square tan tanh trunc""",
+    pointwise=True,
+)
+@defines(
+    """atan2 bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor copysign eq
+    floor_divide fmod ge gt hypot le logical_and logical_or logical_xor lt maximum minimum ne pow
+    remainder""",
+    BINARY,
+    pointwise=True,
+)
+@defines("where", broadcasting("condition", "a", "b"), pointwise=True)
+def same_name(case: Case) -> Any:
+    return writing(getattr(torch, case.op)(*operands(case)))
+
+
+@defines("isfinite isinf isnan relu selu", pointwise=True)
+def without_out(case: Case) -> Any:
+    return getattr(torch, case.op)(case["input"])
+
+
+@defines("hardsigmoid hardswish leaky_relu mish silu", pointwise=True)
+@defines("elu", "alpha", pointwise=True)
+@defines("softplus", "beta threshold", pointwise=True)
+def activation(case: Case) -> Any:
+    scalars = list(case.params.values())[2:]
+    return writing(getattr(aten, case.op)(case["input"], *scalars))
+
+
+@defines("gelu", "approximate", pointwise=True)
+def gelu(case: Case) -> Any:
+    return writing(aten.gelu(case["input"], approximate=case.approximate))
+
+
+@defines("add sub mul div", BINARY, pointwise=True)
+def arithmetic(case: Case) -> Any:
+    if case.op == "div" and case.kind("a") == "i":
+        return writing(torch.div(*operands(case), rounding_mode="trunc"))
+    return clamped(case, same_name(case))
+
+
+@defines("exp10", pointwise=True)
+def exp10(case: Case) -> Any:
+    return writing(torch.pow(10, case["input"]))
+
+
+@defines("squared_difference", BINARY)
+def squared_difference(case: Case) -> Any:
+    a, b = (operand.expand(case["output"].shape) for operand in operands(case))
+    return F.mse_loss(a, b, reduction="none")
+
+
+@defines("prelu", broadcasting("input", "weight"))
+def prelu(case: Case) -> Any:
+    """PyTorch has a weight for each channel, so each element is a channel."""
+    case.refuse_empty("output")
+    shape = case["output"].shape
+    values, weight = (operand.expand(shape).flatten() for operand in operands(case))
+    return torch.prelu(values[None], weight).reshape(shape)
+
+
+@defines("clamp", pointwise=True)
+def clamp(case: Case) -> Any:
+    limits = [case.min, case.max]
+    if case.kind("input") == "i":
+        dtype = case.buffers["input"].dtype
+        count = 256 ** FORMATS[dtype].size
+        lowest = 0 if dtype == "u8" else -count // 2
+        limits = [int(max(lowest, min(limit, lowest + count - 1))) for limit in limits]
+    return writing(torch.clamp(case["input"], *limits))
+
+
+@defines("cast")
+def cast(case: Case) -> Any:
+    return case["input"].to(case.dtype("output"))

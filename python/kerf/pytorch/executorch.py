@@ -1,0 +1,72 @@
+"""The target `executorch`: the kernels that ExecuTorch's Python package links."""
+
+import importlib
+from typing import Any
+
+from kerf.buffers import Invalid, Unsupported
+from kerf.pytorch.common import TorchKernel, apply_clauses, import_torch, version_of
+from kerf.pytorch.contracts import EXECUTORCH
+from kerf.pytorch.definition import definitions
+from kerf.pytorch.expression import PRELUDE, evaluate
+from kerf.target import Call, Library, Request, text_of
+
+OPS = """abs acos acosh adaptive_avg_pool2d add amax amin any argmax argmin asin asinh atan atan2
+    atanh avg_pool1d avg_pool2d bitwise_and bitwise_left_shift bitwise_not bitwise_or
+    bitwise_right_shift bitwise_xor bmm cast cat cdist ceil clamp conv1d conv2d conv_transpose1d
+    conv_transpose2d cos cosh cumsum div elu embedding eq erf exp exp10 expm1 flip floor
+    floor_divide fmod gather ge gelu group_norm gt index_select isinf isnan layer_norm le leaky_relu
+    linear log log10 log1p log2 log_softmax logical_and logical_not logical_or logical_xor lt
+    max_pool2d max_pool2d_with_indices maximum mean minimum mul ne neg pad pixel_shuffle
+    pixel_unshuffle pow prod reciprocal relu remainder repeat roll round rsqrt scatter scatter_add
+    sigmoid sign sin sinh softmax sqrt square sub sum tan tanh topk transpose tril trunc
+    upsample_bilinear2d upsample_nearest2d var where"""
+DTYPES = {"f64", "f32", "f16", "bf16", "i64", "i32", "i16", "i8", "u8", "bool"}
+# Its kernels refuse a dtype as they refuse a mistake, so only those that take every dtype are held
+# to their checks.
+VALIDATES = {"pad": "before after", "gather": "index", "index_select": "index"}
+FIRST_CALL_SECONDS = 30  # PyTorch imports the rules for shapes when it first needs them
+
+
+class Portable(TorchKernel):
+    pte: Any = None
+    started = False
+
+    def run(self, call: Call) -> None:
+        function = evaluate(self.source(call, out=False))
+        if not Portable.started:
+            Portable.started = True
+            call.allow_seconds(FIRST_CALL_SECONDS)
+            import_torch().set_num_threads(1)
+            self.pte.portable_lib._unsafe_reset_threadpool(1)
+        try:
+            self.pte.run_on_executorch(function, self.tensors(call), self.op.outputs)
+        except Invalid:
+            if not self.validates:
+                raise Unsupported from None
+            raise
+
+    def prelude(self) -> str:
+        return f"{PRELUDE}\n{text_of('pytorch/pte.py')}"
+
+    def statements(self, call: Call) -> str:
+        return (
+            f"function = {self.source(call, out=False)}\n"
+            f'run_on_executorch(function, views(buffers, "torch"), {self.op.outputs})'
+        )
+
+
+def load(request: Request) -> Library:
+    kernels = []
+    for name in OPS.split():
+        op, definition = request.ops[name], definitions()[name]
+        settings: dict[str, Any] = {"takes": definition.takes, "validates": VALIDATES.get(name, "")}
+        for pair in op.pairs(definition.dtypes):
+            if DTYPES.issuperset(pair) and (name != "cast" or pair[0] != pair[1]):
+                kernels.append(Portable(name, op, *pair, **settings, definition=definition))
+    apply_clauses(kernels, EXECUTORCH)
+    if not request.describing:
+        import_torch()
+        Portable.pte = importlib.import_module("kerf.pytorch.pte")
+        # The rules for shapes would otherwise be imported anew after each fault.
+        importlib.import_module("torch._dynamo")
+    return Library(kernels, version_of("executorch"))

@@ -1,0 +1,114 @@
+"""What a module that offers kernels gets from kerf, and what it gives back.
+
+Such a module has a function `load(request: Request) -> Library`.
+"""
+
+import itertools
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kerf.buffers import Buffer
+
+
+class CannotLoad(Exception):
+    """Says why, and what to do about it."""
+
+
+class BuildFailure(Exception):
+    """The library could not compile a valid case."""
+
+
+def text_of(module: str) -> str:
+    """One of this package's modules, without its docstring and its imports of the others."""
+    source = Path(__file__).parent.joinpath(module).read_text()
+    return re.sub(r'\A""".*?"""\n+|^from kerf\b[^\n]*\n', "", source, flags=re.S | re.M)
+
+
+def choose(what: str, typed: str, known: list[str]) -> str:
+    if typed in known:
+        return typed
+    import difflib
+
+    near = difflib.get_close_matches(typed, known, 1)
+    advice = f"did you mean '{near[0]}'?" if near else f"choose from {', '.join(known[:20])}"
+    raise CannotLoad(f"unknown {what} '{typed}'; {advice}")
+
+
+@dataclass
+class Op:
+    name: str
+    dtypes: list[str]
+    out_dtypes: list[str]  # empty if the op has one dtype
+    params: list[str]
+    roles: dict[str, str]  # of each tensor: "input", "output" or "both"
+
+    @property
+    def outputs(self) -> list[str]:
+        return [name for name, role in self.roles.items() if role != "input"]
+
+    def pairs(self, dtypes: str = "") -> Iterator[tuple[str, str]]:
+        """Reads "f32 f64" or "f32>i8". What is left out stands for all that the op has."""
+        for word in dtypes.split() or self.dtypes:
+            dtype, _, out = word.partition(">")
+            choose("dtype", dtype, self.dtypes)
+            allowed = self.out_dtypes or [dtype]
+            yield from itertools.product(
+                [dtype], [choose("dtype", out, allowed)] if out else allowed
+            )
+
+
+@dataclass
+class Call:
+    params: dict[str, Any]
+    buffers: dict[str, Buffer]
+    pool: int = 1  # threads for the library's pool
+    allow_seconds: Callable[[float], object] = lambda seconds: None
+
+
+@dataclass
+class Kernel(ABC):
+    stem: str
+    op: Op
+    dtype: str
+    out_dtype: str
+    takes: str = ""
+    layouts: str = ""
+    validates: str = ""
+    contract: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return f"{self.stem}_{self.dtype}" + (f"_{self.out_dtype}" if self.op.out_dtypes else "")
+
+    @abstractmethod
+    def run(self, call: Call) -> None:
+        """Writes the outputs, or raises Unsupported, Invalid, BuildFailure or what went wrong."""
+
+    @abstractmethod
+    def prelude(self) -> str:
+        """The source that a repro script needs before its calls."""
+
+    @abstractmethod
+    def statements(self, call: Call) -> str:
+        """Source that does what `run` does, on the dict `buffers`."""
+
+
+@dataclass
+class Request:
+    ops: dict[str, Op]
+    path: str | None  # what the user gave as the library
+    isa: str | None
+    describing: bool  # no kernel will run
+
+
+@dataclass
+class Library:
+    kernels: Sequence[Kernel]
+    version: str
+    isa: str | None = None
+    name: str | None = None
+    environment: dict[str, str] = field(default_factory=dict)  # that a repro script must set

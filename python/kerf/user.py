@@ -1,0 +1,177 @@
+"""The target `py`: the functions that one file marks with `kerf.kernel`."""
+
+import hashlib
+import inspect
+import runpy
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kerf.buffers import Buffer, store, views
+from kerf.target import Call, CannotLoad, Kernel, Library, Op, Request, choose
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass
+class Declaration:
+    function: Callable[..., Any]
+    op: str
+    dtypes: str
+    arrays: str
+    name: str
+    promises: dict[str, str]
+    contract: dict[str, Any]
+
+
+declarations: list[Declaration] = []
+
+
+def kernel(
+    op: str,
+    dtypes: str = "f32",
+    *,
+    arrays: str = "numpy",
+    name: str = "",
+    takes: str = "",
+    layouts: str = "",
+    validates: str = "",
+    **contract: Any,
+) -> Callable[[Function], Function]:
+    """Offers the function as a kernel of `op` for each of `dtypes`, and leaves it unchanged.
+
+    It gets the op's tensors and parameters that it names. It returns its outputs, or names them
+    and writes them in place. Other keywords are the clauses of its contract.
+    """
+    promises = {"takes": takes, "layouts": layouts, "validates": validates}
+    if not all(isinstance(text, str) for text in (op, dtypes, arrays, name, *promises.values())):
+        raise TypeError('give kerf.kernel strings, as in @kerf.kernel("exp", "f32 f64")')
+
+    def declare(function: Function) -> Function:
+        stem = name or getattr(function, "__name__", op)
+        declarations.append(Declaration(function, op, dtypes, arrays, stem, promises, contract))
+        return function
+
+    return declare
+
+
+def invoke(
+    function: Callable[..., Any],
+    buffers: dict[str, Buffer],
+    arrays: str,
+    params: dict[str, Any],
+    named: list[str],
+    returned: list[str],
+) -> None:
+    tensors = views(buffers, arrays)
+    result = function(**params, **{name: tensors[name] for name in named})
+    store(result, {name: tensors[name] for name in returned})
+
+
+# A script runs the user's file, whose `import kerf` then needs no kerf.
+PRELUDE = """\
+def kernel(op, dtypes="", name="", **options):
+    def declare(function):
+        FUNCTIONS[op, name or getattr(function, "__name__", op)] = function
+        return function
+
+    return declare
+
+
+FUNCTIONS = {{}}
+sys.modules["kerf"] = sys.modules[__name__]
+sys.path.insert(0, os.path.dirname({path!r}))
+runpy.run_path({path!r})
+"""
+
+
+@dataclass(kw_only=True)
+class UserKernel(Kernel):
+    declaration: Declaration
+    path: Path
+    arguments: list[str] = field(default_factory=list)
+
+    def settings(self, call: Call) -> tuple[str, dict[str, Any], list[str], list[str]]:
+        named = [name for name in self.arguments if name in self.op.roles]
+        params = {name: call.params[name] for name in self.arguments if name not in named}
+        return self.declaration.arrays, params, named, self.op.outputs
+
+    def run(self, call: Call) -> None:
+        invoke(self.declaration.function, call.buffers, *self.settings(call))
+
+    def prelude(self) -> str:
+        imports = "import runpy\nfrom collections.abc import Callable\n"
+        return "\n\n".join(
+            [imports, inspect.getsource(invoke), PRELUDE.format(path=str(self.path))]
+        )
+
+    def statements(self, call: Call) -> str:
+        settings = ", ".join(map(repr, self.settings(call)))
+        return f"invoke(FUNCTIONS[{self.op.name!r}, {self.stem!r}], buffers, {settings})"
+
+
+def arguments_of(function: Callable[..., Any], op: Op) -> list[str]:
+    """Those of the function's arguments that kerf fills. The others must have defaults."""
+    known = [*op.roles, *op.params]
+    return [
+        choose("argument", name, known)
+        for name, argument in inspect.signature(function).parameters.items()
+        if name in known or argument.default is argument.empty
+    ]
+
+
+def kernels_of(declared: Declaration, ops: dict[str, Op], path: Path) -> list[Kernel]:
+    op = ops[choose("op", declared.op, list(ops))]
+    choose("kind of array", declared.arrays, ["numpy", "torch", "dlpack"])
+    arguments = arguments_of(declared.function, op)
+    promises: dict[str, Any] = dict(declared.promises)
+    # To name an optional parameter is to take it.
+    promises["takes"] = " ".join([*filter(op.params.__contains__, arguments), promises["takes"]])
+    kernels: list[Kernel] = []
+    for dtype, out_dtype in op.pairs(declared.dtypes):
+        # A library that is missing is then an error now, and no finding later.
+        for each in (dtype, out_dtype):
+            views({"": Buffer(id(op), each, [0], [1])}, declared.arrays)
+        kernels.append(
+            UserKernel(
+                *(declared.name, op, dtype, out_dtype),
+                **promises,
+                contract=declared.contract,
+                declaration=declared,
+                path=path,
+                arguments=arguments,
+            )
+        )
+    return kernels
+
+
+def run_file(path: Path) -> None:
+    sys.path.insert(0, str(path.parent))
+    try:
+        runpy.run_path(str(path))
+    except ImportError:
+        raise
+    except BaseException as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f"line {frame.lineno}: " for frame in frames if frame.filename == str(path)]
+        raise CannotLoad(f"{''.join(lines[-1:])}{type(error).__name__}: {error}") from None
+
+
+def load(request: Request) -> Library:
+    path = Path(request.path or "")
+    if not path.is_file():
+        raise CannotLoad(f"there is no file {path}")
+    run_file(path)
+    if not declarations:
+        raise CannotLoad('it has no kernels; put @kerf.kernel("OP") above a function')
+    kernels = []
+    for declared in declarations:
+        try:
+            kernels += kernels_of(declared, request.ops, path)
+        except CannotLoad as error:
+            raise CannotLoad(f"{declared.name}: {error}") from None
+    version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+    return Library(kernels, version, name=f"py:{path.name}")

@@ -1,0 +1,1 @@
+executorch_PARTS = $(PYTHON_PARTS)

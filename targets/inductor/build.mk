@@ -1,0 +1,1 @@
+inductor_PARTS = $(PYTHON_PARTS)

@@ -1,0 +1,18 @@
+/* Runs the user's own Python inside the worker, so that it sees the guarded buffers themselves and
+ * kerf's handlers see its faults. python/kerf/host.py is the other side. The interpreter and the
+ * kernels live as long as the process. */
+#ifndef KERF_TARGETS_PY_EMBED_H
+#define KERF_TARGETS_PY_EMBED_H
+
+#include "kerf/target.h"
+
+/* Offers the kernels of the module `kerf.MODULE`. `python` is an interpreter or an environment's
+ * folder; NULL stands for $KERF_PYTHON, or else for python3. It must have `package`, if that is not
+ * NULL. */
+bool python_open(kerf_library *library, const char *python, const char *module,
+                 const char *package);
+
+/* What ATEN_CPU_CAPABILITY can choose. */
+extern const kerf_isa aten_capabilities[];
+
+#endif

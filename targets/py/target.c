@@ -1,0 +1,15 @@
+#include "targets/py/embed.h"
+
+static bool open_library(kerf_library *library)
+{
+    return python_open(library, NULL, "user", NULL);
+}
+
+const kerf_target kerf_plugin = {
+    .abi_version = KERF_ABI_VERSION,
+    .name = "py",
+    .summary = "your own Python functions, as --target FILE.py",
+    .open = open_library,
+    .needs_path = true,
+    .on_request = true,
+};

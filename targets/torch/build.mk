@@ -1,0 +1,1 @@
+torch_PARTS = $(PYTHON_PARTS)

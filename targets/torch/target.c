@@ -1,0 +1,17 @@
+#include "targets/py/embed.h"
+
+static bool open_library(kerf_library *library)
+{
+    return python_open(library, library->wanted_path, "pytorch.eager", "torch");
+}
+
+const kerf_target kerf_plugin = {
+    .abi_version = KERF_ABI_VERSION,
+    .name = "torch",
+    .summary = "PyTorch's CPU kernels, in eager mode",
+    .install = "python3 -m pip install torch",
+    .open = open_library,
+    .isas = aten_capabilities,
+    .isa_variable = "ATEN_CPU_CAPABILITY",
+    .on_request = true,
+};

@@ -31,8 +31,10 @@ static bool read_request(kerf_request *request)
 
 static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
 {
-    static kerf_engine_loop *const engines[] = {
-        [KERF_SWEEP] = kerf_sweep, [KERF_LIBFUZZER] = kerf_libfuzzer, [KERF_AFL] = kerf_afl};
+    static kerf_engine_loop *const engines[] = {[KERF_SWEEP] = kerf_sweep,
+                                                [KERF_LIBFUZZER] = kerf_libfuzzer,
+                                                [KERF_AFL] = kerf_afl,
+                                                [KERF_REVIEW] = kerf_review};
     static kerf_session session;
     if (target->count == 0)
         return kerf_fail(error, "it has none of the selected kernels here");

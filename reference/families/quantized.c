@@ -1,5 +1,7 @@
 #include "reference/families/quantized.h"
 
+#include <string.h>
+
 enum { SCALE_BINADES = 30 };
 
 /* clang-format off */
@@ -50,18 +52,20 @@ bool kerf_rounds_to(long double value, long double error, kerf_range limits, lon
            (code == limits.max || value - error <= code + 0.5L);
 }
 
-/* The two of KERF_QUANTIZED_PARAMS. */
+/* KERF_QUANTIZED_PARAMS */
+enum { PER_CHANNEL, UNSIGNED_WEIGHT, SYMMETRIC_WEIGHT, SEVEN_BIT_WEIGHT, FLAGS };
+
 static const kerf_value *flags_of(const kerf_args *args)
 {
     int count = 0;
     while (args->op->params[count].name)
         count++;
-    return &args->params[count - 2];
+    return &args->params[count - FLAGS];
 }
 
 static kerf_dtype weight_dtype_of(const kerf_args *args)
 {
-    return flags_of(args)[1].value ? KERF_U8 : KERF_I8;
+    return flags_of(args)[UNSIGNED_WEIGHT].value ? KERF_U8 : KERF_I8;
 }
 
 void kerf_quantized_shapes(const kerf_args *args, int64_t channels, kerf_shape *shapes)
@@ -70,13 +74,25 @@ void kerf_quantized_shapes(const kerf_args *args, int64_t channels, kerf_shape *
     shapes[KERF_Q_ZERO_POINTS] = shapes[KERF_Q_SCALES] =
         (kerf_shape){.rank = 1, .size = {scaled ? 2 : 1}};
     shapes[KERF_Q_WEIGHT_ZERO_POINT] = shapes[KERF_Q_WEIGHT_SCALE] =
-        (kerf_shape){.rank = 1, .size = {flags_of(args)[0].value ? channels : 1}};
+        (kerf_shape){.rank = 1, .size = {flags_of(args)[PER_CHANNEL].value ? channels : 1}};
+}
+
+/* The top bit of an i8 code repeats the next, and that of a u8 code is 0. */
+static void keep_seven_bits(const kerf_args *args, uint64_t *bits)
+{
+    const bool is_signed = weight_dtype_of(args) == KERF_I8;
+    for (int64_t i = 0; i < kerf_elements(&args->tensors[KERF_Q_WEIGHT]); i++)
+        bits[i] = (bits[i] & 0x7f) | (is_signed ? (bits[i] & 0x40) << 1 : 0);
 }
 
 void kerf_quantized_constrain(const kerf_args *args, int tensor, uint64_t *bits)
 {
-    if (tensor == KERF_Q_ZERO_POINTS)
+    if (tensor == KERF_Q_WEIGHT && flags_of(args)[SEVEN_BIT_WEIGHT].value)
+        keep_seven_bits(args, bits);
+    else if (tensor == KERF_Q_ZERO_POINTS)
         kerf_constrain_zero_points(args, tensor, args->dtype, bits);
+    else if (tensor == KERF_Q_WEIGHT_ZERO_POINT && flags_of(args)[SYMMETRIC_WEIGHT].value)
+        memset(bits, 0, (size_t)args->tensors[tensor].shape[0] * sizeof *bits);
     else if (tensor == KERF_Q_WEIGHT_ZERO_POINT)
         kerf_constrain_zero_points(args, tensor, weight_dtype_of(args), bits);
     else if (tensor == KERF_Q_SCALES || tensor == KERF_Q_WEIGHT_SCALE)

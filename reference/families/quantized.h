@@ -43,7 +43,9 @@ extern const kerf_operand kerf_integer_product_tensors[];
 extern const kerf_operand kerf_quantized_product_tensors[];
 
 /* The parameters of such a product end with these. */
-#define KERF_QUANTIZED_PARAMS KERF_FLAG_PARAM("per_channel"), KERF_FLAG_PARAM("unsigned_weight")
+#define KERF_QUANTIZED_PARAMS                                           \
+    KERF_FLAG_PARAM("per_channel"), KERF_FLAG_PARAM("unsigned_weight"), \
+        KERF_FLAG_PARAM("symmetric_weight"), KERF_FLAG_PARAM("seven_bit_weight")
 
 /* Sets the shapes of the zero points and the scales. */
 void kerf_quantized_shapes(const kerf_args *args, int64_t channels, kerf_shape *shapes);

@@ -1,0 +1,154 @@
+/* The kernels. docs/targets/xnnpack.md gives the source of each clause of their contracts. */
+#include "targets/xnnpack/adapter/operator.h"
+
+/* clang-format off */
+#define CLAUSES_MOVES .overread_bytes = XNN_EXTRA_BYTES, .thread_pool = true
+#define CLAUSES_COMPUTES CLAUSES_MOVES, .flush_to_zero = true, .nan_unspecified = true, .ulps = 4
+#define CLAUSES_HALVES CLAUSES_COMPUTES, .accumulator = KERF_F16
+#define CLAUSES_SKIPS_ZEROS CLAUSES_COMPUTES, .skips_zeros = true
+#define CLAUSES_NARROW CLAUSES_COMPUTES, .narrow = true
+
+#define KERNEL(name, op, from, to, family, takes, layouts, clauses, ...) \
+    {name, op, KERF_##from, KERF_##to, takes, layouts, {CLAUSES_##clauses}, \
+     .context = &(const xnn_about){name, &xnn_##family}, SCRIPT_STEPS, __VA_ARGS__}
+#define LIMITS " output_min output_max "
+
+#define ROWS(name, op, from, to, family, takes, clauses, checks) \
+    KERNEL(name, op, from, to, family, "rank=2 " takes, "input=rows output=rows", clauses, \
+           .varies = "shape input", .validates = (checks))
+#define UNARY(name, op) ROWS(name "_nc_f32", op, F32, F32, unary, "", COMPUTES, NULL)
+#define FLOAT_ROWS(name, op, family, takes, checks) \
+    ROWS(name "_nc_f32", op, F32, F32, family, takes, COMPUTES, checks), \
+    ROWS(name "_nc_f16", op, F16, F16, family, takes, HALVES, checks)
+
+#define BINARY(name, op, dtype, family, limits, clauses) \
+    KERNEL(name, op, dtype, dtype, family, "a_broadcast b_broadcast a_dropped b_dropped" limits, \
+           NULL, clauses, .validates = (limits), \
+           .varies = "rank shape a_broadcast b_broadcast a_dropped b_dropped a b")
+
+#define PAD(name, dtype) \
+    KERNEL(name, "pad", dtype, dtype, pad, NULL, NULL, MOVES, \
+           .varies = "rank shape before after input")
+
+#define LINEAR(name, dtype, clauses) \
+    KERNEL(name, "linear", dtype, dtype, fully_connected, "trans_weight has_bias" LIMITS, \
+           "input=rows output=rows", clauses, .varies = "batch input", .validates = LIMITS)
+#define QUANTIZED_LINEAR(name, dtype, weights) \
+    KERNEL(name, "quantized_gemm", dtype, dtype, fully_connected, "has_bias " weights, \
+           "input=rows output=rows weight=permuted", MOVES, .varies = "m input")
+#define SIGNED " symmetric_weight=true "
+#define UNSIGNED " unsigned_weight=true "
+
+#define PIXELS "input=0231|rows output=0231|rows "
+#define IMAGES .varies = "batch size input"
+#define WINDOW "stride padding pad_begin pad_end "
+#define FILTER WINDOW "dilation groups has_bias "
+#define FILTER_CHECKS "kernel stride dilation groups group_inputs group_outputs "
+#define CONVOLUTIONS(name, op, dtype, takes, clauses, checks) \
+    KERNEL(name, op, dtype, dtype, convolution, FILTER takes, PIXELS "weight=0231", clauses, \
+           IMAGES, .validates = FILTER_CHECKS "pad_begin pad_end" checks), \
+    KERNEL(name "/depthwise", op, dtype, dtype, convolution, FILTER "group_inputs=1 " takes, \
+           PIXELS "weight=2301", clauses, IMAGES)
+#define DECONVOLUTION(name, dtype, clauses) \
+    KERNEL(name, "conv_transpose2d", dtype, dtype, deconvolution, FILTER "output_padding" LIMITS, \
+           PIXELS "weight=02341", clauses, .varies = "batch size output_padding input", \
+           .validates = FILTER_CHECKS "output_padding" LIMITS)
+#define PLANAR_CONVOLUTION(variant, takes, layouts, clauses) \
+    KERNEL("convolution2d_nchw_f32/" variant, "conv2d", F32, F32, convolution, \
+           "has_bias" LIMITS takes, layouts, clauses, IMAGES)
+#define PER_CHANNEL "groups group_inputs=1 group_outputs=1 stride=1..2 "
+
+#define POOLING(name, op, dtype, takes, clauses, checks) \
+    KERNEL(name, op, dtype, dtype, pooling, WINDOW "channels=1.. " takes, PIXELS, clauses, \
+           IMAGES, .validates = "kernel stride " checks)
+#define GLOBAL_POOLING(name, dtype, layouts, clauses) \
+    KERNEL(name, "adaptive_avg_pool1d", dtype, dtype, global_pooling, "output_size=1", layouts, \
+           clauses, IMAGES)
+#define RESIZE(name, dtype, takes, layouts, clauses) \
+    KERNEL(name, "upsample_bilinear2d", dtype, dtype, resize, "coordinates " takes, layouts, \
+           clauses, .varies = "batch size output_size input")
+#define SHUFFLE(name, op, dtype, family, takes, layouts) \
+    KERNEL(name, op, dtype, dtype, family, takes, layouts, MOVES, IMAGES)
+
+const kerf_kernel xnn_kernels[XNN_MAX_KERNELS + 1] = {
+    UNARY("abs", "abs"),
+    UNARY("bankers_rounding", "round"),
+    UNARY("ceiling", "ceil"),
+    UNARY("floor", "floor"),
+    UNARY("negate", "neg"),
+    UNARY("sigmoid", "sigmoid"),
+    UNARY("softmax", "softmax"),
+    UNARY("square", "square"),
+    UNARY("square_root", "sqrt"),
+    UNARY("truncation", "trunc"),
+    FLOAT_ROWS("hardswish", "hardswish", unary, "", NULL),
+    FLOAT_ROWS("leaky_relu", "leaky_relu", leaky_relu, "", NULL),
+    FLOAT_ROWS("prelu", "prelu", prelu, "weight_dropped=1", NULL),
+    FLOAT_ROWS("clamp", "clamp", clamp, "", "min max"),
+    ROWS("clamp_nc_s8", "clamp", I8, I8, clamp, "", MOVES, NULL),
+    ROWS("clamp_nc_u8", "clamp", U8, U8, clamp, "", MOVES, NULL),
+    ROWS("elu_nc_f32", "elu", F32, F32, elu, "alpha", COMPUTES, NULL),
+    ROWS("copy_nc_x8", "cast", U8, U8, unary, "", MOVES, NULL),
+    ROWS("copy_nc_x16", "cast", I16, I16, unary, "", MOVES, NULL),
+    ROWS("copy_nc_x32", "cast", I32, I32, unary, "", MOVES, NULL),
+    ROWS("convert_nc_f32_f16", "cast", F32, F16, unary, "", MOVES, NULL),
+    ROWS("convert_nc_f16_f32", "cast", F16, F32, unary, "", MOVES, NULL),
+    ROWS("convert_nc_f32_qs8", "quantize", F32, I8, conversion, "", COMPUTES, NULL),
+    ROWS("convert_nc_f32_qu8", "quantize", F32, U8, conversion, "", COMPUTES, NULL),
+    ROWS("convert_nc_qs8_f32", "dequantize", I8, F32, conversion, "", MOVES, NULL),
+    ROWS("convert_nc_qu8_f32", "dequantize", U8, F32, conversion, "", MOVES, NULL),
+
+    BINARY("add_nd_f32", "add", F32, clamped_binary, LIMITS, COMPUTES),
+    BINARY("add_nd_f16", "add", F16, clamped_binary, LIMITS, HALVES),
+    BINARY("subtract_nd_f32", "sub", F32, clamped_binary, LIMITS, COMPUTES),
+    BINARY("multiply_nd_f32", "mul", F32, clamped_binary, LIMITS, COMPUTES),
+    BINARY("multiply_nd_f16", "mul", F16, clamped_binary, LIMITS, HALVES),
+    BINARY("divide_nd_f32", "div", F32, clamped_binary, LIMITS, COMPUTES),
+    BINARY("maximum_nd_f32", "maximum", F32, binary, "", COMPUTES),
+    BINARY("minimum_nd_f32", "minimum", F32, binary, "", COMPUTES),
+    BINARY("squared_difference_nd_f32", "squared_difference", F32, binary, "", COMPUTES),
+
+    PAD("constant_pad_nd_x8", U8),
+    PAD("constant_pad_nd_x16", F16),
+    PAD("constant_pad_nd_x32", F32),
+
+    LINEAR("fully_connected_nc_f32", F32, COMPUTES),
+    LINEAR("fully_connected_nc_f16", F16, HALVES),
+    QUANTIZED_LINEAR("fully_connected_nc_qs8", I8, SIGNED),
+    QUANTIZED_LINEAR("fully_connected_nc_qu8", U8, UNSIGNED),
+
+    CONVOLUTIONS("convolution2d_nhwc_f32", "conv2d", F32, LIMITS, COMPUTES, LIMITS),
+    CONVOLUTIONS("convolution2d_nhwc_f16", "conv2d", F16, LIMITS, HALVES, LIMITS),
+    CONVOLUTIONS("convolution2d_nhwc_qs8", "quantized_conv2d", I8, SIGNED, MOVES, ""),
+    CONVOLUTIONS("convolution2d_nhwc_qc8", "quantized_conv2d", I8, SIGNED "per_channel=true", MOVES, ""),
+    CONVOLUTIONS("convolution2d_nhwc_qu8", "quantized_conv2d", U8, UNSIGNED, MOVES, ""),
+    DECONVOLUTION("deconvolution2d_nhwc_f32", F32, COMPUTES),
+    DECONVOLUTION("deconvolution2d_nhwc_f16", F16, HALVES),
+
+    /* In NCHW it has code for these shapes alone. */
+    PLANAR_CONVOLUTION("sparse", "kernel=1", NULL, SKIPS_ZEROS),
+    PLANAR_CONVOLUTION("3x3", PER_CHANNEL "kernel=3 pad_begin=1 pad_end=1", NULL, COMPUTES),
+    PLANAR_CONVOLUTION("depthwise5x5", PER_CHANNEL "kernel=5 pad_begin=2 pad_end=2", "weight=2301", COMPUTES),
+    PLANAR_CONVOLUTION("nhwc_input", "kernel=3 stride=2 pad_begin=1 pad_end=1 group_inputs=3",
+                       "input=0231 weight=0231", COMPUTES),
+
+    POOLING("max_pooling2d_nhwc_f32", "max_pool2d", F32, "dilation" LIMITS, COMPUTES, "dilation" LIMITS),
+    POOLING("max_pooling2d_nhwc_f16", "max_pool2d", F16, "dilation" LIMITS, HALVES, "dilation" LIMITS),
+    POOLING("average_pooling2d_nhwc_f32", "avg_pool2d", F32, LIMITS, COMPUTES, LIMITS),
+    KERNEL("argmax_pooling2d_nhwc_f32", "max_pool2d", F32, F32, argmax_pooling,
+           WINDOW "kernel=1..5 stride=1..5 channels=1..", PIXELS, NARROW, IMAGES),
+    GLOBAL_POOLING("global_average_pooling_nwc_f32", F32, "input=021|rows output=021|rows", COMPUTES),
+    GLOBAL_POOLING("global_average_pooling_nwc_f16", F16, "input=021|rows output=021|rows", HALVES),
+    GLOBAL_POOLING("global_average_pooling_ncw_f32", F32, NULL, COMPUTES),
+
+    RESIZE("resize_bilinear2d_nhwc_f32", F32, "", PIXELS, COMPUTES),
+    RESIZE("resize_bilinear2d_nhwc_f16", F16, "", PIXELS, HALVES),
+    RESIZE("resize_bilinear2d_nchw_f32", F32, "size=2..", NULL, COMPUTES),
+    SHUFFLE("channel_shuffle_nc_x8", "channel_shuffle", U8, channel_shuffle, "groups=2..", PIXELS),
+    SHUFFLE("channel_shuffle_nc_x32", "channel_shuffle", F32, channel_shuffle, "groups=2..", PIXELS),
+    SHUFFLE("depth_to_space_nhwc_x32", "pixel_shuffle", F32, depth_to_space,
+            "factor=2.. blocks_first=true", PIXELS),
+    SHUFFLE("depth_to_space_nchw2nhwc_x32", "pixel_shuffle", F32, depth_to_space,
+            "factor=2.. blocks_first=true", "output=0231|rows"),
+};
+/* clang-format on */

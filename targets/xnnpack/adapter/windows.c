@@ -1,0 +1,181 @@
+/* The operators on images. A tensor is NCHW by shape, whatever its layout in memory. */
+#include "targets/xnnpack/adapter/operator.h"
+
+#include <math.h>
+
+static void add_pair(script *s, const kerf_call *call, const char *name, terms *list)
+{
+    const int64_t *values = kerf_ints(call, name);
+    ADD(list, xnn_u32(s, values[0]), xnn_u32(s, values[1]));
+}
+
+/* Top, right, bottom and left, then the window. */
+static void add_window(script *s, const kerf_call *call, terms *list)
+{
+    const int64_t *begin = kerf_ints(call, "pad_begin");
+    const int64_t *end = kerf_ints(call, "pad_end");
+    ADD(list, xnn_u32(s, begin[0]), xnn_u32(s, end[1]), xnn_u32(s, end[0]), xnn_u32(s, begin[1]));
+    add_pair(s, call, "kernel", list);
+}
+
+/* In NHWC it is the distance between pixels. In NCHW it is the channels of an image. */
+static term channel_stride(script *s, const kerf_tensor *tensor, bool planar)
+{
+    return xnn_size(s, planar ? tensor->shape[1] : tensor->strides[tensor->rank - 1]);
+}
+
+static void add_channel_strides(script *s, const kerf_call *call, terms *list)
+{
+    const bool planar = xnn_named(call, "_nchw");
+    ADD(list,
+        channel_stride(s, kerf_tensor_of(call, "input"), planar && !xnn_named(call, "/nhwc_input")),
+        channel_stride(s, kerf_tensor_of(call, "output"), planar && !xnn_named(call, "2nhwc")));
+}
+
+static void add_channels(script *s, const kerf_call *call, terms *list)
+{
+    ADD(list, xnn_filled(s, kerf_int(call, "channels")));
+    add_channel_strides(s, call, list);
+}
+
+/* The first choice of `padding` is "explicit", and for a deconvolution it is the only one. */
+static term padding_flag(const kerf_call *call)
+{
+    return kerf_int(call, "padding") ? NAMED(XNN_FLAG_TENSORFLOW_SAME_PADDING) : number(0);
+}
+
+static void add_image(script *s, const kerf_call *call, terms *list)
+{
+    const int64_t *shape = kerf_tensor_of(call, "input")->shape;
+    ADD(list, xnn_size(s, shape[0]), xnn_filled(s, shape[2]), xnn_filled(s, shape[3]));
+}
+
+static void add_tensors(script *s, terms *list)
+{
+    ADD(list, script_tensor(s, "input"), script_tensor(s, "output"));
+}
+
+static void setup_image(script *s, const kerf_call *call, terms *list)
+{
+    add_image(s, call, list);
+    add_tensors(s, list);
+}
+
+static void create_convolution(script *s, const kerf_call *call, terms *list)
+{
+    add_window(s, call, list);
+    add_pair(s, call, "stride", list);
+    add_pair(s, call, "dilation", list);
+    ADD(list, xnn_u32(s, kerf_int(call, "groups")), xnn_size(s, kerf_int(call, "group_inputs")),
+        xnn_size(s, kerf_int(call, "group_outputs")));
+    add_channel_strides(s, call, list);
+    xnn_add_weights(s, call, list);
+    const term layout = xnn_named(call, "/depthwise")    ? NAMED(XNN_FLAG_DEPTHWISE_CONVOLUTION)
+                        : xnn_named(call, "/nhwc_input") ? NAMED(XNN_FLAG_INPUT_NHWC)
+                                                         : number(0);
+    ADD(list, script_or(s, layout, padding_flag(call)));
+}
+
+static void setup_deconvolution(script *s, const kerf_call *call, terms *list)
+{
+    add_image(s, call, list);
+    add_pair(s, call, "output_padding", list);
+    add_tensors(s, list);
+}
+
+/* XNNPACK refuses a window of one element as meaningless. */
+static void add_pooling_window(script *s, const kerf_call *call, terms *list)
+{
+    const int64_t *kernel = kerf_ints(call, "kernel");
+    script_needs(s, kernel[0] != 1 || kernel[1] != 1);
+    add_window(s, call, list);
+}
+
+static void create_pooling(script *s, const kerf_call *call, terms *list)
+{
+    add_pooling_window(s, call, list);
+    add_pair(s, call, "stride", list);
+    if (xnn_named(call, "max_"))
+        add_pair(s, call, "dilation", list);
+    add_channels(s, call, list);
+    xnn_add_limits(call, list);
+    ADD(list, padding_flag(call));
+}
+
+/* Its windows lie side by side. */
+static void create_argmax_pooling(script *s, const kerf_call *call, terms *list)
+{
+    for (int axis = 0; axis < 2; axis++)
+        script_needs(s, kerf_ints(call, "stride")[axis] == kerf_ints(call, "kernel")[axis]);
+    add_pooling_window(s, call, list);
+    add_channels(s, call, list);
+    ADD(list, padding_flag(call));
+}
+
+/* Its indices count within a window, as those of no op do. They get guards, and are not judged. */
+static void setup_argmax_pooling(script *s, const kerf_call *call, terms *list)
+{
+    const int64_t count = kerf_elements(kerf_tensor_of(call, "output"));
+    setup_image(s, call, list);
+    ADD(list, script_buffer(s, number(count * (int64_t)sizeof(uint32_t))));
+}
+
+static void create_global_pooling(script *s, const kerf_call *call, terms *list)
+{
+    if (xnn_named(call, "_ncw"))
+        ADD(list, xnn_filled(s, kerf_int(call, "channels")));
+    else
+        add_channels(s, call, list);
+    ADD(list, real(-INFINITY), real(INFINITY), number(0));
+}
+
+static void setup_global_pooling(script *s, const kerf_call *call, terms *list)
+{
+    ADD(list, xnn_size(s, kerf_int(call, "batch")), xnn_size(s, kerf_int(call, "size")));
+    add_tensors(s, list);
+}
+
+static void create_resize(script *s, const kerf_call *call, terms *list)
+{
+    add_channels(s, call, list);
+    ADD(list, kerf_is(call, "coordinates", "align_corners") ? NAMED(XNN_FLAG_ALIGN_CORNERS)
+              : kerf_is(call, "coordinates", "asymmetric")  ? NAMED(XNN_FLAG_TENSORFLOW_LEGACY_MODE)
+                                                            : number(0));
+}
+
+static void setup_resize(script *s, const kerf_call *call, terms *list)
+{
+    const int64_t *size = kerf_ints(call, "output_size");
+    add_image(s, call, list);
+    ADD(list, xnn_filled(s, size[0]), xnn_filled(s, size[1]));
+    add_tensors(s, list);
+}
+
+static void create_channel_shuffle(script *s, const kerf_call *call, terms *list)
+{
+    ADD(list, xnn_size(s, kerf_int(call, "groups")), xnn_size(s, kerf_int(call, "group_channels")));
+    add_channel_strides(s, call, list);
+    ADD(list, number(0));
+}
+
+static void setup_channel_shuffle(script *s, const kerf_call *call, terms *list)
+{
+    const int64_t *shape = kerf_tensor_of(call, "input")->shape;
+    ADD(list, xnn_size(s, shape[0] * shape[2] * shape[3]));
+    add_tensors(s, list);
+}
+
+static void create_depth_to_space(script *s, const kerf_call *call, terms *list)
+{
+    add_channels(s, call, list);
+    ADD(list, xnn_u32(s, kerf_int(call, "factor")), number(0));
+}
+
+const xnn_family xnn_convolution = {create_convolution, setup_image};
+const xnn_family xnn_deconvolution = {create_convolution, setup_deconvolution};
+const xnn_family xnn_pooling = {create_pooling, setup_image};
+const xnn_family xnn_argmax_pooling = {create_argmax_pooling, setup_argmax_pooling};
+const xnn_family xnn_global_pooling = {create_global_pooling, setup_global_pooling};
+const xnn_family xnn_resize = {create_resize, setup_resize};
+const xnn_family xnn_channel_shuffle = {create_channel_shuffle, setup_channel_shuffle};
+const xnn_family xnn_depth_to_space = {create_depth_to_space, setup_image};

@@ -1,0 +1,52 @@
+"""XNNPACK, as Debian 12 ships it."""
+
+import pytest
+from libraries import find_and_confirm, isas_of, refusal, run_clean, stand_in
+from repros import check_passing_repro, kernels_of, run_repro
+
+
+@pytest.fixture(autouse=True)
+def isas(kerf):
+    return isas_of(kerf, "xnnpack")
+
+
+def test_operators_on_rows_are_clean_on_every_instruction_set(kerf, isas):
+    ops = "sigmoid,hardswish,clamp,prelu,linear,quantize,dequantize,div"
+    stats = run_clean(kerf, "xnnpack", "--op", ops, "--max-dim", 40, "--cases", 700 * len(isas))
+    assert {row["isa"] for row in stats} == set(isas)
+
+
+def test_older_instruction_set_runs_other_code(kerf):
+    """XNNPACK has f16 arithmetic only with AVX2, so its refusal shows that the limit took hold."""
+    source = check_passing_repro(kerf, "xnnpack", "add_nd_f32", "--isa", "sse2")
+    assert "cpuinfo_isa.avx2 = false;" in source
+    (kerf.folder / "sample.c").write_text(source.replace("_nd_f32", "_nd_f16"))
+    assert "declined" in run_repro(kerf.folder / "sample.c").stdout
+
+
+def test_planar_convolution_reads_past_its_extra_bytes(kerf):
+    flags = ("--isa", "sse2", "--cases", 3000)
+    finding = find_and_confirm(kerf, "xnnpack", "convolution2d_nchw_f32/3x3", *flags)
+    assert (finding["kind"], finding["summary"].split()[-1]) == ("overread", "input")
+
+
+@pytest.mark.parametrize("kernel", ["convolution2d_nhwc_qc8", "constant_pad_nd_x16"])
+def test_repro_passes(kerf, kernel):
+    check_passing_repro(kerf, "xnnpack", kernel)
+
+
+@pytest.mark.full
+def test_every_kernel_has_a_repro(kerf):
+    for kernel in kernels_of(kerf, "xnnpack"):
+        check_passing_repro(kerf, "xnnpack", kernel["name"])
+
+
+@pytest.mark.parametrize(
+    "source, message",
+    [
+        ("int unrelated;", "this is not XNNPACK"),
+        ("void xnn_initialize() {} void xnn_create_weights_cache() {}", "a later API"),
+    ],
+)
+def test_library_that_does_not_fit_is_refused(kerf, source, message):
+    assert message in refusal(kerf, "xnnpack", stand_in(kerf, "libXNNPACK.so", source))

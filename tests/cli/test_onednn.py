@@ -1,0 +1,57 @@
+"""oneDNN: Debian 12's, and version 3 where `make onednn3` has installed it."""
+
+import pytest
+from libraries import find_and_confirm, isas_of, refusal, run_clean, stand_in
+from repros import check_passing_repro, kernels_of
+
+both_versions = pytest.mark.parametrize("target", ["onednn", "onednn3"])
+
+
+@both_versions
+def test_layouts_post_ops_and_int8_are_clean(kerf, target):
+    isas_of(kerf, target)
+    kernels = "eltwise_relu/blocked,inner_product/any,convolution2d_u8s8u8,layer_normalization"
+    run_clean(kerf, target, "--kernel", kernels, "--isa", "SSE41", "--max-dim", 9, "--cases", 240)
+
+
+@both_versions
+def test_each_instruction_set_is_the_one_that_runs(kerf, target):
+    isas = isas_of(kerf, target)
+    stats = run_clean(kerf, target, "--kernel", "eltwise_abs", "--cases", 30 * len(isas))
+    assert {row["isa"] for row in stats} == set(isas)
+
+
+def test_post_op_on_blocks_is_found_wrong_on_sse41(kerf):
+    isas_of(kerf, "onednn")
+    flags = ("--isa", "SSE41", "--max-dim", 9, "--cases", 1000)
+    finding = find_and_confirm(kerf, "onednn", "binary_add/blocked", *flags)
+    assert "output_m" in finding["smallest"]
+
+
+@both_versions
+def test_repro_reorders_and_passes(kerf, target):
+    isas_of(kerf, target)
+    assert "dnnl_format_tag_any" in check_passing_repro(kerf, target, "convolution2d/any")
+
+
+@pytest.mark.full
+@both_versions
+def test_every_kernel_has_a_repro(kerf, target):
+    isas_of(kerf, target)
+    for kernel in kernels_of(kerf, target):
+        check_passing_repro(kerf, target, kernel["name"])
+
+
+@pytest.mark.parametrize(
+    "version, message",
+    [
+        (None, "this is not oneDNN"),
+        ("3, 1", "use --target onednn3"),
+        ("2, 2", "this is oneDNN 2.2"),
+    ],
+)
+def test_library_that_does_not_fit_is_refused(kerf, version, message):
+    isas_of(kerf, "onednn")
+    source = f"int *dnnl_version() {{ static int v[8] = {{{version}}}; return v; }}"
+    library = stand_in(kerf, "libdnnl.so", source if version else "int unrelated;")
+    assert message in refusal(kerf, "onednn", library)

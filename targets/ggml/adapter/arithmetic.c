@@ -1,0 +1,163 @@
+/* Element-wise ops, reductions, norms and products. */
+#include "targets/ggml/adapter/graph.h"
+
+#include <math.h>
+
+void graph_unary(graph *g)
+{
+    graph_result(g, TESTED(g, graph_leaf(g, "input")), "output");
+}
+
+static term scalar(const graph *g, const char *name)
+{
+    return real(kerf_scalar(g->call, name));
+}
+
+void graph_leaky_relu(graph *g)
+{
+    graph_result(g, TESTED(g, graph_leaf(g, "input"), scalar(g, "negative_slope"), NAMED(false)),
+                 "output");
+}
+
+/* Older versions make it a view of the input, but write to wherever its data points. */
+void graph_clamp(graph *g)
+{
+    graph_result(g, TESTED(g, graph_leaf(g, "input"), scalar(g, "min"), scalar(g, "max")),
+                 "output");
+}
+
+void graph_scale(graph *g)
+{
+    graph_result(g, TESTED(g, graph_leaf(g, "x"), scalar(g, "alpha")), "x");
+}
+
+void graph_binary(graph *g)
+{
+    const term a = graph_leaf(g, "a");
+    graph_result(g, TESTED(g, a, graph_leaf(g, "b")), "output");
+}
+
+void graph_sum_rows(graph *g)
+{
+    const int64_t *keep = kerf_ints(g->call, "keep");
+    script_needs(g->s, keep[0] && !keep[1]);
+    graph_unary(g);
+}
+
+/* The node combined with an operand by `function`, if the flag `has` is set. */
+static term with_optional(graph *g, term node, const char *function, const char *has,
+                          const char *tensor)
+{
+    if (!kerf_int(g->call, has))
+        return node;
+    graph_temporary(g, node);
+    return NODE(g, function, node, graph_leaf(g, tensor));
+}
+
+/* The back end may fuse the product with the norm. */
+static term weighted_norm(graph *g)
+{
+    const term normal = TESTED(g, graph_leaf(g, "input"), scalar(g, "eps"));
+    return with_optional(g, normal, "ggml_mul", "has_weight", "weight");
+}
+
+void graph_norm(graph *g)
+{
+    graph_result(g, with_optional(g, weighted_norm(g), "ggml_add", "has_bias", "bias"), "output");
+}
+
+void graph_rms_norm(graph *g)
+{
+    graph_result(g, weighted_norm(g), "output");
+}
+
+void graph_rms_norm_back(graph *g)
+{
+    const term gradient = graph_leaf(g, "grad_output");
+    graph_result(g, TESTED(g, gradient, graph_leaf(g, "input"), scalar(g, "eps")), "grad_input");
+}
+
+void graph_group_norm(graph *g)
+{
+    graph_result(
+        g, TESTED(g, graph_leaf(g, "input"), number(kerf_int(g->call, "groups")), scalar(g, "eps")),
+        "output");
+}
+
+void graph_softmax_back(graph *g)
+{
+    const term gradient = graph_leaf(g, "grad_output");
+    graph_result(g, TESTED(g, gradient, graph_leaf(g, "output"), real(1), real(0)), "grad_input");
+}
+
+/* Widens a node's indices into a dense i64 tensor. */
+static void store_indices(graph *g, term node, const char *tensor)
+{
+    const int64_t count = kerf_elements(kerf_tensor_of(g->call, tensor));
+    DO(g->s, "memset", script_tensor(g->s, tensor), number(0),
+       number(count * (int64_t)sizeof(int64_t)));
+    graph_copy(g, graph_temporary(g, node), graph_indices(g, tensor));
+}
+
+void graph_argmax(graph *g)
+{
+    store_indices(g, TESTED(g, graph_leaf(g, "input")), "output");
+}
+
+/* ggml gives the indices alone. The values are those rows of the input, seen as a column. */
+static void store_ranking(graph *g, term indices)
+{
+    store_indices(g, indices, "indices");
+    kerf_tensor column = *kerf_tensor_of(g->call, "input");
+    column.shape[column.rank] = column.strides[column.rank] = 1;
+    column.rank++;
+    graph_result(g, NODE(g, "ggml_get_rows", graph_view(g, "input", column), indices), "values");
+}
+
+void graph_sort(graph *g)
+{
+    store_ranking(g, TESTED(g, graph_leaf(g, "input"),
+                            kerf_int(g->call, "descending") ? NAMED(GGML_SORT_ORDER_DESC)
+                                                            : NAMED(GGML_SORT_ORDER_ASC)));
+}
+
+void graph_top_k(graph *g)
+{
+    store_ranking(g, TESTED(g, graph_leaf(g, "input"), number(kerf_int(g->call, "k"))));
+}
+
+/* A product is always f32. */
+static void store_product(graph *g, term product)
+{
+    if (kerf_tensor_of(g->call, "output")->dtype == KERF_F32) {
+        graph_result(g, product, "output");
+    } else {
+        graph_temporary(g, product);
+        graph_copy(g, product, graph_leaf(g, "output"));
+    }
+}
+
+/* mul_mat and out_prod both take the right factor first. */
+void graph_bmm(graph *g)
+{
+    const term right = graph_leaf(g, "b");
+    store_product(g, TESTED(g, right, graph_leaf(g, "a")));
+}
+
+void graph_solve(graph *g)
+{
+    const term a = graph_leaf(g, "a");
+    const term b = graph_leaf(g, "b");
+    graph_copy(g, graph_temporary(g, TESTED(g, a, b, NAMED(true), NAMED(true), NAMED(false))), b);
+}
+
+void graph_attention(graph *g)
+{
+    const double scale = kerf_scalar(g->call, "scale");
+    const term query = graph_leaf(g, "query");
+    const term key = graph_leaf(g, "key");
+    const term factor = real(scale != 0 ? scale : 1 / sqrt((double)kerf_int(g->call, "head_size")));
+    graph_result(g,
+                 TESTED(g, query, key, graph_leaf(g, "value"), NOTHING, factor, real(0), real(0)),
+                 "output");
+}

@@ -1,0 +1,69 @@
+/* A kernel is a small ggml graph. Its leaves and its results lie in kerf's buffers, and any tensor
+ * between them in a guarded buffer of its own. ggml lists axes from the innermost. */
+#ifndef KERF_TARGETS_GGML_GRAPH_H
+#define KERF_TARGETS_GGML_GRAPH_H
+
+#include "targets/script/script.h"
+#include "targets/script/views.h"
+
+#include <ggml-cpu.h>
+
+typedef struct {
+    script *s;
+    const kerf_call *call;
+    const char *function; /* the one under test */
+    term context, nodes;
+} graph;
+
+typedef void graph_family(graph *g);
+
+/* A kernel's context. */
+typedef struct {
+    const char *function;
+    graph_family *build;
+} graph_about;
+
+void graph_run(script *s, const void *state);
+
+/* A leaf on a tensor's memory. */
+term graph_view(graph *g, const char *tensor, kerf_tensor view);
+term graph_leaf(graph *g, const char *tensor);
+
+/* A leaf of that type, with `count` rows of one block each. */
+term graph_blocks(graph *g, const char *tensor, term type, int64_t count);
+
+/* The lower halves of a tensor's i64 elements, since ggml's indices have 32 bits. */
+term graph_indices(graph *g, const char *tensor);
+
+/* An argument of type int. */
+term graph_int(graph *g, int64_t value);
+
+/* The node that a function makes of these arguments, after the context. */
+term graph_node(graph *g, const char *function, const term *arguments);
+#define NODE(g, function, ...) graph_node(g, function, TERMS(__VA_ARGS__))
+#define TESTED(g, ...) NODE(g, (g)->function, __VA_ARGS__)
+
+/* Gives a node its memory: a new buffer, or a dense tensor's. */
+term graph_temporary(graph *g, term node);
+void graph_result(graph *g, term node, const char *tensor);
+
+/* Copies a node into a leaf, as its type and strides say. */
+void graph_copy(graph *g, term node, term leaf);
+
+/* clang-format off */
+graph_family
+    graph_unary, graph_leaky_relu, graph_clamp, graph_scale, graph_binary, graph_sum_rows,
+    graph_norm, graph_rms_norm, graph_rms_norm_back, graph_group_norm, graph_softmax_back,
+    graph_argmax, graph_sort, graph_top_k,
+    graph_bmm, graph_solve, graph_attention,
+    graph_cast, graph_transpose, graph_concat, graph_repeat, graph_roll, graph_get_rows, graph_tril,
+    graph_pad, graph_zero_pad, graph_reflect, graph_nearest, graph_bilinear,
+    graph_quantize, graph_quantize_chunk, graph_dequantize,
+    graph_conv_2d, graph_conv_3d, graph_conv_transpose_1d, graph_conv_transpose_2d, graph_im2col,
+    graph_max_pool, graph_average_pool, graph_average_pool_back;
+/* clang-format on */
+
+/* Sets the library's kernels to those whose function it has. */
+void graph_offer_kernels(kerf_library *library);
+
+#endif

@@ -1,0 +1,132 @@
+/* The kernels. docs/targets/ggml.md gives the source of each clause of their contracts. */
+#include "targets/ggml/adapter/graph.h"
+
+/* clang-format off */
+#define CLAUSES_PLAIN .concurrent = true, .thread_pool = true, .own_heap = true, .nan_unspecified = true
+#define CLAUSES_COMPUTES CLAUSES_PLAIN, .ulps = 3
+#define CLAUSES_BLOCKS CLAUSES_PLAIN, .alignment = sizeof(float)
+#define CLAUSES_TABLE CLAUSES_COMPUTES, .accumulator = KERF_F16
+
+#define TYPED(function, variant, op, from, to, takes, layouts, clauses, family) \
+    {function variant, op, KERF_##from, KERF_##to, takes, layouts, {CLAUSES_##clauses}, SCRIPT_ONE_STEP, \
+     .context = &(const graph_about){"ggml_" function, graph_##family}}
+#define KERNEL(function, op, ...) TYPED(function, "", op, F32, F32, __VA_ARGS__)
+#define WITH_F16(function, op, ...) \
+    KERNEL(function, op, __VA_ARGS__), TYPED(function, "/f16", op, F16, F16, __VA_ARGS__)
+#define WITH_HALVES(function, op, ...) \
+    WITH_F16(function, op, __VA_ARGS__), TYPED(function, "/bf16", op, BF16, BF16, __VA_ARGS__)
+
+#define SHAPED "rank=1..4 shape=1.. "
+#define UNARY(function, op) WITH_F16(function, op, SHAPED, "input=rows", COMPUTES, unary)
+#define BINARY(op) WITH_HALVES(op, op, SHAPED "b_broadcast b_dropped", "a=rows b=rows", COMPUTES, binary)
+#define CAST(variant, from, to) \
+    TYPED("cpy", variant, "cast", from, to, SHAPED, "input=permuted|gapped output=permuted|gapped", PLAIN, cast)
+#define IMAGES "batch=1.. size=1.. "
+#define WINDOW IMAGES "stride pad_begin pad_end "
+#define POOLING WINDOW "channels=1.. "
+#define RESIZE IMAGES "channels=1.. output_size=1.. "
+#define MATRICES "batch=1.. m=1.. n=1.. k=1.. "
+
+static const kerf_kernel kernels[] = {
+    UNARY("abs", "abs"),
+    UNARY("ceil", "ceil"),
+    UNARY("cos", "cos"),
+    UNARY("elu", "elu"),
+    UNARY("exp", "exp"),
+    UNARY("floor", "floor"),
+    UNARY("gelu_erf", "gelu"),
+    UNARY("hardsigmoid", "hardsigmoid"),
+    UNARY("hardswish", "hardswish"),
+    UNARY("log", "log"),
+    UNARY("neg", "neg"),
+    UNARY("relu", "relu"),
+    UNARY("sgn", "sign"),
+    UNARY("sigmoid", "sigmoid"),
+    UNARY("silu", "silu"),
+    UNARY("sin", "sin"),
+    UNARY("softplus", "softplus"),
+    UNARY("sqr", "square"),
+    UNARY("sqrt", "sqrt"),
+    UNARY("tanh", "tanh"),
+    UNARY("trunc", "trunc"),
+    WITH_F16("gelu", "gelu", SHAPED "approximate=tanh", "input=rows", TABLE, unary),
+    WITH_F16("leaky_relu", "leaky_relu", SHAPED, NULL, COMPUTES, leaky_relu),
+    WITH_F16("clamp", "clamp", SHAPED, NULL, COMPUTES, clamp),
+    KERNEL("scale", "scal", "n=1..", NULL, COMPUTES, scale),
+    BINARY("add"),
+    BINARY("sub"),
+    BINARY("mul"),
+    BINARY("div"),
+
+    KERNEL("sum", "sum", SHAPED, "input=rows", COMPUTES, unary),
+    KERNEL("sum_rows", "sum", "rank=2 shape=1.. keep", "input=rows", COMPUTES, sum_rows),
+    KERNEL("mean", "adaptive_avg_pool1d", IMAGES "channels=1.. output_size=1", "input=rows", COMPUTES, unary),
+    KERNEL("cumsum", "cumsum", SHAPED, "input=rows", COMPUTES, unary),
+    KERNEL("argmax", "argmax", "rank=1..2 shape=1..", "input=rows", COMPUTES, argmax),
+    KERNEL("argsort", "sort", "rank=1 shape=1.. descending", NULL, COMPUTES, sort),
+    KERNEL("top_k", "topk", "rank=1 shape=1.. k=1.. unsorted=true", NULL, COMPUTES, top_k),
+    KERNEL("soft_max", "softmax", SHAPED, NULL, COMPUTES, unary),
+    KERNEL("soft_max_ext_back", "softmax_backward", SHAPED, NULL, COMPUTES, softmax_back),
+    KERNEL("norm", "layer_norm", SHAPED "has_weight has_bias", "input=rows", COMPUTES, norm),
+    KERNEL("rms_norm", "rms_norm", SHAPED "has_weight", "input=rows", COMPUTES, rms_norm),
+    KERNEL("rms_norm_back", "rms_norm_backward", SHAPED, NULL, COMPUTES, rms_norm_back),
+    KERNEL("group_norm", "group_norm", IMAGES, "input=rows", COMPUTES, group_norm),
+
+    WITH_HALVES("mul_mat", "bmm", MATRICES "trans_b=true", "a=rows b=rows", COMPUTES, bmm),
+    KERNEL("out_prod", "bmm", MATRICES "trans_a=true", "a=rows b=rows", COMPUTES, bmm),
+    KERNEL("solve_tri", "trsm", "m=1.. n=1.. uplo=lower", NULL, COMPUTES, solve),
+    KERNEL("flash_attn_ext", "scaled_dot_product_attention",
+           "batch=1.. heads=1.. group queries=1.. keys=1.. head_size=1.. value_size=1.. scale",
+           "query=rows key=rows value=rows output=0213", COMPUTES, attention),
+
+    KERNEL("conv_2d_direct", "conv2d", WINDOW "dilation", NULL, COMPUTES, conv_2d),
+    KERNEL("conv_2d_dw_direct", "conv2d", WINDOW "dilation groups group_inputs=1 group_outputs=1", NULL,
+           COMPUTES, conv_2d),
+    KERNEL("conv_3d_direct", "conv3d", WINDOW "dilation", NULL, COMPUTES, conv_3d),
+    KERNEL("conv_transpose_1d", "conv_transpose1d", "batch=1 stride", NULL, COMPUTES, conv_transpose_1d),
+    KERNEL("conv_transpose_2d_p0", "conv_transpose2d", IMAGES "stride", NULL, COMPUTES, conv_transpose_2d),
+    KERNEL("im2col", "im2col", POOLING "dilation", "output=021", PLAIN, im2col),
+    TYPED("pool_1d", "/max", "max_pool1d", F32, F32, POOLING, NULL, COMPUTES, max_pool),
+    TYPED("pool_2d", "/max", "max_pool2d", F32, F32, POOLING, NULL, COMPUTES, max_pool),
+    TYPED("pool_1d", "/avg", "avg_pool1d", F32, F32, POOLING, NULL, COMPUTES, average_pool),
+    TYPED("pool_2d", "/avg", "avg_pool2d", F32, F32, POOLING "count_include_pad=true", NULL, COMPUTES,
+          average_pool),
+    KERNEL("pool_2d_back", "avg_pool2d_backward", POOLING "count_include_pad=true", NULL, COMPUTES,
+           average_pool_back),
+    TYPED("interpolate", "/nearest", "upsample_nearest2d", F32, F32, RESIZE, "input=permuted|gapped", PLAIN,
+          nearest),
+    TYPED("interpolate", "/bilinear", "upsample_bilinear2d", F32, F32,
+          RESIZE "coordinates=half_pixel|align_corners", "input=permuted|gapped", COMPUTES, bilinear),
+
+    CAST("/f32_f32", F32, F32),
+    CAST("/f32_f16", F32, F16),
+    CAST("/f32_bf16", F32, BF16),
+    CAST("/f32_i32", F32, I32),
+    CAST("/f16_f32", F16, F32),
+    CAST("/f16_bf16", F16, BF16),
+    CAST("/bf16_f32", BF16, F32),
+    CAST("/bf16_f16", BF16, F16),
+    CAST("/i32_f32", I32, F32),
+    TYPED("cpy", "/quantize", "quantize_blocks", F32, F32, "count=1..", "input=rows", BLOCKS, quantize),
+    TYPED("cpy", "/dequantize", "dequantize_blocks", F32, F32, "count=1..", NULL, BLOCKS, dequantize),
+    KERNEL("quantize_chunk", "quantize_blocks", "count=1..", NULL, BLOCKS, quantize_chunk),
+    WITH_F16("cont", "transpose", SHAPED, "input=gapped", PLAIN, transpose),
+    WITH_F16("concat", "cat", SHAPED "inputs=2", "input0=gapped input1=gapped", PLAIN, concat),
+    WITH_F16("repeat_4d", "repeat", SHAPED "repeats=1..", "input=rows", PLAIN, repeat),
+    KERNEL("roll", "roll", SHAPED, "input=rows", PLAIN, roll),
+    KERNEL("get_rows", "embedding", "rank=1 shape=1.. features=1..", "weight=rows", PLAIN, get_rows),
+    KERNEL("diag_mask_zero", "tril", "rank=2..4 shape=1.. diagonal=0..", NULL, PLAIN, tril),
+    KERNEL("pad_ext", "pad", SHAPED, "input=rows", PLAIN, zero_pad),
+    KERNEL("pad_ext_circular", "pad", SHAPED "mode=circular", "input=rows", PLAIN, pad),
+    KERNEL("pad_reflect_1d", "pad", "rank=1 shape=1.. mode=reflect", NULL, PLAIN, reflect),
+};
+/* clang-format on */
+
+void graph_offer_kernels(kerf_library *library)
+{
+    static kerf_kernel offered[KERF_COUNT_OF(kernels)];
+    library->kernels = offered;
+    for (size_t i = 0; i < KERF_COUNT_OF(kernels); i++)
+        if (script_symbol(((const graph_about *)kernels[i].context)->function))
+            offered[library->kernel_count++] = kernels[i];
+}

@@ -1,0 +1,136 @@
+/* Ops that move, convert or resize data. */
+#include "targets/ggml/adapter/graph.h"
+
+void graph_cast(graph *g)
+{
+    const term input = graph_leaf(g, "input");
+    graph_copy(g, input, graph_leaf(g, "output"));
+}
+
+void graph_transpose(graph *g)
+{
+    graph_result(g, TESTED(g, graph_view(g, "input", view_transposed(g->call))), "output");
+}
+
+static int rank_of(const graph *g)
+{
+    return (int)kerf_int(g->call, "rank");
+}
+
+/* The value for ggml's axis `inner`, or `absent` if the tensor has fewer. */
+static int64_t from_inside(const graph *g, const int64_t *values, int inner, int64_t absent)
+{
+    return inner < rank_of(g) ? values[rank_of(g) - 1 - inner] : absent;
+}
+
+void graph_concat(graph *g)
+{
+    const term first = graph_leaf(g, "input0");
+    const term axis = number(rank_of(g) - 1 - kerf_int(g->call, "axis"));
+    graph_result(g, TESTED(g, first, graph_leaf(g, "input1"), axis), "output");
+}
+
+static void with_output_shape(graph *g, term last)
+{
+    const kerf_tensor *output = kerf_tensor_of(g->call, "output");
+    script_needs(g->s, kerf_elements(output) > 0);
+    terms list = {{graph_leaf(g, "input")}};
+    for (int axis = output->rank - 1; axis >= output->rank - GGML_MAX_DIMS; axis--)
+        ADD(&list, number(axis >= 0 ? output->shape[axis] : 1));
+    ADD(&list, last);
+    graph_result(g, graph_node(g, g->function, list.at), "output");
+}
+
+void graph_repeat(graph *g)
+{
+    with_output_shape(g, ABSENT);
+}
+
+void graph_nearest(graph *g)
+{
+    with_output_shape(g, NAMED(GGML_SCALE_MODE_NEAREST));
+}
+
+void graph_bilinear(graph *g)
+{
+    const bool corners = kerf_is(g->call, "coordinates", "align_corners");
+    with_output_shape(g, script_or(g->s, NAMED(GGML_SCALE_MODE_BILINEAR),
+                                   corners ? NAMED(GGML_SCALE_FLAG_ALIGN_CORNERS) : number(0)));
+}
+
+/* ggml takes a shift that is shorter than its axis. */
+void graph_roll(graph *g)
+{
+    terms list = {{graph_leaf(g, "input")}};
+    for (int inner = 0; inner < GGML_MAX_DIMS; inner++)
+        ADD(&list, graph_int(g, from_inside(g, kerf_ints(g->call, "shift"), inner, 0) %
+                                    from_inside(g, kerf_ints(g->call, "shape"), inner, 1)));
+    graph_result(g, graph_node(g, g->function, list.at), "output");
+}
+
+void graph_get_rows(graph *g)
+{
+    const term weight = graph_leaf(g, "weight");
+    graph_result(g, TESTED(g, weight, graph_indices(g, "index")), "output");
+}
+
+void graph_tril(graph *g)
+{
+    graph_result(g, TESTED(g, graph_leaf(g, "input"), graph_int(g, kerf_int(g->call, "diagonal"))),
+                 "output");
+}
+
+static void pad_axes(graph *g, int axes)
+{
+    terms list = {{graph_leaf(g, "input")}};
+    for (int inner = 0; inner < axes; inner++)
+        ADD(&list, graph_int(g, from_inside(g, kerf_ints(g->call, "before"), inner, 0)),
+            graph_int(g, from_inside(g, kerf_ints(g->call, "after"), inner, 0)));
+    graph_result(g, graph_node(g, g->function, list.at), "output");
+}
+
+void graph_pad(graph *g)
+{
+    pad_axes(g, GGML_MAX_DIMS);
+}
+
+void graph_zero_pad(graph *g)
+{
+    script_needs(g->s, *(const uint32_t *)kerf_data(g->call, "value") == 0);
+    graph_pad(g);
+}
+
+void graph_reflect(graph *g)
+{
+    pad_axes(g, 1);
+}
+
+static term block_type(const graph *g)
+{
+    return kerf_is(g->call, "format", "q4_0") ? NAMED(GGML_TYPE_Q4_0) : NAMED(GGML_TYPE_Q8_0);
+}
+
+static term blocks(graph *g)
+{
+    return graph_blocks(g, "blocks", block_type(g), kerf_int(g->call, "count"));
+}
+
+void graph_quantize(graph *g)
+{
+    const term input = graph_leaf(g, "input");
+    graph_copy(g, input, blocks(g));
+}
+
+/* The plain code that converts a model's weights. It needs no graph. */
+void graph_quantize_chunk(graph *g)
+{
+    const kerf_tensor *input = kerf_tensor_of(g->call, "input");
+    DO(g->s, g->function, block_type(g), script_tensor(g->s, "input"),
+       script_tensor(g->s, "blocks"), number(0), number(1), number(kerf_elements(input)), NOTHING);
+}
+
+void graph_dequantize(graph *g)
+{
+    const term source = blocks(g);
+    graph_copy(g, source, graph_leaf(g, "output"));
+}

@@ -1,0 +1,65 @@
+"""ggml's CPU back end, where `make ggml` has installed it."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from libraries import isas_of, refusal, run_clean, stand_in
+from repros import check_passing_repro, kernels_of
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def installed(kerf):
+    isas_of(kerf, "ggml")
+
+
+@pytest.mark.usefixtures("installed")
+def test_block_formats_agree_with_ggml(kerf):
+    flags = ("--op", "quantize_blocks,dequantize_blocks", "--max-dim", 20, "--cases", 3000)
+    stats = run_clean(kerf, "ggml", *flags, least=50)
+    assert {row["kernel"] for row in stats} == {"cpy/quantize", "cpy/dequantize", "quantize_chunk"}
+
+
+@pytest.mark.usefixtures("installed")
+def test_products_norms_and_copies_are_clean(kerf):
+    run_clean(kerf, "ggml", "--op", "bmm,rms_norm,cat,embedding", "--max-dim", 20, "--cases", 3000)
+
+
+@pytest.mark.usefixtures("installed")
+def test_repro_works_on_the_tensors_own_memory(kerf):
+    assert "->data = input;" in check_passing_repro(kerf, "ggml", "argmax")
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("installed")
+def test_every_kernel_has_a_repro(kerf):
+    for kernel in kernels_of(kerf, "ggml"):
+        check_passing_repro(kerf, "ggml", kernel["name"])
+
+
+@pytest.mark.usefixtures("installed")
+def test_library_that_does_not_fit_is_refused(kerf):
+    library = stand_in(kerf, "libggml-cpu.so", "int unrelated;")
+    assert "this is not ggml" in refusal(kerf, "ggml", library)
+    stand_in(kerf, "libggml-base.so", "int unrelated;")
+    assert "does not fit the headers" in refusal(kerf, "ggml", library)
+
+
+def test_folder_without_ggml_is_refused_before_anything_is_removed(tmp_path):
+    (tmp_path / "prefix").mkdir()
+    command = [ROOT / "targets" / "ggml" / "from-source", tmp_path, tmp_path / "prefix", ""]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, (tmp_path / "prefix").exists()) == (2, True)
+    assert "no include/ggml.h" in result.stderr
+
+
+def test_without_its_headers_the_target_builds_and_says_what_to_do(kerf):
+    """The adapter's objects are empty then, so this is cheap."""
+    plugin = kerf.folder / "build" / "lib" / "kerf" / "plain" / "targets" / "ggml.so"
+    variables = (f"BUILD={kerf.folder / 'build'}", "CFLAGS=-O0", "-o", "packages")
+    subprocess.run(["make", "-C", ROOT, *variables, plugin], check=True, capture_output=True)
+    result = kerf("run", "--target", plugin, "--cases", 1, status=2)
+    assert "headers were not there" in result.stderr
+    assert "make ggml" in result.stderr

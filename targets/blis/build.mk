@@ -1,3 +1,2 @@
 PACKAGES += libblis-dev
 blis_PARTS := $(patsubst targets/%.c,%,$(filter-out %/target.c,$(wildcard targets/cblas/*.c)))
-blis_LIBS := -lffi

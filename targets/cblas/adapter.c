@@ -88,7 +88,7 @@ bool cblas_offer(kerf_library *library, void *handle, const char *link_flag)
             *function = (cblas_function){&build, routine, cblas_dtypes[i]};
             snprintf(function->name, sizeof function->name, "cblas_%s", routine->names[i]);
             function->address = cblas_own_symbol(&build, function->name);
-            if (function->address && cblas_prepare(function)) {
+            if (function->address) {
                 kernels[count] = kernel_of(&descriptions[count]);
                 count++;
             }

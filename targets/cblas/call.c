@@ -2,19 +2,9 @@
 
 #include <stdlib.h>
 
-typedef union {
-    int32_t i32;
-    int64_t i64;
-    float f32;
-    double f64;
-    void *address;
-    ffi_sarg word; /* libffi widens an integer result to this */
-} value;
-
 typedef struct {
     const cblas_function *function;
-    int count;
-    value values[CBLAS_MOST_ARGUMENTS];
+    cblas_arguments arguments;
     int pair_count;
     union {
         float f32[2];
@@ -31,33 +21,6 @@ static bool is_single(const cblas_function *function)
 static bool is_complex(const cblas_function *function)
 {
     return kerf_format_of(function->dtype)->parts == 2;
-}
-
-bool cblas_prepare(cblas_function *function)
-{
-    ffi_type *const integer = function->build->wide ? &ffi_type_sint64 : &ffi_type_sint32;
-    ffi_type *const real = is_single(function) ? &ffi_type_float : &ffi_type_double;
-    ffi_type *const first_type[] = {[CBLAS_CHOICE] = &ffi_type_sint32,
-                                    [CBLAS_SIZE] = integer,
-                                    [CBLAS_SCALAR] =
-                                        is_complex(function) ? &ffi_type_pointer : real,
-                                    [CBLAS_REAL] = real,
-                                    [CBLAS_MATRIX] = &ffi_type_pointer,
-                                    [CBLAS_VECTOR] = &ffi_type_pointer,
-                                    [CBLAS_ADDRESS] = &ffi_type_pointer};
-    /* An index is an int or a size_t. As many bits as the library's integers have suit both. */
-    ffi_type *const result_type[] = {[CBLAS_RETURNS_NOTHING] = &ffi_type_void,
-                                     [CBLAS_RETURNS_REAL] = real,
-                                     [CBLAS_RETURNS_DOUBLE] = &ffi_type_double,
-                                     [CBLAS_RETURNS_INDEX] = integer};
-    unsigned count = 0;
-    for (const cblas_word *const *word = function->routine->words; *word; word++) {
-        function->types[count++] = first_type[(*word)->kind];
-        if ((*word)->kind == CBLAS_MATRIX || (*word)->kind == CBLAS_VECTOR)
-            function->types[count++] = integer;
-    }
-    return ffi_prep_cif(&function->signature, FFI_DEFAULT_ABI, count,
-                        result_type[function->routine->result], function->types) == FFI_OK;
 }
 
 int64_t cblas_lowest(const kerf_tensor *vector)
@@ -81,18 +44,9 @@ int64_t cblas_integer(const kerf_call *call, const cblas_word *word)
 
 static void add_integer(argument_list *list, int64_t integer)
 {
-    if (list->function->types[list->count] == &ffi_type_sint64) {
-        list->values[list->count++].i64 = integer;
-    } else {
-        list->values[list->count++].i32 = (int32_t)integer;
-        list->too_wide |= llabs(integer) > INT32_MAX;
-    }
-}
-
-static void add_real(argument_list *list, double real)
-{
-    list->values[list->count++] =
-        is_single(list->function) ? (value){.f32 = (float)real} : (value){.f64 = real};
+    const bool wide = list->function->build->wide;
+    cblas_pass_integer(&list->arguments, wide, integer);
+    list->too_wide |= !wide && llabs(integer) > INT32_MAX;
 }
 
 static void store(const cblas_function *function, void *element, double real, double imaginary)
@@ -115,37 +69,31 @@ static void add_vector(argument_list *list, const kerf_tensor *vector)
     const int parts = function->routine->words[0]->kind == CBLAS_CHOICE ? format->parts : 1;
     const int64_t reach = kerf_max(vector->shape[0], 1) * llabs(vector->strides[0]) * parts;
     list->too_wide |= !function->build->wide && reach >= INT32_MAX;
-    list->values[list->count++].address =
-        (char *)vector->data + cblas_lowest(vector) * (int64_t)format->size;
+    cblas_pass_pointer(&list->arguments,
+                       (char *)vector->data + cblas_lowest(vector) * (int64_t)format->size);
     add_integer(list, vector->strides[0]);
 }
 
 static void add_word(argument_list *list, const kerf_call *call, const cblas_word *word)
 {
-    if (word->kind == CBLAS_SCALAR && is_complex(list->function)) {
+    cblas_arguments *arguments = &list->arguments;
+    if (word->kind == CBLAS_CHOICE) {
+        cblas_pass_integer(arguments, false, cblas_integer(call, word));
+    } else if (word->kind == CBLAS_SCALAR && is_complex(list->function)) {
         void *pair = &list->pairs[list->pair_count++];
         store(list->function, pair, kerf_scalar(call, word->name), kerf_scalar(call, word->detail));
-        list->values[list->count++].address = pair;
+        cblas_pass_pointer(arguments, pair);
     } else if (word->kind == CBLAS_SCALAR || word->kind == CBLAS_REAL) {
-        add_real(list, word->name ? kerf_scalar(call, word->name) : 0);
+        cblas_pass_real(arguments, !is_single(list->function),
+                        word->name ? kerf_scalar(call, word->name) : 0);
     } else if (word->kind == CBLAS_VECTOR) {
         add_vector(list, kerf_tensor_of(call, word->name));
     } else {
-        if (word->kind == CBLAS_MATRIX || word->kind == CBLAS_ADDRESS)
-            list->values[list->count++].address = kerf_data(call, word->name);
+        if (word->kind != CBLAS_SIZE)
+            cblas_pass_pointer(arguments, kerf_data(call, word->name));
         if (word->kind != CBLAS_ADDRESS)
             add_integer(list, cblas_integer(call, word));
     }
-}
-
-static void store_result(const kerf_call *call, const cblas_function *function, value result)
-{
-    void *element = kerf_data(call, "result");
-    if (function->routine->result == CBLAS_RETURNS_INDEX)
-        *(int64_t *)element = function->build->wide ? result.i64 : result.word;
-    else
-        store(function, element,
-              function->signature.rtype == &ffi_type_float ? result.f32 : result.f64, 0);
 }
 
 kerf_status cblas_run(const kerf_call *call)
@@ -157,14 +105,19 @@ kerf_status cblas_run(const kerf_call *call)
     if (list.too_wide)
         return KERF_UNSUPPORTED;
 
-    void *arguments[CBLAS_MOST_ARGUMENTS];
-    for (int i = 0; i < list.count; i++)
-        arguments[i] = &list.values[i];
-    ffi_cif signature = function->signature;
-    value result;
     cblas_size_pool(function->build, kerf_pool_threads(call));
-    ffi_call(&signature, function->address, &result, arguments);
-    if (function->routine->result != CBLAS_RETURNS_NOTHING)
-        store_result(call, function, result);
+    const cblas_result result = function->routine->result;
+    if (result == CBLAS_RETURNS_NOTHING) {
+        cblas_invoke(function->address, &list.arguments);
+    } else if (result == CBLAS_RETURNS_INDEX) {
+        /* It is one of the library's integers or a size_t. The narrower of them suits both. */
+        const bool wide = function->build->wide && sizeof(size_t) == 8;
+        *(int64_t *)kerf_data(call, "result") =
+            cblas_invoke_for_integer(function->address, &list.arguments, wide);
+    } else {
+        const bool wide = result == CBLAS_RETURNS_DOUBLE || !is_single(function);
+        store(function, kerf_data(call, "result"),
+              cblas_invoke_for_real(function->address, &list.arguments, wide), 0);
+    }
     return KERF_OK;
 }

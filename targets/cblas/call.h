@@ -1,27 +1,19 @@
-/* One call of a CBLAS function, made through libffi or written as source. */
+/* One call of a CBLAS function, made or written as source. */
 #ifndef KERF_TARGETS_CBLAS_CALL_H
 #define KERF_TARGETS_CBLAS_CALL_H
 
 #include "targets/cblas/build.h"
+#include "targets/cblas/invoke.h"
 #include "targets/cblas/routines.h"
 
-#include <ffi.h>
-
-enum { CBLAS_MOST_ARGUMENTS = 14 };
-
-/* A kernel's context. It must stay where it is once it has been prepared. */
+/* A kernel's context. */
 typedef struct {
     const cblas_build *build;
     const cblas_routine *routine;
     kerf_dtype dtype;
     char name[32]; /* the standard's, whatever the library adds to it */
-    void (*address)(void);
-    ffi_type *types[CBLAS_MOST_ARGUMENTS];
-    ffi_cif signature;
+    cblas_address *address;
 } cblas_function;
-
-/* Sets `types` and `signature` from the fields before them. */
-bool cblas_prepare(cblas_function *function);
 
 kerf_status cblas_run(const kerf_call *call);
 void cblas_repro(const kerf_call *call, kerf_repro *repro);

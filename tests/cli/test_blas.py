@@ -45,7 +45,7 @@ def test_one_function_is_clean_until_it_is_broken(kerf, name, integer, text):
     flags = (*contract(kerf, text), "--cases", 1000, "--jobs", 1, "--max-findings", 1)
     kerf("run", "--target", renamed(kerf, name, integer), *flags)
     kerf("run", "--target", renamed(kerf, name, integer, "-DCONJUGATES"), *flags, status=1)
-    assert [(f["kernel"], f["kind"]) for f in kerf.findings()] == [("cblas_zgeru", "mismatch")]
+    assert {(f["kernel"], f["kind"]) for f in kerf.findings()} == {("cblas_zgeru", "mismatch")}
 
 
 @pytest.mark.parametrize(

@@ -1,2 +1,0 @@
-PACKAGES += libffi-dev
-cblas_LIBS := -lffi

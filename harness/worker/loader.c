@@ -52,11 +52,12 @@ static const char *preset_isa(const kerf_target *target)
     return value && *value ? value : NULL;
 }
 
-static void describe_isas(const kerf_target *target, kerf_library_info *info)
+static void describe_isas(const kerf_target *target, const kerf_isa *isas, const char *preset,
+                          kerf_library_info *info)
 {
-    const char *preset = preset_isa(target);
     info->isa_preset = preset != NULL;
-    for (const kerf_isa *isa = target->isas; isa && isa->name; isa++) {
+    info->isa_count = 0;
+    for (const kerf_isa *isa = isas; isa && isa->name; isa++) {
         kerf_isa_info *entry = KERF_APPEND(info->isas, info->isa_count);
         kerf_text missing = {0};
         KERF_SET_STRING(entry->name, isa->name);
@@ -116,7 +117,8 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
         return kerf_fail(error, "it needs a library; write %s:PATH", target->name);
     if (!kerf_elf_suits_lane(request->library, error))
         return false;
-    describe_isas(target, info);
+    const char *preset = preset_isa(target);
+    describe_isas(target, target->isas, preset, info);
 
     kerf_library library = {.wanted_path = request->library[0] ? request->library : NULL,
                             .wanted_isa =
@@ -130,6 +132,8 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
         info->no_device = library.no_device;
         return kerf_fail(error, "%s", library.error ? library.error : "its library did not open");
     }
+    if (library.isas)
+        describe_isas(target, library.isas, preset, info);
     /* A library built with -ffast-math turns on flushing as it loads, for the references too. */
     fesetenv(FE_DFL_ENV);
 

@@ -62,10 +62,14 @@ def test_folder_is_complete_and_needs_no_kerf(folder):
     ],
     ids=lambda folder: folder.name,
 )
-def test_committed_finding_fails(kerf, folder):
+def test_committed_finding_fails(kerf, folder, monkeypatch):
     case = folder / "case.json"
-    isa = isa_to_run_on(kerf, folder, json.loads(case.read_text())["target"])
+    target = json.loads(case.read_text())["target"]
+    isa = isa_to_run_on(kerf, folder, target)
     kerf("replay", case, *isa, status=1)
+    prefix = ROOT / "build" / "libraries" / target  # where `make ggml` and its like install
+    for name, part in (("CPATH", "include"), ("LIBRARY_PATH", "lib"), ("LD_RUN_PATH", "lib")):
+        monkeypatch.setenv(name, str(prefix / part))
     source = Path(shutil.copy(repro_in(folder), kerf.folder))
     ran = run_repro(source)
     assert ran.returncode not in (0, 125), ran.stdout + ran.stderr

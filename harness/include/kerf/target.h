@@ -140,6 +140,7 @@ typedef struct kerf_library {
     const kerf_kernel *kernels;
     size_t kernel_count;
     const char *version;
+    const kerf_isa *isas; /* those that this build has, where that is not all of the target's */
     const char *isa;      /* what will really run */
     const char *name;     /* under which its history is kept; by default the target's */
     const char *identity; /* what finding ids are made from; by default that name */

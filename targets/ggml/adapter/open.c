@@ -10,24 +10,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ENTRY(name, cpu_flags, features) {name, features},
+#define ENTRY(name, cpu_flags, features) {name, cpu_flags, features},
 static const struct {
-    const char *name, *features;
+    const char *name, *cpu_flags, *features;
 } variants[] = {GGML_VARIANTS(ENTRY)};
 
 typedef struct {
     char text[PATH_MAX + 64];
 } path;
 
+static char folder[PATH_MAX];
 static path base, back_end;
 
 static void prepare(kerf_repro *repro)
 {
-    const int folder = (int)(strrchr(base.text, '/') - base.text);
     kerf_repro_flag(repro, "-I%s/include", GGML_PREFIX);
     kerf_repro_flag(repro, "%s", back_end.text);
     kerf_repro_flag(repro, "%s", base.text);
-    kerf_repro_flag(repro, "-Wl,-rpath,%.*s", folder, base.text);
+    kerf_repro_flag(repro, "-Wl,-rpath,%s", folder);
     kerf_repro_head(repro, "#include <ggml-cpu.h>");
     kerf_repro_start(repro, "ggml_cpu_init();");
 }
@@ -36,7 +36,7 @@ static void prepare(kerf_repro *repro)
 struct script_library script_library = {
     .invalid = NAMED_ENTRY(GGML_STATUS_SUCCESS), .run = graph_run, .prepare = prepare};
 
-static bool exists(path *file, const char *folder, const char *name, const char *variant)
+static bool exists(path *file, const char *name, const char *variant)
 {
     snprintf(file->text, sizeof file->text, "%s/libggml-%s%s%s.so", folder, name,
              variant ? "-" : "", variant ? variant : "");
@@ -47,17 +47,16 @@ static bool exists(path *file, const char *folder, const char *name, const char 
 static bool find_files(kerf_library *library)
 {
     const char *given = library->wanted_path ? library->wanted_path : GGML_PREFIX "/lib";
-    char folder[PATH_MAX];
     struct stat about;
     if (!realpath(given, folder) || stat(folder, &about) != 0)
         return script_refuse(library, "%s: no such file or folder", given);
     if (!S_ISDIR(about.st_mode))
         *strrchr(folder, '/') = '\0';
-    bool found = (library->wanted_isa && exists(&back_end, folder, "cpu", library->wanted_isa)) ||
-                 exists(&back_end, folder, "cpu", NULL);
+    bool found = (library->wanted_isa && exists(&back_end, "cpu", library->wanted_isa)) ||
+                 exists(&back_end, "cpu", NULL);
     for (size_t i = KERF_COUNT_OF(variants); !found && i > 0; i--)
-        found = exists(&back_end, folder, "cpu", variants[i - 1].name);
-    return (found && exists(&base, folder, "base", NULL)) ||
+        found = exists(&back_end, "cpu", variants[i - 1].name);
+    return (found && exists(&base, "base", NULL)) ||
            script_refuse(
                library,
                "%s: this is not ggml: it needs libggml-base.so and libggml-cpu*.so in one "
@@ -85,6 +84,18 @@ static const char *loaded_variant(void)
     while (!has_features(variants[i].features))
         i++;
     return variants[i].name;
+}
+
+/* Those that lie beside the one that is loaded. A prebuilt ggml often has just one. */
+static const kerf_isa *present_variants(const char *loaded)
+{
+    static kerf_isa present[KERF_COUNT_OF(variants) + 1];
+    size_t count = 0;
+    path other;
+    for (size_t i = 0; i < KERF_COUNT_OF(variants); i++)
+        if (variants[i].name == loaded || exists(&other, "cpu", variants[i].name))
+            present[count++] = (kerf_isa){variants[i].name, variants[i].cpu_flags};
+    return present;
 }
 
 /* The adapter sets members of a tensor, so the library must lay one out as the headers do. */
@@ -118,6 +129,7 @@ bool adapter_open(kerf_library *library)
     snprintf(version, sizeof version, "ggml %s", SCRIPT_FUNCTION(ggml_version)());
     library->version = version;
     library->isa = loaded_variant();
+    library->isas = present_variants(library->isa);
     graph_offer_kernels(library);
     return true;
 }

@@ -138,13 +138,12 @@ class Host:
 
 
 def explain(error: BaseException) -> str:
-    """One line, with the place in the user's own code if there is one."""
     if isinstance(error, CannotLoad):
         return str(error)
     message = f"{type(error).__name__}: {first_line(error)}"
-    own_runtime = Path(sys.base_prefix, "lib", "libstdc++.so.6")
-    if ("GLIBCXX_" in str(error) or "CXXABI_" in str(error)) and own_runtime.exists():
-        return f"it needs its own C++ runtime; run kerf with LD_PRELOAD={own_runtime}"
+    # conda's interpreter has this folder as its search path, and kerf's worker has not.
+    if ".so" in str(error) and Path(sys.base_prefix, "conda-meta").exists():
+        return f"run kerf with LD_LIBRARY_PATH={sys.base_prefix}/lib, because of {message}"
     if isinstance(error, ModuleNotFoundError):
         message += f" in {sys.executable}"
     return message

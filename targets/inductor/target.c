@@ -1,5 +1,7 @@
 #include "targets/py/embed.h"
 
+static const kerf_isa isas[] = {ATEN_CAPABILITIES, {"avx512-compile", "", .on_request = true}, {0}};
+
 static bool open_library(kerf_library *library)
 {
     return python_open(library, library->wanted_path, "pytorch.inductor", "torch");
@@ -11,7 +13,7 @@ const kerf_target kerf_plugin = {
     .summary = "the CPU code that torch.compile generates",
     .install = "python3 -m pip install torch",
     .open = open_library,
-    .isas = aten_capabilities,
+    .isas = isas,
     .isa_variable = "ATEN_CPU_CAPABILITY",
     .on_request = true,
 };

@@ -8,13 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const kerf_isa aten_capabilities[] = {
-    {"avx512", "avx512f avx512bw avx512dq avx512vl fma"},
-    {"avx2", "avx2 fma"},
-    {"default", ""},
-    {0},
-};
-
 /* Python keeps every string that it puts here. */
 typedef struct {
     const char *name, *op, *dtype, *out_dtype, *takes, *layouts, *validates;

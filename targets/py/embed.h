@@ -13,6 +13,9 @@ bool python_open(kerf_library *library, const char *python, const char *module,
                  const char *package);
 
 /* What ATEN_CPU_CAPABILITY can choose. */
-extern const kerf_isa aten_capabilities[];
+/* clang-format off */
+#define ATEN_CAPABILITIES \
+    {"avx512", "avx512f avx512bw avx512dq avx512vl fma"}, {"avx2", "avx2 fma"}, {"default", ""}
+/* clang-format on */
 
 #endif

@@ -1,5 +1,7 @@
 #include "targets/py/embed.h"
 
+static const kerf_isa isas[] = {ATEN_CAPABILITIES, {0}};
+
 static bool open_library(kerf_library *library)
 {
     return python_open(library, library->wanted_path, "pytorch.eager", "torch");
@@ -11,7 +13,7 @@ const kerf_target kerf_plugin = {
     .summary = "PyTorch's CPU kernels, in eager mode",
     .install = "python3 -m pip install torch",
     .open = open_library,
-    .isas = aten_capabilities,
+    .isas = isas,
     .isa_variable = "ATEN_CPU_CAPABILITY",
     .on_request = true,
 };

@@ -12,7 +12,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kerf.buffers import Unsupported
@@ -33,7 +33,19 @@ ENVIRONMENT = {
     # The probe for vector instructions can fail without a word, and the code is then scalar.
     "TORCHINDUCTOR_VEC_ISA_OK": "1",
 }
-SETTINGS = "torch.fx.experimental._config.use_duck_shape = False\n"
+SETTINGS = """\
+import torch._inductor.compile_fx
+import torch.fx.experimental._config
+torch.fx.experimental._config.use_duck_shape = False
+"""
+# Whether code compiles does not depend on the CPU that compiles it.
+COMPILE_ONLY = "avx512-compile"
+COMPILE_ONLY_SETTINGS = """\
+import sys
+torch._inductor.cpu_vec_isa.x86_isa_checker = lambda: ["avx2", "avx512"]
+torch._inductor.config.cpp.simdlen = 512
+torch._inductor.codecache.CppCodeCache._load_library = lambda *arguments: sys.exit(125)
+"""
 COMPILE = "torch.compile({}, dynamic=True, fullgraph=True)"
 
 COMPILE_SECONDS = 600
@@ -81,9 +93,15 @@ def compiled(source: str) -> Any:
     return eval(COMPILE.format(source), namespace())
 
 
+def cannot_run(**tensors: object) -> None:
+    raise Unsupported
+
+
 def can_compile_anything() -> bool:
     try:
         compiled("lambda x: x + 1")(import_torch().ones(64))
+    except SystemExit:
+        pass
     except Exception:
         return False
     return True
@@ -92,6 +110,7 @@ def can_compile_anything() -> bool:
 @dataclass(kw_only=True)
 class Compiled(TorchKernel):
     failures: Failures
+    settings: str
     functions: dict[str, Callable[..., object]] = field(default_factory=dict)
     compilations: int = 0
     cases: int = 0
@@ -126,6 +145,9 @@ class Compiled(TorchKernel):
         call.allow_seconds(COMPILE_SECONDS)
         try:
             self.functions[variant] = self.compile_and_run(source, tensors)
+        except SystemExit:  # it compiled, for another CPU
+            self.functions[variant] = cannot_run
+            raise Unsupported from None
         except BuildFailure as failure:
             self.failures.add(variant, sizes, str(failure))
             raise
@@ -157,9 +179,7 @@ class Compiled(TorchKernel):
         return function
 
     def prelude(self) -> str:
-        return (
-            f"{PRELUDE}import torch.fx.experimental._config\n{SETTINGS}torch.set_num_threads(1)\n"
-        )
+        return f"{PRELUDE}{self.settings}torch.set_num_threads(1)\n"
 
     def statements(self, call: Call) -> str:
         return (
@@ -174,13 +194,11 @@ def check_tools() -> None:
         raise CannotLoad("it needs Python.h: sudo apt-get install python3-dev")
 
 
-def chosen_isa() -> str:
+def chosen_isa(settings: str) -> str:
     """Also imports the compiler, so that each process that kerf forks need not."""
     if not hasattr(getattr(import_torch(), "compiler", None), "set_stance"):
         raise CannotLoad("it needs PyTorch 2.6 or later")
-    for module in ("torch._inductor.compile_fx", "torch.fx.experimental._config"):
-        importlib.import_module(module)
-    exec(SETTINGS, namespace())
+    exec(settings, namespace())
     isa = importlib.import_module("torch._inductor.cpu_vec_isa").pick_vec_isa()
     return str(isa).split()[0] if isa else "default"
 
@@ -189,7 +207,9 @@ def load(request: Request) -> Library:
     check_tools()
     for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    failures = Failures()
+    compile_only = request.isa == COMPILE_ONLY
+    settings = SETTINGS + COMPILE_ONLY_SETTINGS * compile_only
+    shared: dict[str, Any] = {"failures": Failures(), "settings": settings}
     kernels = []
     for name, definition in definitions().items():
         op = request.ops[name]
@@ -198,14 +218,12 @@ def load(request: Request) -> Library:
         takes = "" if definition.pointwise else definition.takes
         takes += " rank=1..2 shape=2.." if "shape" in op.params else ""
         for pair in op.pairs(definition.dtypes):
-            kernels.append(
-                Compiled(name, op, *pair, takes, definition=definition, failures=failures)
-            )
+            kernels.append(Compiled(name, op, *pair, takes, definition=definition, **shared))
     # A short run compiles only the first kernels, so it gets one dtype of many ops.
     kernels.sort(key=lambda kernel: (kernel.dtype != "f32", kernel.dtype, kernel.name))
     apply_clauses(kernels, ATEN)
-    library = torch_library(request, kernels)
+    library = torch_library(replace(request, isa=None) if compile_only else request, kernels)
     library.environment |= ENVIRONMENT
     if not request.describing:
-        library.isa = chosen_isa()
+        library.isa = chosen_isa(settings) + "-compile" * compile_only
     return library

@@ -3,7 +3,8 @@
 LINT_PACKAGES := clang-format clang-tidy shellcheck python3-venv
 LINT_TOOLS := $(BUILD)/lint-tools
 
-SOURCE_FOLDERS := harness reference targets db reports findings tests bench
+# findings/ is generated, and needs each library's headers. Its test compiles it.
+SOURCE_FOLDERS := harness reference targets db reports tests bench
 sources = $(sort $(shell find $(SOURCE_FOLDERS) -name '*.$(1)'))
 C_FILES = $(call sources,c)
 FORMATTED = $(C_FILES) $(call sources,h) $(call sources,inc)

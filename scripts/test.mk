@@ -7,7 +7,7 @@ TEST_PACKAGES := libcmocka-dev gcc gdb git libblas3 libonnx-testdata python3-pyt
 PYTEST = PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -n auto
 
 # All of the harness but its programs' entry points.
-HARNESS_OBJECTS := $(call objects,$(filter-out %/main.c harness/cli/% harness/engines/libfuzzer.c, \
+HARNESS_OBJECTS := $(call objects,$(filter-out %/main.c %/malloc.c harness/cli/% harness/engines/libfuzzer.c, \
 	$(sort $(WORKER_SOURCES) $(KERF_SOURCES))))
 UNIT_SOURCES := $(wildcard tests/unit/*/test_*.c)
 

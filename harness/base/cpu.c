@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Adds the first processor's value for `key`, if it has one. */
 static void add_field(kerf_text *text, const char *label, const char *key)
@@ -76,9 +77,10 @@ int64_t kerf_available_cores(void)
 
 void kerf_pin_to_core(int64_t index)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+    static cpu_set_t allowed;
+    if (CPU_COUNT(&allowed) == 0 && sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0)
         return;
+    cpu_set_t cores = allowed;
     index %= CPU_COUNT(&cores);
     for (size_t core = 0; core < CPU_SETSIZE; core++)
         if (CPU_ISSET(core, &cores) && index-- != 0)

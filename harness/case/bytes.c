@@ -1,6 +1,7 @@
 #include "harness/case/bytes.h"
 
 #include "harness/base/wire.h"
+#include "harness/case/breach.h"
 #include "harness/case/draw.h"
 
 #include <string.h>
@@ -18,10 +19,14 @@ typedef enum {
     TAG_VALUES = 'v',
     TAG_MEMORY = 'm',
     TAG_IN_PLACE = 'i',
+    TAG_HUGE = 'h',
+    TAG_BREACH = 'b',
+    TAG_SCHEDULE = 's',
+    TAG_OTHER_PARAM = 'P',
     TAG_END = 'e'
 } record_tag;
 
-enum { TENSOR_BYTES = 5 * KERF_MAX_RANK + 16, PATCH_BYTES = 12 };
+enum { TENSOR_BYTES = 6 * KERF_MAX_RANK + 16, PATCH_BYTES = 12 };
 
 /* A record is its tag, its name and its payload, the last two with their lengths. */
 static void start_record(kerf_wire *wire, record_tag tag, const char *name, size_t payload)
@@ -38,8 +43,7 @@ static void put_tensor(kerf_wire *wire, const kerf_case *it, int tensor)
     const char *name = it->op->tensors[tensor].name;
     start_record(wire, TAG_TENSOR, name, TENSOR_BYTES);
     for (int i = 0; i < KERF_MAX_RANK; i++)
-        kerf_wire_put(wire, spec->layout.order[i] | (uint64_t)(uint32_t)spec->layout.gap[i] << 8,
-                      5);
+        kerf_wire_put(wire, spec->layout.order[i] | (uint64_t)spec->layout.gap[i] << 8, 6);
     kerf_wire_put(wire, spec->layout.reversed, 1);
     kerf_wire_put(wire, spec->layout.broadcast, 1);
     kerf_wire_put(wire, spec->anchor, 1);
@@ -56,6 +60,26 @@ static void put_tensor(kerf_wire *wire, const kerf_case *it, int tensor)
         if (it->patches[i].tensor == (uint32_t)tensor) {
             kerf_wire_put(wire, it->patches[i].position, 4);
             kerf_wire_put(wire, it->patches[i].bits, 8);
+        }
+    }
+}
+
+static void put_schedule(kerf_wire *wire, const kerf_case *it)
+{
+    const kerf_schedule *schedule = &it->schedule;
+    const int fields[] = {(int)schedule->mode,    schedule->others,       (int)schedule->fill,
+                          schedule->same_buffers, schedule->pause_at + 1, schedule->pool};
+    start_record(wire, TAG_SCHEDULE, "", KERF_COUNT_OF(fields));
+    for (size_t i = 0; i < KERF_COUNT_OF(fields); i++)
+        kerf_wire_put(wire, (uint64_t)fields[i], 1);
+    for (int other = 0; other < schedule->others; other++) {
+        for (int param = 0; it->op->params[param].name; param++) {
+            if (!(schedule->differs[other] >> param & 1))
+                continue;
+            start_record(wire, TAG_OTHER_PARAM, it->op->params[param].name, 1 + sizeof(kerf_value));
+            kerf_wire_put(wire, (uint64_t)other, 1);
+            for (int axis = 0; axis < KERF_MAX_RANK; axis++)
+                kerf_wire_put(wire, (uint64_t)it->other_params[other][param].at[axis], 8);
         }
     }
 }
@@ -79,9 +103,19 @@ void kerf_case_to_bytes(const kerf_case *it, kerf_text *bytes)
     }
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         put_tensor(&wire, it, tensor);
-    start_record(&wire, TAG_MEMORY, "", 2);
+    start_record(&wire, TAG_MEMORY, "", 4);
     kerf_wire_put(&wire, it->heap, 1);
     kerf_wire_put(&wire, it->canary, 1);
+    kerf_wire_put(&wire, (uint64_t)it->heap_offset, 2);
+    if (it->huge)
+        start_record(&wire, TAG_HUGE, "", 0);
+    if (it->breach.kind) {
+        start_record(&wire, TAG_BREACH, kerf_breach_subject(it), 10);
+        kerf_wire_put(&wire, it->breach.kind | (uint64_t)it->breach.axis << 8, 2);
+        kerf_wire_put(&wire, (uint64_t)it->breach.excess, 8);
+    }
+    if (it->schedule.mode != KERF_ONCE || it->schedule.pool > 1)
+        put_schedule(&wire, it);
     if (it->in_place >= 0)
         start_record(&wire, TAG_IN_PLACE, it->op->tensors[it->in_place].name, 0);
     start_record(&wire, TAG_END, "", 0);
@@ -104,7 +138,7 @@ static void get_tensor(kerf_wire *payload, kerf_tensor_spec *spec)
     unsigned axes = 0;
     for (int i = 0; i < KERF_MAX_RANK; i++) {
         spec->layout.order[i] = (uint8_t)get_below(payload, 1, KERF_MAX_RANK);
-        spec->layout.gap[i] = (int32_t)get_below(payload, 4, KERF_MAX_SIZE + 1);
+        spec->layout.gap[i] = (int64_t)get_below(payload, 5, KERF_MAX_HUGE + 1);
         axes |= 1U << spec->layout.order[i];
     }
     payload->broken |= axes != (1U << KERF_MAX_RANK) - 1;
@@ -122,6 +156,43 @@ static void get_values(kerf_wire *payload, kerf_case *it, int tensor)
         const uint32_t position = (uint32_t)kerf_wire_get(payload, 4);
         it->patches[it->patch_count++] =
             (kerf_patch){(uint32_t)tensor, position, kerf_wire_get(payload, 8)};
+    }
+}
+
+/* The records that an ordinary case lacks. */
+static bool get_rare_record(record_tag tag, const char *name, kerf_wire *payload, kerf_case *it,
+                            kerf_error *error)
+{
+    int param;
+    switch (tag) {
+    case TAG_HUGE:
+        it->huge = true;
+        return true;
+    case TAG_BREACH:
+        it->breach.kind = (kerf_breach_kind)get_below(payload, 1, KERF_BAD_INDEX + 1);
+        it->breach.axis = (int)get_below(payload, 1, KERF_MAX_RANK);
+        it->breach.excess = (int64_t)kerf_wire_get(payload, 8);
+        return (it->breach.kind == KERF_BAD_PARAM ? kerf_find_param : kerf_find_tensor)(
+            it->op, name, &it->breach.which, error);
+    case TAG_SCHEDULE:
+        it->schedule.mode = (kerf_schedule_mode)get_below(payload, 1, KERF_THREADED + 1);
+        it->schedule.others = (int)get_below(payload, 1, KERF_MAX_OTHERS + 1);
+        it->schedule.fill = (kerf_fill_rule)get_below(payload, 1, KERF_FILL_END);
+        it->schedule.same_buffers = get_below(payload, 1, 2);
+        it->schedule.pause_at = (int)get_below(payload, 1, KERF_MAX_TENSORS + 1) - 1;
+        it->schedule.pool = (int)get_below(payload, 1, KERF_MAX_POOL + 1);
+        return true;
+    case TAG_OTHER_PARAM: {
+        if (!kerf_find_param(it->op, name, &param, error))
+            return false;
+        const uint64_t other = get_below(payload, 1, KERF_MAX_OTHERS);
+        it->schedule.differs[other] |= UINT32_C(1) << param;
+        for (int axis = 0; axis < KERF_MAX_RANK; axis++)
+            it->other_params[other][param].at[axis] = (int64_t)kerf_wire_get(payload, 8);
+        return true;
+    }
+    default:
+        return kerf_fail(error, "unknown record type 0x%02x; a newer kerf may read it", tag);
     }
 }
 
@@ -169,9 +240,10 @@ static bool get_record(record_tag tag, const char *name, kerf_wire *payload, ker
     case TAG_MEMORY:
         it->heap = (kerf_anchor)get_below(payload, 1, KERF_AT_START + 1);
         it->canary = (kerf_canary)get_below(payload, 1, KERF_CANARY_LARGE + 1);
+        it->heap_offset = (int32_t)get_below(payload, 2, KERF_MAX_OFFSET + 1);
         return true;
     default:
-        return kerf_fail(error, "unknown record type 0x%02x; a newer kerf may read it", tag);
+        return get_rare_record(tag, name, payload, it, error);
     }
 }
 
@@ -245,7 +317,7 @@ static void from_raw_bytes(const kerf_domain *domain, kerf_wire *wire, kerf_case
         spec->seed = kerf_wire_get(wire, 1);
         spec->anchor = (kerf_anchor)get_below(wire, 1, KERF_ACROSS_4G + 1);
         spec->offset = (int32_t)kerf_wire_get(wire, 1);
-        spec->layout.gap[0] = spec->layout.gap[1] = (int32_t)get_below(wire, 1, 8);
+        spec->layout.gap[0] = spec->layout.gap[1] = (int64_t)get_below(wire, 1, 8);
     }
 }
 
@@ -275,6 +347,7 @@ int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *
     }
     KERF_SET_STRING(it->kernel, domains[index].kernel);
     it->target[0] = '\0';
+    kerf_case_make_ordinary(it);
     kerf_random random = {0};
     const bool valid = kerf_fit(&domains[index], it, KERF_BULKY, NULL, 0, &random) ||
                        kerf_generate(&domains[index], &random, it);

@@ -10,11 +10,15 @@ const char *const kerf_canary_names[] = {"nan", "large", NULL};
 const char *const kerf_fill_names[] = {"ones",   "ramp", "constant", "exact", "sparse", "uniform",
                                        "scaled", "wide", "special",  "edges", "bits",   NULL};
 
+const char *const kerf_breach_names[] = {"", "param", "shape", "index", NULL};
+const char *const kerf_schedule_names[] = {"once", "twice", "in_turn", "reused", "threaded", NULL};
+
 const kerf_layout kerf_dense_layout = {.order = {0, 1, 2, 3, 4, 5}};
 
 void kerf_case_init(kerf_case *it, const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype)
 {
-    memset(it, 0, offsetof(kerf_case, patches));
+    memset(it, 0, offsetof(kerf_case, other_params));
+    kerf_case_make_ordinary(it);
     it->op = op;
     it->in_place = -1;
     it->dtype = dtype;
@@ -31,10 +35,27 @@ void kerf_case_init(kerf_case *it, const kerf_op *op, kerf_dtype dtype, kerf_dty
         it->tensors[tensor].layout = kerf_dense_layout;
 }
 
+void kerf_case_make_ordinary(kerf_case *it)
+{
+    it->huge = false;
+    it->breach = (kerf_breach){0};
+    it->schedule = (kerf_schedule){.pause_at = -1, .pool = 1};
+}
+
 void kerf_case_copy(kerf_case *to, const kerf_case *from)
 {
     memmove(to, from,
-            offsetof(kerf_case, patches) + (size_t)from->patch_count * sizeof(kerf_patch));
+            offsetof(kerf_case, other_params) +
+                (size_t)from->schedule.others * sizeof from->other_params[0]);
+    memmove(to->patches, from->patches, (size_t)from->patch_count * sizeof(kerf_patch));
+}
+
+void kerf_case_with_other_params(const kerf_case *it, int index, kerf_case *call)
+{
+    kerf_case_copy(call, it);
+    for (int param = 0; it->op->params[param].name; param++)
+        if (it->schedule.differs[index] >> param & 1)
+            call->params[param] = it->other_params[index][param];
 }
 
 kerf_args kerf_case_args(const kerf_case *it)
@@ -134,7 +155,7 @@ int kerf_param_axes(const kerf_case *it, int param)
     return (int)kerf_clamp(it->params[param].value, 0, KERF_MAX_RANK);
 }
 
-static int64_t highest_value(const kerf_param *about)
+static int64_t highest_value(const kerf_param *about, bool huge)
 {
     if (about->kind == KERF_CHOICE) {
         int64_t last = 0;
@@ -144,7 +165,7 @@ static int64_t highest_value(const kerf_param *about)
     }
     if (about->kind == KERF_RANK)
         return KERF_MAX_RANK;
-    return about->kind == KERF_SIZE ? KERF_MAX_SIZE : KERF_MAX_COUNT;
+    return about->kind == KERF_COUNT ? KERF_MAX_COUNT : huge ? KERF_MAX_HUGE : KERF_MAX_SIZE;
 }
 
 kerf_range kerf_param_range(const kerf_case *it, int param, int axis)
@@ -153,7 +174,7 @@ kerf_range kerf_param_range(const kerf_case *it, int param, int axis)
     const kerf_args args = kerf_case_args(it);
     if (about->kind == KERF_SCALAR)
         return about->range ? about->range(&args, axis) : (kerf_range){-INFINITY, INFINITY};
-    const long double highest = (long double)highest_value(about);
+    const long double highest = (long double)highest_value(about, it->huge);
     if (!about->range)
         return (kerf_range){(long double)about->min, highest};
     const kerf_range range = about->range(&args, axis);

@@ -12,19 +12,35 @@ enum {
     KERF_MAX_PARAMS = 24,
     KERF_MAX_TENSORS = 8,
     KERF_MAX_PATCHES = 2048,
-    KERF_MAX_SIZE = 1 << 20,     /* of a KERF_SIZE parameter or a gap */
-    KERF_MAX_COUNT = 1 << 12,    /* of a KERF_COUNT parameter */
-    KERF_MAX_OFFSET = 1 << 13,   /* bytes between a tensor and its anchor */
-    KERF_MAX_ELEMENTS = 1 << 20, /* in one tensor */
-    KERF_MAX_SPAN = 1 << 24,     /* bytes from a tensor's lowest element past its highest */
-    KERF_MAX_WORK = 1 << 28      /* terms behind all output elements */
+    KERF_MAX_SIZE = 1 << 20,       /* of a KERF_SIZE parameter or a gap */
+    KERF_MAX_COUNT = 1 << 12,      /* of a KERF_COUNT parameter */
+    KERF_MAX_OFFSET = 1 << 13,     /* bytes between a tensor and its anchor */
+    KERF_MAX_ELEMENTS = 1 << 20,   /* in one tensor */
+    KERF_MAX_SPAN = 1 << 24,       /* bytes from a tensor's lowest element past its highest */
+    KERF_MAX_WORK = 1 << 28,       /* terms behind all output elements */
+    KERF_MAX_OTHERS = 3,           /* calls in a schedule besides the case's own */
+    KERF_MAX_OTHER_SPAN = 1 << 20, /* of a tensor in one of those */
+    KERF_MAX_OTHER_ELEMENTS = 1 << 17,
+    KERF_MAX_POOL = 64
+};
+
+/* The limits of a huge case. Its vast tensors, those past KERF_MAX_SPAN or KERF_MAX_ELEMENTS, are
+ * either a few elements far apart, or dense and tiled: their contents repeat. */
+#define KERF_MAX_HUGE (INT64_C(1) << 34) /* a size, a gap, the span of a tensor, all elements */
+#define KERF_MAX_HUGE_WORK (INT64_C(1) << 36)
+enum {
+    KERF_MAX_FAR_ELEMENTS = 1 << 14, /* each may take a page */
+    KERF_MAX_HUGE_TERMS = 1 << 22,   /* behind one output element */
+    /* The elements in a tile: whole pages in any dtype, and a prime number of them, so that an
+     * offset that wraps reads other values. */
+    KERF_TILE = 251 * 4096
 };
 
 /* Strides, in a form that stays valid when the shape changes. Depth 0 is the innermost axis. */
 typedef struct {
     uint8_t order[KERF_MAX_RANK]; /* a permutation, outermost first; axes past the rank are idle */
     uint8_t reversed, broadcast;  /* one bit for each depth */
-    int32_t gap[KERF_MAX_RANK];   /* elements added to the dense stride, by depth */
+    int64_t gap[KERF_MAX_RANK];   /* elements added to the dense stride, by depth */
 } kerf_layout;
 
 /* What a tensor lies against: a guard page, or an address whose low 32 bits change sign or wrap. */
@@ -66,17 +82,57 @@ typedef struct {
 typedef enum { KERF_CANARY_NAN, KERF_CANARY_LARGE } kerf_canary;
 extern const char *const kerf_canary_names[];
 
+/* The one constraint that a case breaks on purpose. All else in the case is valid. */
+typedef enum { KERF_NO_BREACH, KERF_BAD_PARAM, KERF_BAD_SHAPE, KERF_BAD_INDEX } kerf_breach_kind;
+extern const char *const kerf_breach_names[];
+
+typedef struct {
+    kerf_breach_kind kind;
+    int which; /* the parameter or tensor */
+    int axis;  /* for an index, 0 for the tensor's first element and 1 for its last */
+    /* How far it lies above what is valid, or if negative below, so that it stays invalid when the
+     * case shrinks. Beyond KERF_MAX_SIZE either way, the value itself. For a scalar, 0 is NaN. */
+    int64_t excess;
+} kerf_breach;
+
+typedef enum {
+    KERF_ONCE,
+    KERF_TWICE,   /* the same call again, on one operator */
+    KERF_IN_TURN, /* after the other calls, each on an operator of its own */
+    KERF_REUSED,  /* after the other calls, all on one operator */
+    KERF_THREADED /* beside the other calls, each on a thread of its own and all on one operator */
+} kerf_schedule_mode;
+extern const char *const kerf_schedule_names[];
+
+typedef struct {
+    kerf_schedule_mode mode;
+    int others;
+    uint32_t differs[KERF_MAX_OTHERS]; /* the parameters that each other call has of its own */
+    kerf_fill_rule fill;               /* of the inputs that vary, in the other calls */
+    bool same_buffers;                 /* calls in turn take the same memory */
+    /* The tensor at whose first touch the case's own call waits for the other threads, which makes
+     * a race repeat. With -1 all start from a barrier, many times over. */
+    int pause_at;
+    int pool; /* threads for the library's own pool */
+} kerf_schedule;
+
 typedef struct {
     const kerf_op *op;
     kerf_dtype dtype, out_dtype;
     char target[KERF_NAME_SIZE], kernel[KERF_NAME_SIZE]; /* where it came from; may be empty */
     kerf_value params[KERF_MAX_PARAMS];
     kerf_tensor_spec tensors[KERF_MAX_TENSORS];
-    kerf_anchor heap; /* of the kernel's own allocations: the end or the start */
+    kerf_anchor heap;    /* of the kernel's own allocations: the end or the start */
+    int32_t heap_offset; /* bytes between them and that anchor, before they are aligned */
     kerf_canary canary;
     int in_place; /* the input whose memory the first output shares, or -1 */
+    bool huge;    /* it has a vast tensor */
+    kerf_breach breach;
+    kerf_schedule schedule;
     int patch_count;
-    kerf_patch patches[KERF_MAX_PATCHES]; /* last, so that a copy can stop early */
+    /* These two are last, so that a copy can leave out what is not in use. */
+    kerf_value other_params[KERF_MAX_OTHERS][KERF_MAX_PARAMS];
+    kerf_patch patches[KERF_MAX_PATCHES];
 } kerf_case;
 
 /* What follows from a case. The tensors have no data yet. */
@@ -88,7 +144,8 @@ typedef struct {
     int64_t elements[KERF_MAX_TENSORS];
     int64_t span[KERF_MAX_TENSORS];   /* elements from the lowest past the highest */
     int64_t origin[KERF_MAX_TENSORS]; /* elements from the lowest to index 0 */
-    int64_t total_elements;
+    unsigned vast, tiled;             /* sets of tensors; the tiled ones are among the vast */
+    int64_t total_elements, terms;
     int64_t work; /* a measure of what it costs to run and judge */
 } kerf_geometry;
 
@@ -99,6 +156,16 @@ kerf_args kerf_case_args(const kerf_case *it);
 
 /* False if the case is past one of the limits above. Its parameters must be in range. */
 bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry);
+
+/* Likewise for the shapes given, and the terms behind one output element. */
+bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t terms,
+                          kerf_geometry *geometry);
+
+/* A copy with the parameters of one of the schedule's other calls. It may need repair. */
+void kerf_case_with_other_params(const kerf_case *it, int index, kerf_case *call);
+
+/* Makes it one valid call on one thread. It may need repair. */
+void kerf_case_make_ordinary(kerf_case *it);
 
 /* The magnitude of the stride at depth 1, or 0 for a tensor without rows. */
 int64_t kerf_row_stride(const kerf_geometry *geometry, int tensor);

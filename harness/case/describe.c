@@ -1,5 +1,6 @@
 #include "harness/case/describe.h"
 
+#include "harness/case/breach.h"
 #include "harness/case/fill.h"
 
 #include <ctype.h>
@@ -160,6 +161,52 @@ static void describe_tensor(const kerf_case *it, const kerf_geometry *geometry, 
     describe_contents(it, geometry, tensor, text);
 }
 
+void kerf_describe_breach(const kerf_case *it, kerf_text *text)
+{
+    const kerf_breach *breach = &it->breach;
+    const kerf_param *about =
+        breach->kind == KERF_BAD_PARAM ? &it->op->params[breach->which] : NULL;
+    kerf_broken_call broken;
+    if (!kerf_breach_apply(it, &broken))
+        return;
+    kerf_text_printf(text, "%s%s", kerf_breach_subject(it),
+                     breach->kind == KERF_BAD_SHAPE ? ".shape" : "");
+    if (breach->kind == KERF_BAD_INDEX)
+        kerf_text_printf(text, "[%s]", breach->axis ? "last" : "first");
+    else if (!about || about->axes != 0)
+        kerf_text_printf(text, "[%d]", breach->axis);
+    kerf_text_printf(text, "=");
+    kerf_describe_scalar(about && about->kind == KERF_SCALAR ? KERF_F64 : KERF_I64,
+                         (uint64_t)broken.value.value, text);
+}
+
+static void describe_schedule(const kerf_case *it, kerf_text *text)
+{
+    static const char *const modes[] = {[KERF_ONCE] = "",
+                                        [KERF_TWICE] = ", twice",
+                                        [KERF_IN_TURN] = ", after",
+                                        [KERF_REUSED] = ", on an operator that has run",
+                                        [KERF_THREADED] = ", while other threads run"};
+    static kerf_case call;
+    const kerf_schedule *schedule = &it->schedule;
+    kerf_text_printf(text, "%s", modes[schedule->mode]);
+    for (int index = 0; index < schedule->others; index++) {
+        kerf_case_with_other_params(it, index, &call);
+        kerf_text_printf(text, "%s %s", index > 0 ? " and" : "",
+                         schedule->differs[index] ? "a call with" : "a call like it");
+        for (int param = 0; it->op->params[param].name; param++) {
+            if (schedule->differs[index] >> param & 1) {
+                kerf_text_printf(text, " %s=", it->op->params[param].name);
+                kerf_describe_value(&call, param, text);
+            }
+        }
+    }
+    if (schedule->same_buffers)
+        kerf_text_printf(text, " in the same memory");
+    if (schedule->pool > 1)
+        kerf_text_printf(text, ", on a pool of %d threads", schedule->pool);
+}
+
 void kerf_describe_case(const kerf_case *it, kerf_text *text)
 {
     const char *separator = "";
@@ -177,4 +224,11 @@ void kerf_describe_case(const kerf_case *it, kerf_text *text)
             describe_tensor(it, &geometry, tensor, text);
     if (it->in_place >= 0)
         kerf_text_printf(text, ", in place on %s", it->op->tensors[it->in_place].name);
+    if (it->heap_offset != 0)
+        kerf_text_printf(text, ", heap=%s+%" PRId32, kerf_anchor_names[it->heap], it->heap_offset);
+    if (it->breach.kind) {
+        kerf_text_printf(text, ", but for the invalid ");
+        kerf_describe_breach(it, text);
+    }
+    describe_schedule(it, text);
 }

@@ -22,6 +22,9 @@ void kerf_describe_ints(const int64_t *values, int count, kerf_text *text);
 /* The value of one parameter: "3", "[2, 3]", "reflect", "0.5". */
 void kerf_describe_value(const kerf_case *it, int param, kerf_text *text);
 
+/* The invalid argument of a case that has one: "before[0]=3". */
+void kerf_describe_breach(const kerf_case *it, kerf_text *text);
+
 /* One line with the sizes, and whatever else is not plain. */
 void kerf_describe_case(const kerf_case *it, kerf_text *text);
 

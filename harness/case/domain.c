@@ -15,6 +15,8 @@ static void start_domain(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dty
     *domain = (kerf_domain){.op = op,
                             .dtype = dtype,
                             .out_dtype = out_dtype ? out_dtype : dtype,
+                            .reused_params = UINT32_MAX,
+                            .reused_tensors = UINT32_MAX,
                             .max_dim = KERF_MAX_SIZE};
     for (int param = 0; op->params[param].name; param++)
         domain->params[param] =
@@ -27,6 +29,8 @@ void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype
                        kerf_domain *domain)
 {
     start_domain(op, dtype, out_dtype, domain);
+    domain->checked_params = domain->checked_tensors = UINT32_MAX;
+    domain->has_operator = domain->concurrent = domain->thread_pool = domain->wide_arguments = true;
     for (int param = 0; op->params[param].name; param++)
         domain->params[param].varies = true;
     for (int tensor = 0; op->tensors[tensor].name; tensor++) {
@@ -114,6 +118,38 @@ static bool read_layout(kerf_domain *domain, const char *name, char *values, ker
     return true;
 }
 
+/* A name may be both a parameter's and a tensor's. */
+static bool read_member(const kerf_op *op, const char *name, uint32_t *params, uint32_t *tensors,
+                        kerf_error *error)
+{
+    const bool all = kerf_same(name, "*");
+    bool known = all;
+    kerf_suggestion suggestion = {.typed = name};
+    for (int param = 0; op->params[param].name; param++) {
+        known |= kerf_same(name, op->params[param].name);
+        *params |= (uint32_t)(all || kerf_same(name, op->params[param].name)) << param;
+        kerf_suggest(&suggestion, op->params[param].name);
+    }
+    for (int tensor = 0; op->tensors[tensor].name; tensor++) {
+        known |= kerf_same(name, op->tensors[tensor].name);
+        *tensors |= (uint32_t)(all || kerf_same(name, op->tensors[tensor].name)) << tensor;
+        kerf_suggest(&suggestion, op->tensors[tensor].name);
+    }
+    return known || kerf_fail_unknown(error, "parameter or tensor", &suggestion);
+}
+
+static bool read_checked(kerf_domain *domain, const char *name, char *values, kerf_error *error)
+{
+    return (!values || kerf_fail(error, "%s: give the name alone", name)) &&
+           read_member(domain->op, name, &domain->checked_params, &domain->checked_tensors, error);
+}
+
+static bool read_reused(kerf_domain *domain, const char *name, char *values, kerf_error *error)
+{
+    return (!values || kerf_fail(error, "%s: give the name alone", name)) &&
+           read_member(domain->op, name, &domain->reused_params, &domain->reused_tensors, error);
+}
+
 typedef bool entry_reader(kerf_domain *domain, const char *name, char *values, kerf_error *error);
 
 /* "name name=a|b ..." */
@@ -131,7 +167,27 @@ static bool read_entries(const char *text, entry_reader *read_entry, kerf_domain
     return good;
 }
 
-bool kerf_domain_of_kernel(const kerf_kernel *kernel, kerf_domain *domain, kerf_error *error)
+static bool read_promises(const kerf_kernel *kernel, const kerf_contract *contract,
+                          kerf_domain *domain, kerf_error *error)
+{
+    domain->has_operator = kernel->create != NULL;
+    domain->concurrent = contract->concurrent;
+    domain->thread_pool = contract->thread_pool;
+    domain->wide_arguments = contract->wide_arguments;
+    if (domain->has_operator)
+        domain->reused_params = domain->reused_tensors = 0;
+    for (int tensor = 0; domain->op->tensors[tensor].name; tensor++) {
+        domain->layouts[tensor].narrow |= contract->narrow;
+        domain->reused_tensors |= (uint32_t)kerf_is_output(domain->op, tensor) << tensor;
+    }
+    if (!read_entries(kernel->varies, read_reused, domain, error))
+        return kerf_fail_in(error, "varies");
+    return read_entries(kernel->validates, read_checked, domain, error) ||
+           kerf_fail_in(error, "validates");
+}
+
+bool kerf_domain_of_kernel(const kerf_kernel *kernel, const kerf_contract *contract,
+                           kerf_domain *domain, kerf_error *error)
 {
     const kerf_op *op;
     if (!kerf_find_op(kernel->op ? kernel->op : "", &op, error) ||
@@ -141,8 +197,9 @@ bool kerf_domain_of_kernel(const kerf_kernel *kernel, kerf_domain *domain, kerf_
     KERF_SET_STRING(domain->kernel, kernel->name);
     if (!read_entries(kernel->takes, read_param, domain, error))
         return kerf_fail_in(error, "takes");
-    return read_entries(kernel->layouts, read_layout, domain, error) ||
-           kerf_fail_in(error, "layouts");
+    if (!read_entries(kernel->layouts, read_layout, domain, error))
+        return kerf_fail_in(error, "layouts");
+    return read_promises(kernel, contract, domain, error);
 }
 
 void kerf_domain_start(const kerf_domain *domain, kerf_case *it)

@@ -24,6 +24,10 @@ typedef struct {
     kerf_dtype dtype, out_dtype;
     kerf_param_domain params[KERF_MAX_PARAMS];
     kerf_layout_domain layouts[KERF_MAX_TENSORS];
+    /* Sets of parameters and of tensors, one bit each. */
+    uint32_t checked_params, checked_tensors; /* that the kernel validates */
+    uint32_t reused_params, reused_tensors;   /* that may change between an operator's runs */
+    bool has_operator, concurrent, thread_pool, wide_arguments;
     int64_t max_dim; /* caps what is generated; it makes no case invalid */
 } kerf_domain;
 
@@ -31,8 +35,9 @@ typedef struct {
     int64_t min, max;
 } kerf_bounds;
 
-/* Reads a kernel's `takes` and `layouts`. */
-bool kerf_domain_of_kernel(const kerf_kernel *kernel, kerf_domain *domain, kerf_error *error);
+/* Reads a kernel's description. `contract` stands in for its own. */
+bool kerf_domain_of_kernel(const kerf_kernel *kernel, const kerf_contract *contract,
+                           kerf_domain *domain, kerf_error *error);
 
 /* Every case of an op. */
 void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype,
@@ -49,6 +54,9 @@ kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, i
 /* Moves each field, in order, to the nearest value that is allowed, and clears those that have no
  * effect. False if nothing is allowed for some field, or if the case is too large. */
 bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry);
+
+/* As kerf_repair, for the case's own call alone: its breach and schedule stay as they are. */
+bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry);
 
 /* Whether the case is in the domain as it stands. The error names the field that is not. */
 bool kerf_domain_admits(const kerf_domain *domain, const kerf_case *it, kerf_error *error);

@@ -1,5 +1,6 @@
 #include "harness/case/draw.h"
 
+#include "harness/base/cpu.h"
 #include "harness/case/fill.h"
 
 int kerf_list_slots(const kerf_domain *domain, const kerf_case *it, unsigned kinds,
@@ -143,7 +144,7 @@ void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random)
     const int64_t stride =
         kerf_case_geometry(it, &geometry) ? kerf_row_stride(&geometry, tensor) : 0;
     const int64_t multiple = INT64_C(1) << kerf_between(random, 2, kerf_one_in(random, 3) ? 16 : 6);
-    it->tensors[tensor].layout.gap[1] += (int32_t)((multiple - stride % multiple) % multiple);
+    it->tensors[tensor].layout.gap[1] += (multiple - stride % multiple) % multiple;
 }
 
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random)
@@ -227,7 +228,7 @@ bool kerf_fit(const kerf_domain *domain, kerf_case *it, kerf_scale scale, const 
                                       [KERF_BULKY] = 1 << 24};
     kerf_geometry geometry;
     for (int round = 0; round < 96; round++) {
-        if (kerf_repair(domain, it, &geometry) && geometry.work <= budgets[scale] &&
+        if (kerf_repair(domain, it, &geometry) && geometry.work <= kerf_min(budgets[scale], budgets[KERF_BULKY] / KERF_SLOWNESS) &&
             within_max_dim(domain, it))
             return true;
         shrink_once(domain, it, spared, round < 24 ? spared_count : 0, random);
@@ -241,4 +242,10 @@ void kerf_draw_in_place(const kerf_domain *domain, kerf_case *it, kerf_random *r
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         if (domain->layouts[tensor].in_place && kerf_one_in(random, 4))
             it->in_place = tensor;
+}
+
+void kerf_draw_heap(kerf_case *it, kerf_random *random)
+{
+    it->heap = kerf_one_in(random, 4) ? KERF_AT_START : KERF_AT_END;
+    it->heap_offset = kerf_one_in(random, 4) ? 16 * (int32_t)kerf_below(random, 16) : 0;
 }

@@ -1,5 +1,7 @@
 #include "harness/case/fill.h"
 
+#include <string.h>
+
 /* The formats whose ties and limits are edges. A new dtype must not join within a version. */
 static const kerf_dtype edge_formats[] = {KERF_F64,      KERF_F32,    KERF_F16, KERF_BF16,
                                           KERF_F8E4M3FN, KERF_F8E5M2, KERF_I64, KERF_I32,
@@ -171,20 +173,36 @@ static void repeat_broadcast(const kerf_tensor *tensor, int parts, uint64_t *bit
     } while (kerf_next_index(index, tensor->shape, tensor->rank));
 }
 
+static void constrain(const kerf_case *it, const kerf_geometry *geometry, int tensor,
+                      uint64_t *bits, int64_t count)
+{
+    /* An op's rule needs valid shapes. Without them, 0 is the index that is likeliest to be valid.
+     */
+    if (it->breach.kind == KERF_BAD_PARAM || it->breach.kind == KERF_BAD_SHAPE) {
+        if (it->op->tensors[tensor].dtype)
+            memset(bits, 0, (size_t)count * sizeof *bits);
+        return;
+    }
+    kerf_tensor views[KERF_MAX_TENSORS];
+    kerf_args args = kerf_case_args(it);
+    args.tensors = memcpy(views, geometry->tensors, sizeof views);
+    for (int axis = 0; geometry->tiled >> tensor & 1 && axis < views[tensor].rank; axis++)
+        views[tensor].shape[axis] = axis == views[tensor].rank - 1 ? KERF_TILE : 1;
+    it->op->constrain(&args, tensor, bits);
+}
+
 int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor, uint64_t *bits)
 {
     const kerf_format *format = kerf_format_of(geometry->tensors[tensor].dtype);
-    const int64_t count = geometry->elements[tensor] * format->parts;
+    const bool tiled = geometry->tiled >> tensor & 1;
+    const int64_t count = (tiled ? KERF_TILE : geometry->elements[tensor]) * format->parts;
     fill_by_rule(it->op, &it->tensors[tensor], format->scalar, bits, count);
     for (int i = 0; i < it->patch_count; i++)
         if (it->patches[i].tensor == (uint32_t)tensor && it->patches[i].position < count)
             bits[it->patches[i].position] = it->patches[i].bits;
-    if (it->op->constrain && count > 0) {
-        kerf_args args = kerf_case_args(it);
-        args.tensors = geometry->tensors;
-        it->op->constrain(&args, tensor, bits);
-    }
-    if (it->tensors[tensor].layout.broadcast && count > 0)
+    if (it->op->constrain && count > 0)
+        constrain(it, geometry, tensor, bits, count);
+    if (it->tensors[tensor].layout.broadcast && count > 0 && !tiled)
         repeat_broadcast(&geometry->tensors[tensor], format->parts, bits);
     return count;
 }

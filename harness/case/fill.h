@@ -5,7 +5,8 @@
 #include "harness/base/random.h"
 #include "harness/case/case.h"
 
-/* Writes the tensor's scalars in row-major order, explicit ones included, and returns how many. */
+/* Writes the tensor's scalars in row-major order, explicit ones included, and returns how many. Of
+ * a tiled tensor it writes one tile. */
 int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor, uint64_t *bits);
 
 /* One of: +-0, +-1, the smallest and largest subnormal and normal values, +-infinity, NaN. */

@@ -26,9 +26,9 @@ static void draw_params(const kerf_domain *domain, kerf_case *it, kerf_scale sca
     }
 }
 
-static bool try_generate(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *random,
+                      kerf_case *it)
 {
-    const kerf_scale scale = kerf_draw_scale(random);
     kerf_domain_start(domain, it);
     draw_params(domain, it, scale, random);
 
@@ -51,7 +51,7 @@ static bool try_generate(const kerf_domain *domain, kerf_random *random, kerf_ca
         kerf_draw_placement(&it->tensors[tensor], random);
     }
     kerf_draw_values(it, random);
-    it->heap = kerf_one_in(random, 4) ? KERF_AT_START : KERF_AT_END;
+    kerf_draw_heap(it, random);
     it->canary = kerf_one_in(random, 4) ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
     kerf_draw_in_place(domain, it, random);
     if (!kerf_fit(domain, it, scale, stretched, stretched_count, random))
@@ -68,7 +68,7 @@ static bool try_generate(const kerf_domain *domain, kerf_random *random, kerf_ca
 bool kerf_generate(const kerf_domain *domain, kerf_random *random, kerf_case *it)
 {
     for (int tries = 0; tries < 200; tries++)
-        if (try_generate(domain, random, it))
+        if (kerf_generate_at(domain, kerf_draw_scale(random), random, it))
             return true;
     return false;
 }

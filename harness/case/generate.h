@@ -2,8 +2,7 @@
 #ifndef KERF_CASE_GENERATE_H
 #define KERF_CASE_GENERATE_H
 
-#include "harness/base/random.h"
-#include "harness/case/domain.h"
+#include "harness/case/draw.h"
 
 enum { KERF_HINTS = 512 };
 
@@ -14,6 +13,10 @@ typedef struct {
 
 /* False only if the domain has no small case. */
 bool kerf_generate(const kerf_domain *domain, kerf_random *random, kerf_case *it);
+
+/* One try, which may fail. */
+bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *random,
+                      kerf_case *it);
 
 /* `it` must be a valid case of the domain. If this fails, it is left invalid. */
 bool kerf_mutate(const kerf_domain *domain, const kerf_hints *hints, kerf_random *random,

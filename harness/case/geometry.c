@@ -12,10 +12,38 @@ static void set_order(const kerf_layout *layout, const kerf_shape *shape, uint8_
     }
 }
 
-static bool lay_out(const kerf_layout *layout, int index, kerf_geometry *geometry)
+static bool is_row_major(const kerf_tensor *tensor)
 {
+    int64_t dense = 1;
+    for (int axis = tensor->rank - 1; axis >= 0; dense *= tensor->shape[axis--])
+        if (tensor->shape[axis] > 1 && tensor->strides[axis] != dense)
+            return false;
+    return true;
+}
+
+/* A tiled output keeps only samples of its elements, so none may be computed from another. Integers
+ * that an op constrains may have to suit their position. */
+static bool can_be_tiled(const kerf_op *op, int index, const kerf_tensor *tensor)
+{
+    const bool constrained = op->constrain && !kerf_format_of(tensor->dtype)->floating;
+    return is_row_major(tensor) && !op->accepts &&
+           (op->elementwise || !(kerf_is_output(op, index) || constrained));
+}
+
+static bool admit_vast(const kerf_case *it, int index, kerf_geometry *geometry)
+{
+    geometry->vast |= 1U << index;
+    if (geometry->elements[index] <= KERF_MAX_FAR_ELEMENTS)
+        return geometry->elements[index] > 0;
+    geometry->tiled |= 1U << index;
+    return geometry->elements[index] > KERF_MAX_ELEMENTS &&
+           can_be_tiled(it->op, index, &geometry->tensors[index]);
+}
+
+static bool lay_out(const kerf_case *it, int index, kerf_geometry *geometry)
+{
+    const kerf_layout *layout = &it->tensors[index].layout;
     kerf_tensor *tensor = &geometry->tensors[index];
-    const int64_t most = KERF_MAX_SPAN / (int64_t)kerf_format_of(tensor->dtype)->size;
     int64_t dense = 1;
     int64_t positions = 1; /* as if no axis were empty, so that no loop over the others is long */
     int64_t last = 0;
@@ -23,34 +51,35 @@ static bool lay_out(const kerf_layout *layout, int index, kerf_geometry *geometr
     bool empty = false;
     for (int depth = 0; depth < tensor->rank; depth++) {
         const int axis = geometry->order[index][tensor->rank - 1 - depth];
-        if (tensor->shape[axis] < 0 || tensor->shape[axis] > KERF_MAX_ELEMENTS)
-            return false;
         const int64_t size = kerf_max(tensor->shape[axis], 1);
         const int64_t stride = layout->broadcast >> depth & 1 ? 0 : dense + layout->gap[depth];
         const bool reversed = layout->reversed >> depth & 1;
+        if (tensor->shape[axis] < 0 ||
+            (double)size * (double)kerf_max(stride, positions) > 4 * (double)KERF_MAX_HUGE)
+            return false;
         tensor->strides[axis] = reversed ? -stride : stride;
         origin += reversed ? stride * (size - 1) : 0;
         last += stride * (size - 1);
         dense = stride == 0 ? dense : stride * size;
         positions *= size;
         empty |= tensor->shape[axis] == 0;
-        if (positions > KERF_MAX_ELEMENTS || last >= most)
-            return false;
     }
     geometry->elements[index] = empty ? 0 : positions;
     geometry->span[index] = empty ? 0 : last + 1;
     geometry->origin[index] = empty ? 0 : origin;
-    return true;
+    if (positions <= KERF_MAX_ELEMENTS &&
+        (last + 1) * (int64_t)kerf_format_of(tensor->dtype)->size <= KERF_MAX_SPAN)
+        return true;
+    return it->huge && last < KERF_MAX_HUGE && admit_vast(it, index, geometry);
 }
 
-bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry)
+bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t terms,
+                          kerf_geometry *geometry)
 {
-    const kerf_args args = kerf_case_args(it);
-    kerf_shape shapes[KERF_MAX_TENSORS];
-    const int64_t terms = kerf_clamp(it->op->shape(&args, shapes), 1, KERF_MAX_WORK + 1);
     geometry->count = kerf_tensor_count(it->op);
-    geometry->total_elements = 0;
-    geometry->work = 0;
+    geometry->terms = kerf_clamp(terms, 1, KERF_MAX_WORK + 1);
+    geometry->total_elements = geometry->work = 0;
+    geometry->vast = geometry->tiled = 0;
     for (int index = 0; index < geometry->count; index++) {
         const kerf_operand *operand = &it->op->tensors[index];
         kerf_tensor *tensor = &geometry->tensors[index];
@@ -61,15 +90,40 @@ bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry)
             tensor->shape[axis] = shapes[index].size[axis];
         set_order(&it->tensors[index].layout, &shapes[index], geometry->order[index]);
         geometry->ordered_by_op[index] = shapes[index].column_major;
-        if (!lay_out(&it->tensors[index].layout, index, geometry))
+        if (!lay_out(it, index, geometry) || (geometry->tiled && terms > KERF_MAX_HUGE_TERMS))
             return false;
         const int64_t elements = geometry->elements[index];
         geometry->total_elements += elements;
-        geometry->work += 2 * elements + geometry->span[index] / 8;
+        geometry->work +=
+            2 * elements + (geometry->vast >> index & 1 ? 0 : geometry->span[index] / 8);
         if (operand->role != KERF_INPUT)
-            geometry->work += elements * (terms + 24);
+            geometry->work += elements * (geometry->terms + (geometry->tiled ? 0 : 24));
     }
+    if (geometry->tiled)
+        return geometry->vast == geometry->tiled && geometry->work <= KERF_MAX_HUGE_WORK &&
+               geometry->total_elements <= KERF_MAX_HUGE;
     return geometry->work <= KERF_MAX_WORK;
+}
+
+/* Shape rules multiply sizes without a check. */
+static bool sizes_are_safe(const kerf_case *it)
+{
+    double product = 1;
+    for (int param = 0; it->op->params[param].name; param++)
+        for (int axis = 0;
+             it->op->params[param].kind == KERF_SIZE && axis < kerf_param_axes(it, param); axis++)
+            product *= (double)kerf_max(it->params[param].at[axis], 1);
+    return product < 0x1p44;
+}
+
+bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry)
+{
+    const kerf_args args = kerf_case_args(it);
+    kerf_shape shapes[KERF_MAX_TENSORS];
+    if (it->huge && !sizes_are_safe(it))
+        return false;
+    const int64_t terms = it->op->shape(&args, shapes);
+    return kerf_shapes_geometry(it, shapes, terms, geometry);
 }
 
 int64_t kerf_row_stride(const kerf_geometry *geometry, int tensor)

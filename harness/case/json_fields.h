@@ -19,6 +19,13 @@ bool kerf_json_int(const cJSON *json, int64_t *value, kerf_error *error);
 bool kerf_json_ints(const cJSON *json, int count, int64_t *values, kerf_error *error);
 bool kerf_json_choice(const cJSON *json, const char *const *names, int *index, kerf_error *error);
 
+/* Reads a parameter, whose range depends on those before it. */
+bool kerf_json_param(const cJSON *json, kerf_case *it, int param, kerf_error *error);
+
+/* The members "invalid" and "schedule", for a case of which the rest has been read. */
+bool kerf_json_read_breach(const cJSON *json, kerf_case *it, kerf_error *error);
+bool kerf_json_read_schedule(const cJSON *json, kerf_case *it, kerf_error *error);
+
 /* Reads one member of "tensors". `dense` is the case's geometry before any layout is read. */
 bool kerf_json_tensor(const cJSON *json, const kerf_geometry *dense, int tensor, kerf_case *it,
                       kerf_error *error);

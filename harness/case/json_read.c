@@ -69,7 +69,7 @@ static bool read_integer(const cJSON *json, kerf_case *it, int param, int axis, 
     return true;
 }
 
-static bool read_param(const cJSON *json, kerf_case *it, int param, kerf_error *error)
+bool kerf_json_param(const cJSON *json, kerf_case *it, int param, kerf_error *error)
 {
     const kerf_param *about = &it->op->params[param];
     const int axes = kerf_param_axes(it, param);
@@ -107,7 +107,7 @@ static bool read_params(const cJSON *params, kerf_case *it, kerf_error *error)
             it->params[param].value = kerf_min(cJSON_GetArraySize(next), KERF_MAX_RANK);
         else if (!json && !about->optional)
             return kerf_fail(error, "params.%s: missing; %s needs it", about->name, it->op->name);
-        else if (json && !read_param(json, it, param, error))
+        else if (json && !kerf_json_param(json, it, param, error))
             return kerf_fail_in(error, "params.%s", about->name);
     }
     return true;
@@ -145,12 +145,37 @@ static bool read_in_place(const cJSON *root, kerf_case *it, kerf_error *error)
             kerf_fail_in(error, "in_place"));
 }
 
+static bool read_memory(const cJSON *root, kerf_case *it, kerf_error *error)
+{
+    static const char *const heaps[] = {"end", "start", NULL};
+    const cJSON *heap = kerf_json_field(root, "heap");
+    const cJSON *offset = kerf_json_field(root, "heap_offset");
+    const cJSON *canary = kerf_json_field(root, "canary");
+    const cJSON *huge = kerf_json_field(root, "huge");
+    int heap_index = KERF_AT_END;
+    int canary_index = KERF_CANARY_NAN;
+    int is_huge = false;
+    int64_t bytes = 0;
+    if (heap && !kerf_json_choice(heap, heaps, &heap_index, error))
+        return kerf_fail_in(error, "heap");
+    if (offset && (!kerf_json_int(offset, &bytes, error) || bytes < 0 || bytes > KERF_MAX_OFFSET))
+        return kerf_fail(error, "heap_offset: must be in 0..%d", KERF_MAX_OFFSET);
+    if (canary && !kerf_json_choice(canary, kerf_canary_names, &canary_index, error))
+        return kerf_fail_in(error, "canary");
+    if (huge && !kerf_json_choice(huge, kerf_flag, &is_huge, error))
+        return kerf_fail_in(error, "huge");
+    it->heap = (kerf_anchor)heap_index;
+    it->heap_offset = (int32_t)bytes;
+    it->canary = (kerf_canary)canary_index;
+    it->huge = is_huge;
+    return true;
+}
+
 static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
 {
-    static const char *const keys[] = {"version", "target",    "kernel",   "op",
-                                       "dtype",   "out_dtype", "params",   "tensors",
-                                       "heap",    "canary",    "in_place", NULL};
-    static const char *const heaps[] = {"end", "start", NULL};
+    static const char *const keys[] = {
+        "version", "target",      "kernel", "op",       "dtype", "out_dtype", "params",   "tensors",
+        "heap",    "heap_offset", "canary", "in_place", "huge",  "invalid",   "schedule", NULL};
     const cJSON *version = kerf_json_field(root, "version");
     if (cJSON_IsNumber(version) && version->valuedouble != KERF_CASE_VERSION)
         return kerf_fail(error, "version: %g, but this kerf reads version %d; upgrade kerf",
@@ -159,22 +184,18 @@ static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
         return false;
     if (!cJSON_IsNumber(version))
         return kerf_fail(error, "version: add \"version\": %d", KERF_CASE_VERSION);
-    if (!read_header(root, it, error) || !read_params(kerf_json_field(root, "params"), it, error) ||
-        !check_valid(it, error))
+    if (!read_header(root, it, error) || !read_memory(root, it, error) ||
+        !read_params(kerf_json_field(root, "params"), it, error) || !check_valid(it, error))
         return false;
     const cJSON *tensors = kerf_json_field(root, "tensors");
-    const cJSON *heap = kerf_json_field(root, "heap");
-    const cJSON *canary = kerf_json_field(root, "canary");
-    int heap_index = KERF_AT_END;
-    int canary_index = KERF_CANARY_NAN;
-    if (heap && !kerf_json_choice(heap, heaps, &heap_index, error))
-        return kerf_fail_in(error, "heap");
-    if (canary && !kerf_json_choice(canary, kerf_canary_names, &canary_index, error))
-        return kerf_fail_in(error, "canary");
-    it->heap = (kerf_anchor)heap_index;
-    it->canary = (kerf_canary)canary_index;
+    const cJSON *invalid = kerf_json_field(root, "invalid");
+    const cJSON *schedule = kerf_json_field(root, "schedule");
     if (tensors && !read_tensors(tensors, it, error))
         return false;
+    if (invalid && !kerf_json_read_breach(invalid, it, error))
+        return kerf_fail_in(error, "invalid");
+    if (schedule && !kerf_json_read_schedule(schedule, it, error))
+        return kerf_fail_in(error, "schedule");
     return read_in_place(root, it, error) && check_valid(it, error);
 }
 

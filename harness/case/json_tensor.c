@@ -54,7 +54,7 @@ static void infer_order(const int64_t *strides, int rank, uint8_t *order)
 }
 
 static bool strides_to_layout(const int64_t *strides, const kerf_tensor *view, const uint8_t *order,
-                              kerf_layout *layout, kerf_error *error)
+                              int64_t widest, kerf_layout *layout, kerf_error *error)
 {
     int64_t dense = 1;
     for (int depth = 0; depth < view->rank; depth++) {
@@ -64,19 +64,21 @@ static bool strides_to_layout(const int64_t *strides, const kerf_tensor *view, c
             layout->broadcast |= (uint8_t)(1 << depth);
             continue;
         }
-        if (stride < dense || stride - dense > KERF_MAX_SIZE)
+        if (stride < dense || stride - dense > widest)
             return kerf_fail(error,
                              "the stride of axis %d must be 0, or in %" PRId64 "..%" PRId64
                              " with either sign",
-                             axis, dense, dense + KERF_MAX_SIZE);
-        layout->gap[depth] = (int32_t)(stride - dense);
+                             axis, dense, dense + widest);
+        if ((double)stride * (double)view->shape[axis] > 4 * (double)KERF_MAX_HUGE)
+            return kerf_fail(error, "axis %d spans too many elements", axis);
+        layout->gap[depth] = stride - dense;
         layout->reversed |= (uint8_t)((strides[axis] < 0) << depth);
         dense = stride * kerf_max(view->shape[axis], 1);
     }
     return true;
 }
 
-static bool read_layout(const cJSON *json, const kerf_geometry *dense, int tensor,
+static bool read_layout(const cJSON *json, const kerf_geometry *dense, int tensor, bool huge,
                         kerf_layout *layout, kerf_error *error)
 {
     const kerf_tensor *view = &dense->tensors[tensor];
@@ -96,8 +98,8 @@ static bool read_layout(const cJSON *json, const kerf_geometry *dense, int tenso
         strides[axis] = kerf_max(strides[axis], -INT64_MAX);
     if (!order && !by_op)
         infer_order(strides, view->rank, layout->order);
-    return strides_to_layout(strides, view, by_op ? dense->order[tensor] : layout->order, layout,
-                             error) ||
+    return strides_to_layout(strides, view, by_op ? dense->order[tensor] : layout->order,
+                             huge ? KERF_MAX_HUGE : KERF_MAX_SIZE, layout, error) ||
            kerf_fail_in(error, "strides");
 }
 
@@ -184,11 +186,13 @@ bool kerf_json_tensor(const cJSON *json, const kerf_geometry *dense, int tensor,
     const cJSON *except = kerf_json_field(json, "except");
     if (shape && !check_shape(shape, view, error))
         return kerf_fail_in(error, "shape");
+    if ((values || except) && dense->tiled >> tensor & 1)
+        return kerf_fail(error, "a tensor this large takes no explicit values; use a fill rule");
     if (values && !read_scalars(values, dense, tensor, it, error))
         return kerf_fail_in(error, "values");
     if (except && !read_scalars(except, dense, tensor, it, error))
         return kerf_fail_in(error, "except");
-    return read_layout(json, dense, tensor, &spec->layout, error) &&
+    return read_layout(json, dense, tensor, it->huge, &spec->layout, error) &&
            read_placement(json, view->dtype, spec, error) &&
            read_fill(json, view->dtype, spec, error);
 }

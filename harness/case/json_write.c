@@ -1,5 +1,6 @@
 #include "harness/case/json.h"
 
+#include "harness/case/breach.h"
 #include "harness/case/describe.h"
 #include "harness/case/fill.h"
 
@@ -108,6 +109,49 @@ static cJSON *tensor_json(const kerf_case *it, const kerf_geometry *geometry, in
     return json;
 }
 
+static cJSON *breach_json(const kerf_case *it, const kerf_broken_call *broken)
+{
+    const kerf_breach *breach = &it->breach;
+    const kerf_param *about =
+        breach->kind == KERF_BAD_PARAM ? &it->op->params[breach->which] : NULL;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, kerf_breach_names[breach->kind], kerf_breach_subject(it));
+    if (breach->kind == KERF_BAD_INDEX)
+        cJSON_AddBoolToObject(json, "last", breach->axis);
+    else if (!about || about->axes != 0)
+        cJSON_AddNumberToObject(json, "axis", breach->axis);
+    cJSON_AddItemToObject(json, "value",
+                          scalar_json(about && about->kind == KERF_SCALAR ? KERF_F64 : KERF_I64,
+                                      (uint64_t)broken->value.value));
+    return json;
+}
+
+static cJSON *schedule_json(const kerf_case *it)
+{
+    static kerf_case call;
+    const kerf_schedule *schedule = &it->schedule;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "mode", kerf_schedule_names[schedule->mode]);
+    cJSON *others = schedule->others > 0 ? cJSON_AddArrayToObject(json, "others") : NULL;
+    for (int index = 0; index < schedule->others; index++) {
+        cJSON *params = cJSON_CreateObject();
+        cJSON_AddItemToArray(others, params);
+        kerf_case_with_other_params(it, index, &call);
+        for (int param = 0; it->op->params[param].name; param++)
+            if (schedule->differs[index] >> param & 1)
+                cJSON_AddItemToObject(params, it->op->params[param].name, param_json(&call, param));
+    }
+    if (others)
+        cJSON_AddStringToObject(json, "fill", kerf_fill_names[schedule->fill]);
+    if (schedule->same_buffers)
+        cJSON_AddTrueToObject(json, "same_buffers");
+    if (schedule->pause_at >= 0)
+        cJSON_AddStringToObject(json, "pause_at", it->op->tensors[schedule->pause_at].name);
+    if (schedule->pool > 1)
+        cJSON_AddNumberToObject(json, "pool", schedule->pool);
+    return json;
+}
+
 static void add_line(kerf_text *text, const cJSON *member, int indent)
 {
     char *value = cJSON_PrintUnformatted(member);
@@ -158,6 +202,15 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
         cJSON_AddStringToObject(root, "in_place", it->op->tensors[it->in_place].name);
     if (it->heap != KERF_AT_END)
         cJSON_AddStringToObject(root, "heap", kerf_anchor_names[it->heap]);
+    if (it->heap_offset != 0)
+        cJSON_AddNumberToObject(root, "heap_offset", it->heap_offset);
+    if (it->huge)
+        cJSON_AddTrueToObject(root, "huge");
+    kerf_broken_call broken;
+    if (it->breach.kind && kerf_breach_apply(it, &broken))
+        cJSON_AddItemToObject(root, "invalid", breach_json(it, &broken));
+    if (it->schedule.mode != KERF_ONCE || it->schedule.pool > 1)
+        cJSON_AddItemToObject(root, "schedule", schedule_json(it));
     if (it->canary != KERF_CANARY_NAN)
         cJSON_AddStringToObject(root, "canary", kerf_canary_names[it->canary]);
     add_lines(json, root, tensors);

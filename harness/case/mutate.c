@@ -90,8 +90,8 @@ static void change_layout(mutation *m)
         kerf_draw_layout(layout, m->random);
         return;
     }
-    int32_t *gap = &layout->gap[kerf_below(m->random, 2)];
-    *gap += (int32_t)kerf_between(m->random, -4, 4);
+    int64_t *gap = &layout->gap[kerf_below(m->random, 2)];
+    *gap += kerf_between(m->random, -4, 4);
 }
 
 static void change_placement(mutation *m)
@@ -99,7 +99,7 @@ static void change_placement(mutation *m)
     kerf_draw_placement(&m->it->tensors[pick_tensor(m)], m->random);
     kerf_draw_in_place(m->domain, m->it, m->random);
     if (kerf_one_in(m->random, 4))
-        m->it->heap = kerf_one_in(m->random, 2) ? KERF_AT_START : KERF_AT_END;
+        kerf_draw_heap(m->it, m->random);
     if (kerf_one_in(m->random, 4))
         m->it->canary = kerf_one_in(m->random, 2) ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
 }

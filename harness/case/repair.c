@@ -2,7 +2,9 @@
 #include "harness/case/domain.h"
 
 #include "harness/base/text.h"
+#include "harness/case/breach.h"
 #include "harness/case/describe.h"
+#include "harness/case/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +14,9 @@ kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, i
     const kerf_range range = kerf_param_range(it, param, axis);
     const kerf_param_domain *limits = &domain->params[param];
     const int64_t plain = (int64_t)it->op->params[param].plain;
-    return (kerf_bounds){
-        kerf_max((int64_t)(double)range.min, limits->varies ? limits->min : plain),
-        kerf_min((int64_t)(double)range.max, limits->varies ? limits->max : plain)};
+    const int64_t widest = domain->wide_arguments ? limits->max : kerf_min(limits->max, INT32_MAX);
+    return (kerf_bounds){kerf_max((int64_t)(double)range.min, limits->varies ? limits->min : plain),
+                         kerf_min((int64_t)(double)range.max, limits->varies ? widest : plain)};
 }
 
 static void repair_scalar(const kerf_domain *domain, kerf_case *it, int param)
@@ -63,15 +65,16 @@ static bool is_permutation(const uint8_t *order)
     return seen == (1U << KERF_MAX_RANK) - 1;
 }
 
-static void repair_layout(const kerf_layout_domain *allowed, kerf_layout *layout)
+static void repair_layout(const kerf_layout_domain *allowed, bool huge, kerf_layout *layout)
 {
+    const int64_t widest = huge && !allowed->narrow ? KERF_MAX_HUGE : KERF_MAX_SIZE;
     if (!allowed->permuted || !is_permutation(layout->order))
         memcpy(layout->order, allowed->order, KERF_MAX_RANK);
     layout->broadcast = allowed->broadcast ? layout->broadcast : 0;
     layout->reversed = (uint8_t)(allowed->reversed ? layout->reversed & ~layout->broadcast : 0);
     for (int depth = 0; depth < KERF_MAX_RANK; depth++) {
         const bool may = (allowed->gaps & ~layout->broadcast) >> depth & 1;
-        layout->gap[depth] = may ? (int32_t)kerf_clamp(layout->gap[depth], 0, KERF_MAX_SIZE) : 0;
+        layout->gap[depth] = may ? kerf_clamp(layout->gap[depth], 0, widest) : 0;
     }
 }
 
@@ -111,7 +114,8 @@ static void repair_patches(kerf_case *it, const kerf_geometry *geometry)
             continue;
         const kerf_dtype dtype = geometry->tensors[patch.tensor].dtype;
         patch.bits = dtype == KERF_BOOL ? patch.bits & 1 : kerf_wrap(dtype, patch.bits);
-        if (patch.position < geometry->elements[patch.tensor] * kerf_format_of(dtype)->parts)
+        if (patch.position < geometry->elements[patch.tensor] * kerf_format_of(dtype)->parts &&
+            !(geometry->tiled >> patch.tensor & 1))
             it->patches[kept++] = patch;
     }
     it->patch_count = kept;
@@ -124,8 +128,9 @@ static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_ge
     const kerf_tensor *in = &geometry->tensors[it->in_place];
     const kerf_tensor *out = &geometry->tensors[output];
     kerf_tensor_spec shared = it->tensors[it->in_place];
-    repair_layout(&domain->layouts[output], &shared.layout);
-    if (!domain->layouts[it->in_place].in_place || kerf_is_input(it->op, output) ||
+    repair_layout(&domain->layouts[output], false, &shared.layout);
+    if (!domain->layouts[it->in_place].in_place || geometry->vast || it->breach.kind ||
+        kerf_schedule_shared(domain, it) >> it->in_place & 1 || kerf_is_input(it->op, output) ||
         in->dtype != out->dtype || in->rank != out->rank ||
         memcmp(in->shape, out->shape, sizeof in->shape) != 0 ||
         memcmp(&shared.layout, &it->tensors[it->in_place].layout, sizeof shared.layout) != 0)
@@ -134,7 +139,38 @@ static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_ge
     return true;
 }
 
-bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+/* A stride is an argument of the kernel where the kernel takes a gap. */
+static bool takes_vast(const kerf_domain *domain, const kerf_geometry *geometry, int tensor)
+{
+    const kerf_tensor *view = &geometry->tensors[tensor];
+    for (int depth = 0; depth < view->rank && !domain->wide_arguments; depth++) {
+        const int axis = geometry->order[tensor][view->rank - 1 - depth];
+        if (view->shape[axis] > INT32_MAX ||
+            (domain->layouts[tensor].gaps >> depth & 1 && llabs(view->strides[axis]) > INT32_MAX))
+            return false;
+    }
+    return !domain->layouts[tensor].narrow;
+}
+
+/* A case that has shrunk to within the usual limits is huge no longer. */
+static bool repair_huge(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+{
+    if (!geometry->vast) {
+        it->huge = false;
+        return kerf_repair_call(domain, it, geometry);
+    }
+    for (int tensor = 0; tensor < geometry->count; tensor++) {
+        if (!(geometry->vast >> tensor & 1))
+            continue;
+        if (!takes_vast(domain, geometry, tensor))
+            return false;
+        it->tensors[tensor].anchor = KERF_AT_END;
+        it->tensors[tensor].offset = 0;
+    }
+    return true;
+}
+
+bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
 {
     for (int param = 0; it->op->params[param].name; param++) {
         if (it->op->params[param].kind == KERF_SCALAR)
@@ -143,7 +179,7 @@ bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geomet
             return false;
     }
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
-        repair_layout(&domain->layouts[tensor], &it->tensors[tensor].layout);
+        repair_layout(&domain->layouts[tensor], it->huge, &it->tensors[tensor].layout);
     if (!kerf_case_geometry(it, geometry))
         return false;
     if (it->in_place >= 0 && !share_memory(domain, it, geometry))
@@ -154,7 +190,15 @@ bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geomet
         clear_idle(domain, it, geometry, tensor);
     repair_patches(it, geometry);
     it->heap = it->heap == KERF_AT_START ? KERF_AT_START : KERF_AT_END;
-    return true;
+    it->heap_offset = (int32_t)kerf_clamp(it->heap_offset, 0, KERF_MAX_OFFSET);
+    return !it->huge || repair_huge(domain, it, geometry);
+}
+
+bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+{
+    return kerf_repair_call(domain, it, geometry) &&
+           it->huge + (it->breach.kind != KERF_NO_BREACH) + (it->schedule.mode != KERF_ONCE) <= 1 &&
+           kerf_breach_repair(domain, it, geometry) && kerf_schedule_repair(domain, it, geometry);
 }
 
 static bool same_params(const kerf_case *given, const kerf_case *repaired, kerf_error *error)
@@ -189,22 +233,51 @@ static bool same_strides(const kerf_case *given, const kerf_geometry *repaired, 
     return true;
 }
 
+static bool same_schedule(const kerf_domain *domain, const kerf_case *given, kerf_case *repaired,
+                          const kerf_geometry *geometry, kerf_error *error)
+{
+    if (given->huge + (given->breach.kind != KERF_NO_BREACH) + (given->schedule.mode != KERF_ONCE) >
+        1)
+        return kerf_fail(error,
+                         "a case may be huge, or invalid, or have a schedule's mode; keep one");
+    if (!kerf_breach_repair(domain, repaired, geometry))
+        return kerf_fail(error, "invalid: that is valid here, or not promised to be checked");
+    if (!kerf_schedule_repair(domain, repaired, geometry) ||
+        given->schedule.pool != repaired->schedule.pool)
+        return kerf_fail(error, "schedule: not allowed by the contract, or the case is too large");
+    for (int other = 0; other < repaired->schedule.others; other++)
+        for (int param = 0; given->op->params[param].name; param++)
+            if (given->schedule.differs[other] >> param & 1 &&
+                memcmp(&given->other_params[other][param], &repaired->other_params[other][param],
+                       sizeof(kerf_value)) != 0)
+                return kerf_fail(error,
+                                 "schedule.others: item %d: %s is out of range, or may not vary",
+                                 other, given->op->params[param].name);
+    return true;
+}
+
 bool kerf_domain_admits(const kerf_domain *domain, const kerf_case *it, kerf_error *error)
 {
     kerf_case *repaired = kerf_new(1, sizeof *repaired);
     kerf_geometry geometry;
     kerf_case_copy(repaired, it);
-    const bool repairable = kerf_repair(domain, repaired, &geometry);
+    const bool repairable = kerf_repair_call(domain, repaired, &geometry);
     bool admitted = same_params(it, repaired, error);
     if (admitted && repairable && it->in_place != repaired->in_place)
         admitted = kerf_fail(
             error,
             "in_place: not allowed; the input must have the output's shape, dtype and strides");
-    free(repaired);
+    if (admitted && !repairable && it->huge)
+        admitted =
+            kerf_fail(error, "huge: not allowed by the contract or in this lane, or past the "
+                             "limits of a huge case");
     if (admitted && !repairable)
         admitted = kerf_fail(error,
                              "params: not allowed together, or past the limits of %d elements and "
                              "%d bytes in a tensor and %d terms in all",
                              KERF_MAX_ELEMENTS, KERF_MAX_SPAN, KERF_MAX_WORK);
-    return admitted && same_strides(it, &geometry, error);
+    admitted = admitted && same_strides(it, &geometry, error) &&
+               same_schedule(domain, it, repaired, &geometry, error);
+    free(repaired);
+    return admitted;
 }

@@ -3,7 +3,9 @@
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"
+#include "harness/supervisor/process.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 static bool is_same_file(const char *a, const char *b)
@@ -29,7 +31,9 @@ static kerf_exit write_case(const kerf_arguments *arguments, const kerf_rerun_jo
     if (result->ignores.size > 0)
         fprintf(job->log, "  does not need   %s\n", result->ignores.data);
     if (result->state == KERF_RESULT_FLAKY)
-        fprintf(job->log, "  It fails only sometimes.\n");
+        fprintf(job->log,
+                "  flaky           it failed in %" PRId64 " of %" PRId64 " fresh processes\n",
+                result->failures, result->tries);
     KERF_SET_STRING(it.target, job->target);
     kerf_text_clear(&text);
     kerf_case_to_json(&it, &text);
@@ -44,7 +48,10 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
         return KERF_EXIT_BAD_INPUT;
     }
     kerf_rerun_job job = {KERF_MINIMIZE, output ? stdout : stderr};
+    kerf_workers_end_on_interrupt();
     kerf_exit status = kerf_rerun(arguments, &job, error);
+    if (kerf_workers_interrupted() && status == KERF_EXIT_FINDINGS)
+        fprintf(job.log, "Interrupted. This is the smallest case so far.\n");
     if (status == KERF_EXIT_CLEAN)
         fprintf(job.log, "The case does not fail, so there is nothing to minimize.\n");
     else if (status == KERF_EXIT_FINDINGS)
@@ -61,7 +68,8 @@ const kerf_command kerf_minimize_command = {
         "Shrinks a case while it fails in the same way, and writes it as JSON to -o or to "
         "standard\n"
         "output. It runs where 'kerf replay' would, and stores nothing. A run minimizes its own\n"
-        "findings, so this is for a case of yours, or for another build.\n\n"
+        "findings, so this is for a case of yours, or for another build. Ctrl-C keeps the\n"
+        "smallest case so far.\n\n"
         "  kerf minimize big.json --target cblas:./libmyblas.so -o small.json\n",
     .flags = KERF_RERUN_FLAGS | KERF_TAKES(OUTPUT),
     .run = run,

@@ -42,8 +42,8 @@ void kerf_guide_add_leads(kerf_guide *guide, const kerf_domain *domain, const ke
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         for (int depth = 0; depth < 2; depth++) {
             kerf_case_copy(&changed, it);
-            int32_t *gap = &changed.tensors[tensor].layout.gap[depth];
-            *gap += (int32_t)difference;
+            int64_t *gap = &changed.tensors[tensor].layout.gap[depth];
+            *gap += difference;
             if (domain->layouts[tensor].gaps >> depth & 1 && *gap >= 0)
                 add_lead(guide, domain);
         }

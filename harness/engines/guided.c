@@ -4,6 +4,7 @@
 #include "harness/base/files.h"
 #include "harness/case/bytes.h"
 #include "harness/case/corpus.h"
+#include "harness/engines/sweep.h"
 
 #include <stdlib.h>
 
@@ -62,10 +63,30 @@ static void teach_guide(kerf_guide *guide, const kerf_domain *domain, kerf_novel
             kerf_guide_add_leads(guide, domain, &it, differences[i]);
 }
 
+/* The mutator makes ordinary cases only, so the sweep gets a share of the time for the others. */
+static bool sweep_aside(kerf_session *session, kerf_error *error)
+{
+    static const double rest_per_second = 4;
+    static kerf_sweeper *sweeper;
+    static double due;
+    const double start = kerf_now();
+    if (session->request->cases > 0 || start < due)
+        return true;
+    if (!sweeper)
+        sweeper = kerf_sweeper_create(session, false);
+    const bool stepped = kerf_sweeper_step(sweeper, error);
+    const double end = kerf_now();
+    /* Tiled cases and triage keep accounts of their own. */
+    due = stepped ? end + rest_per_second * fmin(end - start, 0.1) : INFINITY;
+    return !error->text[0];
+}
+
 bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
                       kerf_feedback *feedback, kerf_guide *guide, kerf_error *error)
 {
     feedback->count = 0;
+    if (!sweep_aside(session, error))
+        return false;
     const int kernel =
         kerf_case_from_any_bytes(session->domains, session->target->count, bytes, size, &it);
     if (kernel < 0 || kerf_session_skips(session, kernel, &it))

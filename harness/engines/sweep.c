@@ -1,40 +1,116 @@
-/* The sweep: case i of a kernel follows from the seed, the kernel's name and i, and nothing else.
- */
-#include "harness/engines/engines.h"
+/* The sweep: case i of a kernel and theme follows from the seed, the kernel's name and i, and
+ * nothing else. */
+#include "harness/engines/sweep.h"
 
 #include "harness/base/clock.h"
+#include "harness/case/theme.h"
+#include "harness/engines/engines.h"
 #include "harness/engines/feedback.h"
+
+#include <stdio.h>
+#include <string.h>
 
 static const double batch_seconds = 0.004;
 
 /* Features are only counted here, so a sample of the cases will do. */
-enum { FEATURE_SAMPLING = 4 };
+enum { FEATURE_SAMPLING = 4, FAVOUR = 4, MOST_FAILED_DRAWS = 3 };
+
+/* Each theme's share of a kernel's time, and for a budget in cases the cost that it is taken to
+ * have. */
+static const struct {
+    double share, cost;
+} themes[KERF_TILED] = {
+    [KERF_ORDINARY] = {1, 1},    [KERF_BROKEN] = {0.12, 1}, [KERF_SEQUENCE] = {0.1, 3},
+    [KERF_THREADS] = {0.06, 20}, [KERF_POOL] = {0.1, 20},   [KERF_FAR] = {0.04, 8}};
+
+/* A tiled case takes seconds, so those have a share of the worker's time, whichever the kernel. It
+ * is larger until each kernel has had a few. None starts in the first or the last seconds. */
+static const double first_tiled_share = 0.4;
+static const double later_tiled_share = 0.03;
+static const double before_tiled_seconds = 2;
+static const double after_tiled_seconds = 8;
+enum { FIRST_TILED_CASES = 3 };
 
 /* One kernel's cases. In shared memory: the executor's child generates them. */
 typedef struct {
     const kerf_session *session;
     int kernel;
-    uint64_t seed, next;
+    uint64_t seed;
     int64_t quota; /* or -1 */
-    bool barren;   /* the generator finds no case for it */
-    double spent, batch_end, case_start;
+    struct strand {
+        uint64_t next;
+        double spent;     /* divided by its share */
+        int failed_draws; /* in a row */
+    } strands[KERF_THEME_END];
+    kerf_theme theme; /* of the latest case */
+    bool tiled_is_due;
+    double share, spent, batch_end, case_start;
 } stream;
+
+struct kerf_sweeper {
+    kerf_session *session;
+    stream *streams;
+    int count;
+    bool with_ordinary;
+    double start, tiled_spent; /* the latter divided by its share */
+    uint64_t tiled_turn;
+};
+
+static bool is_barren(const stream *s, kerf_theme theme)
+{
+    return s->strands[theme].failed_draws >= MOST_FAILED_DRAWS;
+}
+
+/* KERF_THEME_END if there is none. */
+static kerf_theme least_served_theme(const stream *s)
+{
+    kerf_theme least = KERF_THEME_END;
+    for (kerf_theme theme = KERF_ORDINARY; theme < KERF_TILED; theme++)
+        if (!is_barren(s, theme) &&
+            (least == KERF_THEME_END || s->strands[theme].spent < s->strands[least].spent))
+            least = theme;
+    return least;
+}
 
 static bool is_finished(const stream *s)
 {
-    return s->barren ||
+    return least_served_theme(s) == KERF_THEME_END ||
            (s->quota >= 0 && kerf_counts_reach(&s->session->counts[s->kernel], s->quota));
+}
+
+/* Puts the time since the latest case began on its theme's account, and returns the time now. */
+static double charge(stream *s)
+{
+    const double now = kerf_now();
+    if (s->quota < 0 && s->theme < KERF_TILED)
+        s->strands[s->theme].spent += (now - s->case_start) / themes[s->theme].share;
+    s->theme = KERF_THEME_END;
+    return s->case_start = now;
+}
+
+static bool draw(stream *s, kerf_theme theme, kerf_case *it)
+{
+    struct strand *strand = &s->strands[theme];
+    kerf_random random = {kerf_hash_number(s->seed + theme, strand->next++)};
+    const bool drawn = kerf_generate_theme(&s->session->domains[s->kernel], theme, &random, it);
+    s->theme = theme;
+    strand->failed_draws = drawn ? 0 : strand->failed_draws + 1;
+    if (s->quota >= 0 && theme < KERF_TILED)
+        strand->spent += themes[theme].cost / themes[theme].share;
+    return drawn && !kerf_session_skips(s->session, s->kernel, it);
 }
 
 static bool next_case(void *context, kerf_case *it)
 {
     stream *s = context;
-    while (!is_finished(s) && (s->case_start = kerf_now()) < s->batch_end) {
-        kerf_random random = {kerf_hash_number(s->seed, s->next++)};
-        s->barren = !kerf_generate(&s->session->domains[s->kernel], &random, it);
-        if (!s->barren && !kerf_session_skips(s->session, s->kernel, it))
-            return true;
+    if (s->tiled_is_due) {
+        s->tiled_is_due = false;
+        s->batch_end = 0;
+        return draw(s, KERF_TILED, it);
     }
+    while (charge(s) < s->batch_end && !is_finished(s))
+        if (draw(s, least_served_theme(s), it))
+            return true;
     return false;
 }
 
@@ -43,7 +119,8 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
     static kerf_feedback features;
     const stream *s = context;
     kerf_session_count(s->session, s->kernel, verdict);
-    if (s->next % FEATURE_SAMPLING == 0 && verdict->outcome == KERF_PASSED) {
+    if (s->theme == KERF_ORDINARY && s->strands[KERF_ORDINARY].next % FEATURE_SAMPLING == 0 &&
+        verdict->outcome == KERF_PASSED) {
         features.count = 0;
         kerf_feedback_add_features(&features, it);
         kerf_feedback_note(&features);
@@ -51,53 +128,108 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
 }
 
 /* The more parameters a kernel has, the more corners. */
-static double time_share(const kerf_domain *domain)
+static double time_share(const kerf_request *request, const kerf_domain *domain)
 {
     double share = 2;
     for (int param = 0; domain->op->params[param].name; param++)
         share += domain->params[param].varies * (domain->op->params[param].axes ? 2 : 1);
-    return share;
+    char word[KERF_NAME_SIZE + 2];
+    snprintf(word, sizeof word, " %s ", domain->kernel);
+    return strstr(kerf_text_string(&request->favoured), word) ? FAVOUR * share : share;
+}
+
+kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
+{
+    const kerf_request *request = session->request;
+    const int count = session->target->count;
+    kerf_sweeper *sweeper = kerf_new(1, sizeof *sweeper);
+    *sweeper = (kerf_sweeper){session, kerf_map_zeros((size_t)count * sizeof(stream), true), count,
+                              with_ordinary, .start = kerf_now() + before_tiled_seconds};
+    for (int i = 0; i < count; i++)
+        sweeper->streams[i] = (stream){
+            .session = session,
+            .kernel = i,
+            .seed = kerf_hash_string((uint64_t)request->seed, session->domains[i].kernel),
+            .quota =
+                request->cases > 0 ? request->cases / count + (i < request->cases % count) : -1,
+            .strands[KERF_ORDINARY].failed_draws = with_ordinary ? 0 : MOST_FAILED_DRAWS,
+            .theme = KERF_THEME_END,
+            .share = time_share(request, &session->domains[i])};
+    kerf_executor_reset(session->executor); /* a child from before would not see the streams */
+    return sweeper;
 }
 
 /* Each kernel has its share of the time, so one that is slow or crashes spends only its own. */
-static stream *least_served(stream *streams, int count)
+static stream *least_served(const kerf_sweeper *sweeper)
 {
     stream *least = NULL;
-    for (int i = 0; i < count; i++)
-        if (!is_finished(&streams[i]) && (!least || streams[i].spent < least->spent))
-            least = &streams[i];
+    for (stream *s = sweeper->streams; s < sweeper->streams + sweeper->count; s++)
+        if ((!least || s->spent < least->spent) && !is_finished(s))
+            least = s;
     return least;
+}
+
+/* A kernel in which no ordinary case has passed is not worth one. */
+static stream *due_for_tiled(kerf_sweeper *sweeper, double now)
+{
+    const kerf_request *request = sweeper->session->request;
+    if (request->cases > 0 || now + after_tiled_seconds > request->deadline ||
+        now < sweeper->start + sweeper->tiled_spent)
+        return NULL;
+    for (int tries = 0; tries < sweeper->count; tries++) {
+        stream *s = &sweeper->streams[((uint64_t)request->seed + sweeper->tiled_turn++) %
+                                      (uint64_t)sweeper->count];
+        if (!is_barren(s, KERF_TILED) && sweeper->session->counts[s->kernel].cases > 0)
+            return s;
+    }
+    return NULL;
+}
+
+bool kerf_sweeper_step(kerf_sweeper *sweeper, kerf_error *error)
+{
+    static kerf_feedback edges;
+    kerf_session *session = sweeper->session;
+    const double start = kerf_now();
+    stream *tiled = due_for_tiled(sweeper, start);
+    stream *s = tiled ? tiled : least_served(sweeper);
+    kerf_verdict verdict;
+    error->text[0] = '\0';
+    if (!s)
+        return false;
+    s->tiled_is_due = tiled != NULL;
+    s->batch_end = start + batch_seconds;
+    s->case_start = start;
+    const bool passed = kerf_executor_batch(session->executor, &session->target->kernels[s->kernel],
+                                            &(kerf_batch){next_case, case_done, s}, &verdict);
+    const double cost = kerf_now() - s->case_start;
+    /* A rare theme pays for the triage of its failures, or one fault in it would take all the time.
+     */
+    if (s->theme == KERF_ORDINARY)
+        charge(s);
+    if (!passed && !kerf_session_fault(session, s->kernel, &verdict, cost, error))
+        return false;
+    const double spent = charge(s) - start;
+    if (passed && sweeper->with_ordinary) {
+        edges.count = 0;
+        kerf_feedback_add_edges(&edges);
+        kerf_feedback_note(&edges);
+    }
+    if (tiled) {
+        kerf_executor_reset(session->executor); /* and with it the mappings */
+        sweeper->tiled_spent +=
+            spent / (s->strands[KERF_TILED].next <= FIRST_TILED_CASES ? first_tiled_share
+                                                                      : later_tiled_share);
+    } else {
+        s->spent += spent / s->share;
+    }
+    return true;
 }
 
 bool kerf_sweep(kerf_session *session, kerf_error *error)
 {
-    static kerf_feedback edges;
-    const int count = session->target->count;
-    const int64_t cases = session->request->cases;
-    stream *streams = kerf_map_zeros((size_t)count * sizeof *streams, true);
-    for (int i = 0; i < count; i++)
-        streams[i] = (stream){
-            .session = session,
-            .kernel = i,
-            .seed = kerf_hash_string((uint64_t)session->request->seed, session->domains[i].kernel),
-            .quota = cases > 0 ? cases / count + (i < cases % count) : -1};
-    kerf_executor_reset(session->executor); /* a child from before would not see the streams */
-
-    for (stream *s; kerf_session_continues(session) && (s = least_served(streams, count));) {
-        const double start = kerf_now();
-        const kerf_batch batch = {next_case, case_done, s};
-        kerf_verdict verdict;
-        s->batch_end = start + batch_seconds;
-        if (kerf_executor_batch(session->executor, &session->target->kernels[s->kernel], &batch,
-                                &verdict)) {
-            edges.count = 0;
-            kerf_feedback_add_edges(&edges);
-            kerf_feedback_note(&edges);
-        } else if (!kerf_session_fault(session, s->kernel, &verdict, kerf_now() - s->case_start,
-                                       error)) {
-            return false;
-        }
-        s->spent += (kerf_now() - start) / time_share(&session->domains[s->kernel]);
-    }
+    kerf_sweeper *sweeper = kerf_sweeper_create(session, true);
+    while (kerf_session_continues(session))
+        if (!kerf_sweeper_step(sweeper, error))
+            return !error->text[0];
     return true;
 }

@@ -6,41 +6,127 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-/* Window w is centred on base + w * 2^31, and base is a multiple of 2^32. So a slot's even window
- * holds an address whose low 32 bits wrap, and its odd one an address where they change sign. */
-#define PITCH ((uintptr_t)1 << 31)
-enum { WINDOWS = 2 * KERF_SLOTS, HALF_WINDOW = KERF_MAX_SPAN / 2 + (1 << 18), MARGIN = 256 };
+enum { MARGIN = 256, SLACK = 1 << 18 /* for offsets, margins and allowed reads */ };
 
-static uint8_t *base;
-static kerf_buffer buffers[KERF_SLOTS];
+/* With room, a slot has two windows 2 GiB apart: the middle of the first is an address whose low 32
+ * bits wrap, and that of the second one where they change sign. Without room it has one, and the
+ * two such addresses that there may be go to the first tensors that ask for them. */
+#define MARK (UINT64_C(1) << 31)
 
-static uint8_t *centre_of(int window)
+#if defined(__aarch64__)
+#define TAG (UINT64_C(0xb4) << 56) /* as Android's allocator sets */
+#else
+#define TAG 0
+#endif
+
+typedef struct {
+    uintptr_t centre; /* 0 if there is none */
+    bool open;
+} window;
+
+static uintptr_t first_address, last_address;
+static window marks[2];
+static int mark_owners[2] = {-1, -1};
+static struct slot {
+    window windows[2];
+    uintptr_t end; /* of its guard */
+    kerf_buffer buffer;
+    size_t foreign_guard; /* if the buffer is adopted */
+} slots[KERF_SLOTS];
+
+size_t kerf_arena_capacity(int slot)
 {
-    return base + (uintptr_t)window * PITCH;
+    if (slot < KERF_MAX_TENSORS)
+        return KERF_MAX_SPAN;
+    return slot < KERF_FIRST_HEAP_SLOT || !KERF_ROOMY ? KERF_MAX_OTHER_SPAN : KERF_MAX_SPAN;
+}
+
+static size_t half_window(int slot)
+{
+    return kerf_arena_capacity(slot) / 2 + SLACK;
+}
+
+static size_t pitch(int slot)
+{
+    return KERF_ROOMY ? (size_t)(2 * MARK) : 4 * half_window(slot);
+}
+
+/* By the system call, since TSan would clear its shadow of all of it. */
+static uintptr_t reserve(uintptr_t hint, size_t size)
+{
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+#if defined(__x86_64__)
+    return (uintptr_t)syscall(SYS_mmap, hint, size, PROT_NONE, flags, -1, 0);
+#else
+    return (uintptr_t)mmap((void *)hint, size, PROT_NONE, flags, -1, 0);
+#endif
+}
+
+static void reserve_mark(window *mark, uint64_t address)
+{
+    const uintptr_t start = (uintptr_t)address - pitch(0) / 2;
+    if (address <= UINTPTR_MAX && reserve(start, pitch(0)) == start)
+        mark->centre = (uintptr_t)address;
 }
 
 bool kerf_arena_map(kerf_error *error)
 {
-    if (base)
+    if (first_address)
         return true;
-    uint8_t *reserved = mmap(NULL, (WINDOWS + 3) * PITCH, PROT_NONE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (reserved == MAP_FAILED)
+    size_t size = KERF_ROOMY ? pitch(0) : 0;
+    for (int slot = 0; slot < KERF_SLOTS; slot++)
+        size += pitch(slot);
+    uintptr_t at = reserve(0, size);
+    if (at == (uintptr_t)MAP_FAILED)
         return kerf_fail(error, "cannot reserve addresses for guard pages: %s; lift 'ulimit -v'",
                          strerror(errno));
-    base = reserved + PITCH + -(uintptr_t)(reserved + PITCH) % (2 * PITCH);
-    for (int window = 0; window < WINDOWS; window++) {
-        if (window >= 2 * KERF_MAX_TENSORS && window % 2 == 1)
-            continue;
-        uint8_t *start = centre_of(window) - HALF_WINDOW;
-        if (mprotect(start, (size_t)2 * HALF_WINDOW, PROT_READ | PROT_WRITE) != 0)
-            return kerf_fail(error, "cannot map guarded memory: %s", strerror(errno));
-        /* A huge page would be cleared anew in each process that touches one byte of it. */
-        madvise(start, (size_t)2 * HALF_WINDOW, MADV_NOHUGEPAGE);
+    if (KERF_ROOMY)
+        at += -(at + pitch(0) / 4) % pitch(0);
+    first_address = at;
+    for (int slot = 0; slot < KERF_SLOTS; slot++) {
+        slots[slot].windows[0].centre = at + pitch(slot) / (KERF_ROOMY ? 4 : 2);
+        slots[slot].windows[1].centre = KERF_ROOMY ? at + pitch(slot) / 4 * 3 : 0;
+        last_address = slots[slot].end = at += pitch(slot);
     }
+    for (int i = 0; !KERF_ROOMY && i < 2; i++)
+        reserve_mark(&marks[i], MARK << i);
+    if (TAG)
+        prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE, 0, 0, 0);
     return true;
+}
+
+static window *window_for(int slot, kerf_anchor anchor)
+{
+    if (KERF_ROOMY)
+        return &slots[slot].windows[anchor == KERF_ACROSS_2G];
+    /* Slots are placed in rising order, so a later one's claim is from an earlier case. */
+    for (int i = 0; i < 2; i++)
+        mark_owners[i] = mark_owners[i] >= slot ? -1 : mark_owners[i];
+    const int mark = anchor == KERF_ACROSS_4G;
+    if (anchor < KERF_ACROSS_2G || slot >= KERF_MAX_TENSORS || !marks[mark].centre ||
+        mark_owners[mark] >= 0)
+        return &slots[slot].windows[0];
+    mark_owners[mark] = slot;
+    return &marks[mark];
+}
+
+/* A window is opened when it is first used, since each that is open makes a fork slower. */
+static uint8_t *open_window(window *chosen, size_t half)
+{
+    uint8_t *centre = (uint8_t *)chosen->centre;
+    if (!chosen->open && mprotect(centre - half, 2 * half, PROT_READ | PROT_WRITE) != 0) {
+        perror("kerf: cannot map guarded memory");
+        _exit(3);
+    }
+    /* A huge page would be cleared anew in each process that touches one byte of it. */
+    if (!chosen->open)
+        madvise(centre - half, 2 * half, MADV_NOHUGEPAGE);
+    chosen->open = true;
+    return (uint8_t *)(chosen->centre | (uintptr_t)TAG);
 }
 
 static size_t at_most(size_t value, ptrdiff_t limit)
@@ -50,9 +136,9 @@ static size_t at_most(size_t value, ptrdiff_t limit)
 
 const kerf_buffer *kerf_arena_place(int slot, const kerf_buffer_request *request)
 {
-    uint8_t *centre = centre_of(2 * slot + (request->anchor == KERF_ACROSS_2G));
-    uint8_t *first = centre - HALF_WINDOW;
-    uint8_t *last = centre + HALF_WINDOW;
+    uint8_t *centre = open_window(window_for(slot, request->anchor), half_window(slot));
+    uint8_t *first = centre - half_window(slot);
+    uint8_t *last = centre + half_window(slot);
     uint8_t *begin;
     if (request->anchor == KERF_AT_END)
         begin = last - request->offset - request->readable_after - request->size;
@@ -60,30 +146,53 @@ const kerf_buffer *kerf_arena_place(int slot, const kerf_buffer_request *request
         begin = first + request->offset;
     else
         begin = centre - request->size / 2 - request->offset % (request->size / 2 + 1);
-    begin -= (uintptr_t)begin % request->alignment;
+    begin -= (uintptr_t)begin & (request->alignment - 1);
     uint8_t *end = begin + request->size;
-    buffers[slot] = (kerf_buffer){request->name,
-                                  begin - at_most(MARGIN, begin - first),
-                                  begin,
-                                  end,
-                                  end + at_most(MARGIN + request->readable_after, last - end),
-                                  request->readable_after};
-    return &buffers[slot];
+    return kerf_arena_adopt(
+        slot,
+        &(kerf_buffer){request->name, begin - at_most(MARGIN, begin - first), begin, end,
+                       end + at_most(MARGIN + request->readable_after, last - end),
+                       request->readable_after},
+        0);
+}
+
+const kerf_buffer *kerf_arena_adopt(int slot, const kerf_buffer *buffer, size_t guard)
+{
+    slots[slot].buffer = *buffer;
+    slots[slot].foreign_guard = guard;
+    return &slots[slot].buffer;
 }
 
 int kerf_arena_slot_of(const void *address)
 {
-    const uintptr_t window = ((uintptr_t)address - (uintptr_t)base + PITCH / 2) / PITCH;
-    return base && window < WINDOWS ? (int)(window / 2) : -1;
+    const uintptr_t at = kerf_untagged(address);
+    int slot = -1;
+    if (at >= first_address && at < last_address)
+        for (slot = 0; at >= slots[slot].end;)
+            slot++;
+    for (int i = 0; !KERF_ROOMY && i < 2; i++)
+        if (marks[i].centre && at - (marks[i].centre - pitch(0) / 2) < pitch(0))
+            slot = mark_owners[i];
+    return slot;
+}
+
+static const kerf_buffer *buffer_near(const void *address)
+{
+    for (const struct slot *slot = slots; slot < slots + KERF_MAX_TENSORS; slot++)
+        if (slot->foreign_guard &&
+            (uintptr_t)address - ((uintptr_t)slot->buffer.begin - slot->foreign_guard) <
+                (size_t)(slot->buffer.end - slot->buffer.begin) + 2 * slot->foreign_guard)
+            return &slot->buffer;
+    const int slot = kerf_arena_slot_of(address);
+    return slot >= 0 && slots[slot].buffer.name ? &slots[slot].buffer : NULL;
 }
 
 bool kerf_arena_locate(const void *address, size_t size, kerf_location *location)
 {
-    const int slot = kerf_arena_slot_of(address);
-    if (slot < 0 || !buffers[slot].name)
+    const kerf_buffer *buffer = buffer_near(address);
+    if (!buffer)
         return false;
-    const kerf_buffer *buffer = &buffers[slot];
-    const int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)buffer->begin);
+    const int64_t offset = (intptr_t)(kerf_untagged(address) - kerf_untagged(buffer->begin));
     const int64_t past = offset + (int64_t)size - (buffer->end - buffer->begin);
     if (offset < 0)
         *location = (kerf_location){buffer->name, KERF_BEFORE, -offset};

@@ -1,18 +1,32 @@
-/* Guarded memory, mapped once for the life of the process. It has a window for each tensor and for
- * each of the kernel's own allocations, with about 1 GiB of inaccessible addresses on either side.
- * It is global because signal handlers ask it where an address lies. */
+/* Guarded memory, mapped once for the life of the process. It has a window for each tensor of each
+ * call and for each of the kernel's own allocations, with about 1 GiB of inaccessible addresses on
+ * either side, or a few MiB where addresses are scarce. It is global because signal handlers ask it
+ * where an address lies. */
 #ifndef KERF_MEMORY_ARENA_H
 #define KERF_MEMORY_ARENA_H
 
 #include "harness/case/case.h"
 
-enum { KERF_HEAP_SLOTS = 32, KERF_SLOTS = KERF_MAX_TENSORS + KERF_HEAP_SLOTS };
+/* 32-bit code has few addresses, and an emulator pays for each page that is reserved. */
+#if defined(__x86_64__)
+#define KERF_ROOMY true
+#else
+#define KERF_ROOMY false
+#endif
+
+/* A bank has a slot for each tensor of one call. The first bank is for the case's own. */
+enum {
+    KERF_BANKS = 1 + KERF_MAX_OTHERS,
+    KERF_FIRST_HEAP_SLOT = KERF_BANKS * KERF_MAX_TENSORS,
+    KERF_HEAP_SLOTS = 64,
+    KERF_SLOTS = KERF_FIRST_HEAP_SLOT + KERF_HEAP_SLOTS
+};
 
 typedef enum { KERF_NO_SIDE, KERF_BEFORE, KERF_AFTER, KERF_GAP, KERF_INSIDE } kerf_side;
 
 typedef struct {
     const char *name; /* static */
-    size_t size;      /* at most KERF_MAX_SPAN */
+    size_t size;      /* at most the slot's capacity */
     size_t alignment;
     size_t readable_after; /* bytes past the end that the contract lets the kernel read */
     kerf_anchor anchor;
@@ -35,8 +49,23 @@ typedef struct {
 
 bool kerf_arena_map(kerf_error *error);
 
-/* The buffer stays valid until the slot is placed again. Tensors have the first slots. */
+size_t kerf_arena_capacity(int slot);
+
+/* The buffer stays valid until the slot is placed again. On arm64 its addresses have a tag. */
 const kerf_buffer *kerf_arena_place(int slot, const kerf_buffer_request *request);
+
+/* Lets a slot of the first bank stand for memory elsewhere, with `guard` bytes on either side. */
+const kerf_buffer *kerf_arena_adopt(int slot, const kerf_buffer *buffer, size_t guard);
+
+/* The address without its tag. */
+static inline uintptr_t kerf_untagged(const void *address)
+{
+#if defined(__aarch64__)
+    return (uintptr_t)address << 8 >> 8;
+#else
+    return (uintptr_t)address;
+#endif
+}
 
 /* The slot whose window or guards hold the address, or -1. */
 int kerf_arena_slot_of(const void *address);

@@ -25,6 +25,30 @@ void kerf_canary_spread(uint8_t *memory, size_t size, uintptr_t origin, uint64_t
         memory[done] = (uint8_t)bits;
 }
 
+const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint32_t bits)
+{
+    const uint64_t word =
+        __builtin_rotateright64((uint64_t)bits << 32 | bits, 8 * ((uintptr_t)from % 4));
+    for (uint64_t seen; from + 8 <= to; from += 8) {
+        __builtin_memcpy(&seen, from, 8);
+        if (seen != word)
+            break;
+    }
+    for (; from < to; from++)
+        if (*from != (uint8_t)(bits >> 8 * ((uintptr_t)from % 4)))
+            return from;
+    return NULL;
+}
+
+/* Not inlined, so that its frame lies where the kernel's will. */
+__attribute__((noinline)) void kerf_canary_spread_on_stack(kerf_canary canary)
+{
+    _Alignas(16) uint8_t frames[1 << 13];
+    kerf_canary_spread(frames, sizeof frames, 0,
+                       kerf_canary_bits(canary, KERF_F32, KERF_MAX_TENSORS), 4);
+    __asm__ volatile("" : : "r"(frames) : "memory");
+}
+
 size_t kerf_first_difference(const uint8_t *a, const uint8_t *b)
 {
     size_t offset = 0;

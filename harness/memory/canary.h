@@ -16,4 +16,10 @@ void kerf_canary_spread(uint8_t *memory, size_t size, uintptr_t origin, uint64_t
 size_t kerf_first_difference(const uint8_t *a, const uint8_t *b);
 size_t kerf_last_difference(const uint8_t *a, const uint8_t *b, size_t size);
 
+/* The first byte that does not hold a canary of 4 bytes, or NULL. */
+const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint32_t bits);
+
+/* Fills the stack below the caller, where the next function finds its uninitialized variables. */
+void kerf_canary_spread_on_stack(kerf_canary canary);
+
 #endif

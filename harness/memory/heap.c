@@ -1,42 +1,52 @@
 #include "harness/memory/heap.h"
 
+#include "harness/base/sanitizers.h"
 #include "harness/memory/canary.h"
 #include "harness/memory/poison.h"
 #include "kerf/target.h"
 
 #include <malloc.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_ALIGNMENT = 4096 };
 
+_Thread_local bool kerf_heap_guards_malloc;
+_Atomic int64_t kerf_heap_live;
+void (*kerf_heap_on_bad_free)(void) = abort;
+
 static struct {
     pthread_mutex_t lock;
     kerf_anchor anchor;
     kerf_canary canary;
-    size_t readable_after;
+    size_t offset, readable_after;
     kerf_location damage;
+    int next;      /* a freed block is not used again soon, so that a use after that shows */
+    uint64_t live; /* one bit for each block */
     struct block {
-        const kerf_buffer *buffer; /* NULL if the slot is free */
+        const kerf_buffer *buffer;
         uint64_t canary;
     } blocks[KERF_HEAP_SLOTS];
 } heap = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void kerf_heap_begin(kerf_anchor anchor, kerf_canary canary, size_t readable_after)
+_Static_assert(KERF_HEAP_SLOTS == 64, "a set of blocks is one word");
+
+void kerf_heap_begin(const kerf_case *it, kerf_canary canary, size_t readable_after)
 {
-    heap.anchor = anchor;
+    heap.anchor = it->heap;
+    heap.offset = (size_t)it->heap_offset;
     heap.canary = canary;
     heap.readable_after = readable_after;
     heap.damage = (kerf_location){0};
+    heap.next = 0;
 }
 
 static void check_margin(const struct block *block, const uint8_t *from, const uint8_t *to)
 {
-    for (const uint8_t *at = from; at < to && !heap.damage.name; at++)
-        if (*at != (uint8_t)(block->canary >> 8 * ((uintptr_t)at % 4)))
-            kerf_arena_locate(at, 1, &heap.damage);
+    const uint8_t *stray = kerf_canary_broken(from, to, (uint32_t)block->canary);
+    if (stray && !heap.damage.name)
+        kerf_arena_locate(stray, 1, &heap.damage);
 }
 
 static void check_block(const struct block *block)
@@ -47,80 +57,103 @@ static void check_block(const struct block *block)
 
 bool kerf_heap_intact(kerf_location *damage)
 {
-    for (int i = 0; i < KERF_HEAP_SLOTS; i++)
-        if (heap.blocks[i].buffer)
-            check_block(&heap.blocks[i]);
-    *damage = heap.damage;
-    return !damage->name;
+    if (heap.live) {
+        pthread_mutex_lock(&heap.lock);
+        for (uint64_t left = heap.live; left; left &= left - 1)
+            check_block(&heap.blocks[__builtin_ctzll(left)]);
+        pthread_mutex_unlock(&heap.lock);
+    }
+    if (heap.damage.name)
+        *damage = heap.damage;
+    return !heap.damage.name;
 }
 
-static void *allocate_guarded(size_t size, size_t alignment)
+static void *take_slot(size_t size, size_t alignment)
 {
-    for (int i = 0; i < KERF_HEAP_SLOTS; i++) {
-        struct block *block = &heap.blocks[i];
-        if (block->buffer)
-            continue;
-        const kerf_buffer_request request = {"heap",      size, alignment, heap.readable_after,
-                                             heap.anchor, 0};
-        const kerf_buffer *buffer = kerf_arena_place(KERF_MAX_TENSORS + i, &request);
-        *block = (struct block){buffer, kerf_canary_bits(heap.canary, KERF_F32, KERF_MAX_TENSORS)};
-        kerf_canary_spread(buffer->low, (size_t)(buffer->high - buffer->low),
-                           (uintptr_t)buffer->low, block->canary, 4);
-        kerf_buffer_unpoison(buffer);
-        kerf_buffer_poison_margins(buffer);
-        return buffer->begin;
-    }
-    return NULL;
+    const uint64_t free_from_next = __builtin_rotateright64(~heap.live, (uint64_t)heap.next);
+    const int slot = (heap.next + __builtin_ctzll(free_from_next)) % KERF_HEAP_SLOTS;
+    heap.next = (slot + 1) % KERF_HEAP_SLOTS;
+    heap.live |= UINT64_C(1) << slot;
+    const kerf_buffer_request request = {"heap",      size,       alignment, heap.readable_after,
+                                         heap.anchor, heap.offset};
+    const kerf_buffer *buffer = kerf_arena_place(KERF_FIRST_HEAP_SLOT + slot, &request);
+    heap.blocks[slot] =
+        (struct block){buffer, kerf_canary_bits(heap.canary, KERF_F32, KERF_MAX_TENSORS)};
+    kerf_canary_spread(buffer->low, (size_t)(buffer->high - buffer->low), (uintptr_t)buffer->low,
+                       heap.blocks[slot].canary, 4);
+    kerf_buffer_unpoison(buffer);
+    kerf_buffer_poison_margins(buffer);
+    kerf_heap_live++;
+    return buffer->begin;
+}
+
+void *kerf_heap_take(size_t size, size_t alignment)
+{
+    /* To TSan, the lock would put the threads in order, and so hide their races. */
+    if (size > kerf_arena_capacity(KERF_FIRST_HEAP_SLOT) || alignment > LARGEST_ALIGNMENT ||
+        alignment == 0 || (alignment & (alignment - 1)) != 0 || kerf_has_tsan())
+        return NULL;
+    pthread_mutex_lock(&heap.lock);
+    void *memory = ~heap.live ? take_slot(size, alignment) : NULL;
+    pthread_mutex_unlock(&heap.lock);
+    return memory;
+}
+
+/* -1 for memory that is not the arena's. */
+static int live_slot(const void *memory)
+{
+    const int slot = kerf_arena_slot_of(memory);
+    const int index = slot - KERF_FIRST_HEAP_SLOT;
+    if (slot >= 0 && (index < 0 || !(heap.live >> index & 1) ||
+                      kerf_untagged(heap.blocks[index].buffer->begin) != kerf_untagged(memory)))
+        kerf_heap_on_bad_free();
+    return slot < 0 ? -1 : index;
+}
+
+bool kerf_heap_size(const void *memory, size_t *size)
+{
+    const int slot = live_slot(memory);
+    if (slot >= 0)
+        *size = (size_t)(heap.blocks[slot].buffer->end - heap.blocks[slot].buffer->begin);
+    return slot >= 0;
+}
+
+bool kerf_heap_give_back(void *memory)
+{
+    const int slot = live_slot(memory);
+    if (slot < 0)
+        return false;
+    const kerf_buffer *buffer = heap.blocks[slot].buffer;
+    pthread_mutex_lock(&heap.lock);
+    check_block(&heap.blocks[slot]);
+    kerf_poison(memory, (size_t)(buffer->end - buffer->begin) + -(uintptr_t)buffer->end % 8);
+    heap.live &= ~(UINT64_C(1) << slot);
+    kerf_heap_live--;
+    pthread_mutex_unlock(&heap.lock);
+    return true;
 }
 
 void *kerf_allocate(size_t size, size_t alignment)
 {
     alignment = alignment < sizeof(void *) ? sizeof(void *) : alignment;
-    void *memory = NULL;
-    if (size <= KERF_MAX_SPAN && alignment <= LARGEST_ALIGNMENT) {
-        pthread_mutex_lock(&heap.lock);
-        memory = allocate_guarded(size, alignment);
-        pthread_mutex_unlock(&heap.lock);
-    }
+    void *memory = kerf_heap_take(size, alignment);
     /* What the arena cannot hold goes unguarded. */
     return memory || posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
 }
 
-/* NULL for memory that is not the arena's. Like libc, it aborts on a block that is not live. */
-static struct block *block_at(const void *memory)
-{
-    const int slot = kerf_arena_slot_of(memory);
-    if (slot < 0)
-        return NULL;
-    struct block *block = slot < KERF_MAX_TENSORS ? NULL : &heap.blocks[slot - KERF_MAX_TENSORS];
-    if (!block || !block->buffer || block->buffer->begin != memory) {
-        fputs("kerf_free: not a live allocation\n", stderr);
-        abort();
-    }
-    return block;
-}
-
 void kerf_free(void *memory)
 {
-    pthread_mutex_lock(&heap.lock);
-    struct block *block = block_at(memory);
-    if (block) {
-        check_block(block);
-        kerf_poison(memory, (size_t)(block->buffer->end - block->buffer->begin));
-        block->buffer = NULL;
-    } else {
+    if (!kerf_heap_give_back(memory))
         free(memory);
-    }
-    pthread_mutex_unlock(&heap.lock);
 }
 
 void *kerf_reallocate(void *memory, size_t size)
 {
     void *moved = kerf_allocate(size, _Alignof(max_align_t));
+    size_t old;
     if (moved && memory) {
-        const struct block *block = block_at(memory);
-        const size_t old = block ? (size_t)(block->buffer->end - block->buffer->begin)
-                                 : malloc_usable_size(memory);
+        if (!kerf_heap_size(memory, &old))
+            old = malloc_usable_size(memory);
         memcpy(moved, memory, old < size ? old : size);
         kerf_free(memory);
     }

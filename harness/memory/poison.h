@@ -3,9 +3,15 @@
 #define KERF_MEMORY_POISON_H
 
 #include <sanitizer/asan_interface.h>
+#include <stdbool.h>
 
 #pragma weak __asan_poison_memory_region
 #pragma weak __asan_unpoison_memory_region
+
+static inline bool kerf_can_poison(void)
+{
+    return __asan_poison_memory_region != NULL;
+}
 
 static inline void kerf_poison(const void *begin, size_t size)
 {

@@ -2,6 +2,7 @@
 
 #include "harness/case/describe.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 /* The result may be rounded straight to its dtype, or to the accumulator's first. */
@@ -58,7 +59,7 @@ typedef struct {
     const kerf_format *format;
     const uint64_t *results;
     uint64_t prefill;
-    bool prefilled;
+    bool prefilled, reported;
     double last_rounding, smallest; /* its relative error, and the least normal value */
     int64_t index[KERF_MAX_RANK];
     int64_t scalar, wrong, informative;
@@ -87,6 +88,30 @@ static void name_scalar(kerf_dtype dtype, uint64_t bits, bool any_nan, char *nam
     kerf_text_free(&text);
 }
 
+/* How many values of the dtype lie from one to the other. */
+static void count_ulps(kerf_dtype dtype, uint64_t a, uint64_t b, char *text, size_t capacity)
+{
+    if (!kerf_format_of(dtype)->floating || !isfinite(kerf_decode(dtype, a)) ||
+        !isfinite(kerf_decode(dtype, b)))
+        return;
+    const uint64_t sign = kerf_encode(dtype, -0.0L);
+    const uint64_t size_a = a & ~sign;
+    const uint64_t size_b = b & ~sign;
+    const uint64_t apart = size_a > size_b ? size_a - size_b : size_b - size_a;
+    snprintf(text, capacity, "%" PRIu64, (a ^ b) & sign ? size_a + size_b : apart);
+}
+
+static void mark_wrong(const comparison *c)
+{
+    struct kerf_error_map *map = &c->verdict->map;
+    const int64_t position = kerf_position(c->reference, c->reference->output, c->index);
+    map->columns = c->view->rank > 0 ? c->view->shape[c->view->rank - 1] : 1;
+    map->rows = kerf_elements(c->view) / map->columns;
+    map->cells[position / map->columns * kerf_min(map->rows, KERF_MAP_ROWS) / map->rows] |=
+        UINT64_C(1) << position % map->columns * kerf_min(map->columns, KERF_MAP_COLUMNS) /
+                           map->columns;
+}
+
 static void report(const comparison *c, int part, const judgement *judged)
 {
     const kerf_op *op = c->reference->args.op;
@@ -94,20 +119,29 @@ static void report(const comparison *c, int part, const judgement *judged)
     const kerf_real *real = judged->real;
     kerf_verdict *verdict = c->verdict;
     kerf_verdict_fail(verdict, KERF_MISMATCH, op->tensors[c->reference->output].name);
-    name_element(c, part, verdict->element, sizeof verdict->element);
+    verdict->position = kerf_position(c->reference, c->reference->output, c->index);
+ name_element(c, part, verdict->element, sizeof verdict->element);
     name_scalar(dtype, c->results[c->scalar], real, verdict->got, sizeof verdict->got);
     name_scalar(dtype, real ? kerf_encode(dtype, real->value) : judged->expected_bits, real,
                 verdict->expected, sizeof verdict->expected);
     if (op->accepts)
         KERF_SET_STRING(verdict->expected, "another value");
+    else
+        count_ulps(c->format->scalar, c->results[c->scalar],
+                   real ? kerf_encode(dtype, real->value) : judged->expected_bits, verdict->ulps,
+                   sizeof verdict->ulps);
     if (real && isfinite(real->value))
         snprintf(verdict->bound, sizeof verdict->bound, "%.3Lg", real->error);
 }
 
 static inline void record(comparison *c, int part, judgement judged)
 {
-    if (!judged.right && c->wrong++ == 0 && c->verdict->outcome != KERF_FAILED)
+    if (!judged.right && c->wrong++ == 0 && c->verdict->outcome != KERF_FAILED) {
         report(c, part, &judged);
+        c->reported = true;
+    }
+    if (!judged.right && c->reported)
+        mark_wrong(c);
     if (c->prefilled && c->results[c->scalar] == c->prefill && !(judged.right && judged.pinned) &&
         c->suspect->tensor < 0) {
         *c->suspect = (kerf_suspect){c->reference->output, c->scalar, ""};
@@ -175,9 +209,18 @@ static void judge_element(comparison *c, const uint64_t *const *results)
     }
 }
 
-void kerf_compare(kerf_reference *reference, const uint64_t *const *results,
-                  const uint64_t *prefill, kerf_verdict *verdict, kerf_suspect *suspect)
+static void index_at(const kerf_tensor *view, int64_t position, int64_t *index)
 {
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        index[axis] = position == 0 ? 0 : position % view->shape[axis];
+        position = position == 0 ? 0 : position / view->shape[axis];
+    }
+}
+
+void kerf_compare(kerf_reference *reference, const kerf_stage *stage, kerf_verdict *verdict,
+                  kerf_suspect *suspect)
+{
+    const uint64_t *const *results = (const uint64_t *const *)stage->results;
     const kerf_op *op = reference->args.op;
     int64_t judged = 0;
     int64_t wrong = 0;
@@ -192,15 +235,19 @@ void kerf_compare(kerf_reference *reference, const uint64_t *const *results,
                         .view = view,
                         .format = kerf_format_of(view->dtype),
                         .results = results[tensor],
-                        .prefill = prefill[tensor],
+                        .prefill = stage->prefill[tensor],
                         .prefilled = !kerf_is_input(op, tensor),
                         .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
                         .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
                         .verdict = verdict,
                         .suspect = suspect};
-        do
-            judge_element(&c, results);
-        while (kerf_next_index(c.index, view->shape, view->rank));
+        const kerf_sample *sample = &stage->samples[tensor];
+        for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++) {
+            index_at(view, run->first, c.index);
+            for (int64_t i = 0; i < run->length;
+                 i++, kerf_next_index(c.index, view->shape, view->rank))
+                judge_element(&c, results);
+        }
         judged += c.scalar;
         wrong += c.wrong;
         informative += c.informative;
@@ -208,4 +255,28 @@ void kerf_compare(kerf_reference *reference, const uint64_t *const *results,
     verdict->judged = judged;
     verdict->wrong = wrong;
     verdict->trivial = 10 * informative <= judged;
+}
+
+void kerf_compare_repeat(const kerf_op *op, const kerf_stage *stage, const uint64_t *const *earlier,
+                         kerf_verdict *verdict)
+{
+    for (int tensor = 0; tensor < stage->geometry.count; tensor++) {
+        const kerf_format *format = kerf_format_of(stage->geometry.tensors[tensor].dtype);
+        const int64_t count =
+            kerf_is_output(op, tensor) ? stage->geometry.elements[tensor] * format->parts : 0;
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t first = earlier[tensor][i];
+            const uint64_t second = stage->results[tensor][i];
+            if (first == second || (isnan(kerf_decode(format->scalar, first)) &&
+                                    isnan(kerf_decode(format->scalar, second))))
+                continue;
+            kerf_verdict_fail(verdict, KERF_NONDETERMINISTIC, op->tensors[tensor].name);
+            name_scalar(format->scalar, first, true, verdict->expected, sizeof verdict->expected);
+            name_scalar(format->scalar, second, true, verdict->got, sizeof verdict->got);
+            count_ulps(format->scalar, first, second, verdict->ulps, sizeof verdict->ulps);
+            snprintf(verdict->note, sizeof verdict->note, "at position %" PRId64 ", %s and then %s",
+                     i / format->parts, verdict->expected, verdict->got);
+            return;
+        }
+    }
 }

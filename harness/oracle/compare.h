@@ -2,6 +2,7 @@
 #ifndef KERF_ORACLE_COMPARE_H
 #define KERF_ORACLE_COMPARE_H
 
+#include "harness/memory/stage.h"
 #include "harness/oracle/verdict.h"
 
 /* An element that still holds its prefill where the reference does not ask for those bits. The
@@ -16,9 +17,14 @@ typedef struct {
 bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
                        long double got);
 
-/* Judges every output element. `results` and `prefill` are by tensor. Makes the verdict a mismatch
- * if any is wrong, and otherwise sets only `trivial`. */
-void kerf_compare(kerf_reference *reference, const uint64_t *const *results,
-                  const uint64_t *prefill, kerf_verdict *verdict, kerf_suspect *suspect);
+/* Judges the stage's samples of each output. Makes the verdict a mismatch if any element is wrong,
+ * and otherwise sets only `trivial` and `worst`. */
+void kerf_compare(kerf_reference *reference, const kerf_stage *stage, kerf_verdict *verdict,
+                  kerf_suspect *suspect);
+
+/* Holds the stage's outputs against `earlier` ones of the same call, by tensor. Makes the verdict
+ * nondeterministic if a value differs. */
+void kerf_compare_repeat(const kerf_op *op, const kerf_stage *stage, const uint64_t *const *earlier,
+                         kerf_verdict *verdict);
 
 #endif

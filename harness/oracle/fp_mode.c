@@ -9,6 +9,8 @@ kerf_fp_mode kerf_fp_mode_now(void)
     fegetenv(&state);
 #if defined(__x86_64__)
     return (kerf_fp_mode){state.__mxcsr & ~0x3fU, state.__control_word, state.__tags};
+#elif defined(__i386__)
+    return (kerf_fp_mode){__builtin_ia32_stmxcsr() & ~0x3fU, state.__control_word, state.__tags};
 #elif defined(__aarch64__)
     return (kerf_fp_mode){.vector_control = state.__fpcr};
 #else

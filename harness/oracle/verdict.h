@@ -24,6 +24,8 @@ typedef struct {
     char subject[KERF_NAME_SIZE]; /* the tensor, signal or sanitizer check */
 } kerf_signature;
 
+enum { KERF_MAP_ROWS = 12, KERF_MAP_COLUMNS = 64 };
+
 typedef struct {
     kerf_outcome outcome;
     int64_t elements; /* of all tensors */
@@ -35,15 +37,28 @@ typedef struct {
     int64_t distance; /* as in kerf_location */
     bool at_least;    /* a guard page stopped the access, which may reach further */
 
+    bool sized;       /* `distance` covers the whole of the first stray access */
+ bool exhausted; /* it was stopped for the memory that it took */
+
     int64_t wrong, judged; /* output elements */
-    char element[128];     /* the first that is wrong, as in "c[1,2]" */
-    char expected[48], got[48], bound[48];
+    int64_t position; /* of the first that is wrong, in row-major order */
+ char element[128];     /* the first that is wrong, as in "c[1,2]" */
+    char expected[48], got[48], bound[48], ulps[24];
+    /* Where the wrong elements of that output lie: its last axis across, and the others down. */
+    struct kerf_error_map {
+        int64_t rows, columns;
+        uint64_t cells[KERF_MAP_ROWS]; /* one bit for each of up to KERF_MAP_COLUMNS */
+    } map;
     char note[256];
 } kerf_verdict;
 
 /* Starts a failing verdict. */
 void kerf_verdict_fail(kerf_verdict *verdict, kerf_kind kind, const char *subject);
 void kerf_verdict_fail_at(kerf_verdict *verdict, kerf_kind kind, const kerf_location *location);
+
+/* Makes a failure one of the kind that its circumstances show, and keeps the symptom as the note.
+ */
+void kerf_verdict_recast(kerf_verdict *verdict, kerf_kind kind);
 
 bool kerf_same_signature(const kerf_signature *a, const kerf_signature *b);
 
@@ -53,5 +68,8 @@ bool kerf_is_bounds_kind(kerf_kind kind);
 
 /* Adds one line on a failure: "reads 8 bytes past the end of c". */
 void kerf_verdict_summary(const kerf_verdict *verdict, kerf_text *text);
+
+/* Adds lines that show which elements are wrong, if there is more than one element. */
+void kerf_verdict_map(const kerf_verdict *verdict, kerf_text *text);
 
 #endif

@@ -81,8 +81,11 @@ static void describe(const kerf_catalog *catalog, kerf_entry *entry)
 {
     kerf_request request = {.job = KERF_DESCRIBE};
     kerf_entry_request(catalog, entry, "", &request);
-    entry->loaded =
-        kerf_worker_run(catalog->lane, &request, take_description, entry, &entry->problem);
+    if (entry->plugin[0] != '/' && !is_file(request.plugin))
+        kerf_error_set(&entry->problem, "lane %s has no build of it; 'make lane-%s' builds the targets that fit the lane",
+                       catalog->lane, catalog->lane);
+    else
+        entry->loaded = kerf_worker_run(catalog->lane, &request, take_description, entry, &entry->problem);
     kerf_request_free(&request);
     if (!entry->info.name[0])
         KERF_SET_STRING(entry->info.name, basename(entry->plugin));
@@ -92,9 +95,9 @@ static void describe(const kerf_catalog *catalog, kerf_entry *entry)
     }
 }
 
-static bool resolve(const char *lane, const char *target, kerf_entry *entry, kerf_error *error)
+static bool resolve(const char *target, kerf_entry *entry, kerf_error *error)
 {
-    char **names = built_in_names(lane, true);
+    char **names = built_in_names(kerf_lane_names[0], true); /* the first lane has them all */
     char *name = kerf_strdup(target);
     char *colon = strchr(name, ':');
     if (colon)
@@ -125,7 +128,7 @@ bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *lib
                       kerf_error *error)
 {
     kerf_entry entry = {.named = true};
-    if (!resolve(catalog->lane, target, &entry, error))
+    if (!resolve(target, &entry, error))
         return false;
     if (library && entry.library[0])
         return kerf_fail(error, "'%s' names a library already; leave out --library", target);

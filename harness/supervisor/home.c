@@ -30,7 +30,11 @@ bool kerf_lane_is_built(const char *lane, kerf_error *error)
     char *worker = kerf_home_path("%s/kerf-worker", lane);
     const bool built = access(worker, X_OK) == 0;
     free(worker);
-    return built || kerf_fail(error, "this build of kerf has no lane '%s'", lane);
+    return built ||
+           kerf_fail(
+               error,
+               "this build of kerf has no lane '%s'; in kerf's source folder, run: make lane-%s",
+               lane, lane);
 }
 
 bool kerf_have_program(const char *name)

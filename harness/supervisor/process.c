@@ -47,6 +47,7 @@ static void hand_over(int request, int reports)
     unsetenv("ASAN_OPTIONS");
     unsetenv("UBSAN_OPTIONS");
     unsetenv("LSAN_OPTIONS");
+    unsetenv("TSAN_OPTIONS");
 }
 
 _Noreturn static void exec_worker(char *program, pid_t parent, int request, int reports, int output)
@@ -66,6 +67,8 @@ _Noreturn static void exec_worker(char *program, pid_t parent, int request, int 
 
 bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *error)
 {
+    if (kerf_same(lane, "arm64"))
+        return kerf_fail(error, "--debug does not reach into the emulator; debug what 'kerf repro' writes");
     char *program = kerf_home_path("%s/kerf-worker", lane);
     hand_over(write_request(request), open("/dev/null", O_WRONLY | O_CLOEXEC));
     setenv("ASAN_OPTIONS", "abort_on_error=1", 1);
@@ -176,13 +179,39 @@ bool kerf_worker_end(kerf_worker *worker, kerf_error *error)
     return worker->done && !worker->problem.text[0];
 }
 
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    interrupted = true;
+}
+
+void kerf_workers_end_on_interrupt(void)
+{
+    const struct sigaction once = {.sa_handler = note_interrupt,
+                                   .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
+}
+
+bool kerf_workers_interrupted(void)
+{
+    return interrupted;
+}
+
 bool kerf_worker_run(const char *lane, kerf_request *request, kerf_listener *listen, void *context,
                      kerf_error *error)
 {
     kerf_worker worker;
     if (!kerf_worker_start(&worker, lane, request, error))
         return false;
-    while (kerf_worker_receive(&worker, listen, context))
+    const double start = worker.last_heard;
+    while (kerf_worker_receive(&worker, listen, context)) {
+        /* Until it has spoken, it may not be ready for the signal. */
+        if (interrupted && worker.last_heard != start)
+            kill(worker.pid, SIGTERM);
         poll(&(struct pollfd){.fd = worker.reports, .events = POLLIN}, 1, 1000);
+    }
     return kerf_worker_end(&worker, error);
 }

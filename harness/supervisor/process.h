@@ -32,6 +32,11 @@ bool kerf_worker_end(kerf_worker *worker, kerf_error *error);
 bool kerf_worker_run(const char *lane, kerf_request *request, kerf_listener *listen, void *context,
                      kerf_error *error);
 
+/* From now on, Ctrl-C asks the worker in kerf_worker_run to finish with what it has. A second one
+ * ends this process. */
+void kerf_workers_end_on_interrupt(void);
+bool kerf_workers_interrupted(void);
+
 /* Becomes gdb, with a worker stopped where it calls the kernel. Returns only if that fails. */
 bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *error);
 

@@ -24,7 +24,7 @@ kerf_value_class kerf_class_of(kerf_dtype dtype, long double value);
 kerf_value_class kerf_scalar_class(const kerf_case *it, int param);
 
 /* The values that minimizing prefers, plainest first. Each class has at least one. */
-enum { KERF_PLAIN_VALUES = 14 };
+enum { KERF_PLAIN_VALUES = 18 };
 long double kerf_plain_value(kerf_dtype dtype, int rank);
 
 /* The rank of a value among those, or KERF_PLAIN_VALUES. */

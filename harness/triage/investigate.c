@@ -1,7 +1,10 @@
 #include "harness/triage/investigate.h"
 
+#include "harness/base/clock.h"
+#include "harness/base/cpu.h"
 #include "harness/base/random.h"
 #include "harness/triage/core.h"
+#include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
 #include "harness/triage/rearrange.h"
 #include "harness/triage/sharpen.h"
@@ -11,10 +14,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CONFIRMATIONS = 3, PROBE_BUDGET = 2000, FLAKY_REPEATS = 4 };
+enum { CONFIRMATIONS = 3, PROBE_BUDGET = 2000, FLAKY_REPEATS = 4, RATE_TRIES = 20 };
+
+static const double most_seconds = 20;
 
 /* While a hang is shrunk, this is enough to count as one. The result gets the full timeout. */
-static const double brief_timeout = 0.015;
+static const double brief_timeout = KERF_SLOWNESS > 1 ? 0.25 : 0.015;
 
 typedef struct {
     const kerf_investigator *investigator;
@@ -24,6 +29,7 @@ typedef struct {
     kerf_verdict verdict;
     kerf_trigger trigger;
     kerf_finding *resembled;
+    double deadline; /* or 0 */
 } inquiry;
 
 static uint64_t signature_hash(const kerf_investigator *investigator, const kerf_runnable *kernel,
@@ -62,26 +68,32 @@ static kerf_finding *file_result(const kerf_investigator *investigator, const ke
     return finding;
 }
 
+static void format_bare_id(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                           const kerf_case *it, const kerf_signature *signature, char *id)
+{
+    format_id(kerf_hash_string(signature_hash(investigator, kernel, signature),
+                               it->huge ? "huge" : "bare"),
+              id);
+}
+
 kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
                                     const kerf_runnable *kernel, const kerf_case *it,
-                                    const kerf_verdict *verdict, kerf_result_state state)
+                                    const kerf_verdict *verdict)
 {
     kerf_result result = {0};
-    format_id(kerf_hash_string(signature_hash(investigator, kernel, &verdict->signature), "bare"),
-              result.id);
+    format_bare_id(investigator, kernel, it, &verdict->signature, result.id);
     kerf_finding *known = kerf_ledger_finding(investigator->ledger, result.id);
     if (known)
         return known;
     kerf_result_from_verdict(kernel, it, verdict, &result);
-    result.state = state;
     return file_result(investigator, kernel, &verdict->signature, &result);
 }
 
 /* Returns in how many fresh processes the case fails, and takes the verdict of one that does. */
-static int confirm(inquiry *q)
+static int count_failures(inquiry *q, int tries)
 {
     int failures = 0;
-    for (int run = 0; run < CONFIRMATIONS; run++) {
+    for (int run = 0; run < tries; run++) {
         kerf_verdict verdict;
         kerf_executor_reset(q->investigator->executor);
         kerf_executor_run(q->investigator->executor, q->kernel, &q->it, &verdict);
@@ -112,6 +124,8 @@ static void start_probe(inquiry *q)
                             .signature = q->verdict.signature,
                             .taken = region_of(q, &q->it) ? NULL : is_taken,
                             .context = q,
+                            .deadline = q->deadline,
+                            .impatient = q->investigator->impatient,
                             .budget = PROBE_BUDGET,
                             .verdict = q->verdict};
     kerf_sites_add(&q->probe.sites, q->verdict.site);
@@ -120,6 +134,16 @@ static void start_probe(inquiry *q)
 static void shrink(inquiry *q)
 {
     kerf_executor *executor = q->investigator->executor;
+    /* An offset that wraps at one mark faults, and at the next reads the wrong element. The first
+     * mark says which it is to be. */
+    if (q->it.huge) {
+        start_probe(q);
+        q->probe.any_failure = true;
+        q->probe.taken = NULL;
+        kerf_minimize(&q->probe, &q->it);
+        q->verdict = q->probe.verdict;
+        return;
+    }
     kerf_sharpen(executor, q->kernel, &q->it, &q->verdict);
     for (int round = 0; round < 2; round++) {
         static kerf_case sharper;
@@ -153,7 +177,8 @@ static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
 static bool shares_core(const inquiry *q, const kerf_region *region)
 {
     const kerf_finding *finding = region->finding;
-    if (finding->kernel != q->kernel || !finding->smallest || finding->exotic ||
+    if (finding->kernel != q->kernel || region->trigger.theme != KERF_ORDINARY ||
+        !finding->smallest || finding->exotic ||
         !kerf_same_signature(&finding->signature, &q->verdict.signature))
         return false;
     return kerf_core_is_within(&region->trigger, &q->it) ||
@@ -175,6 +200,8 @@ static kerf_finding *same_finding(inquiry *q, uint64_t hash)
         if (finding)
             return finding;
     }
+    if (q->trigger.theme != KERF_ORDINARY)
+        return NULL;
     for (int i = 0; i < ledger->region_count; i++)
         if (shares_core(q, &ledger->regions[i]))
             return ledger->regions[i].finding;
@@ -237,45 +264,64 @@ static kerf_finding *explain_and_file(inquiry *q, const char *id, double timeout
     return file_result(q->investigator, q->kernel, &verdict.signature, &result);
 }
 
-static kerf_finding *identify(inquiry *q, double timeout)
+/* Each try of these is slow or proves little, so they get no trigger. */
+static bool is_known_by_signature(const inquiry *q)
 {
-    shrink(q);
-    const kerf_region *region = region_of(q, &q->it);
-    if (region)
-        return region->finding;
-    const uint64_t hash = measure(q);
-    kerf_finding *finding = same_finding(q, hash);
-    char id[KERF_ID_SIZE];
-    format_id(hash, id);
-    if (!finding)
-        finding = explain_and_file(q, id, timeout);
-    else if (is_smallest_yet(finding, &q->it))
-        explain_and_file(q, finding->id, timeout);
-    enter_region(q, finding, hash);
-    return finding;
+    const kerf_kind kind = q->verdict.signature.kind;
+    return kind == KERF_RACE || kind == KERF_NONDETERMINISTIC || kind == KERF_BUILD ||
+           kerf_theme_of(&q->it) == KERF_TILED;
 }
 
-static kerf_finding *identify_flaky(inquiry *q, int failures)
+static bool is_costly(const inquiry *q)
 {
-    if (failures > 0) {
-        start_probe(q);
-        q->probe.repeats = FLAKY_REPEATS;
-        kerf_minimize(&q->probe, &q->it);
-        q->verdict = q->probe.verdict;
+    const kerf_kind kind = q->verdict.signature.kind;
+    return kind == KERF_HANG || kind == KERF_BUILD || q->verdict.exhausted ||
+           kerf_theme_of(&q->it) == KERF_TILED;
+}
+
+static kerf_finding *known_by_signature(const inquiry *q, char *id)
+{
+    format_bare_id(q->investigator, q->kernel, &q->it, &q->verdict.signature, id);
+    return kerf_ledger_finding(q->investigator->ledger, id);
+}
+
+/* Reports the case as it stands, with the rate at which it fails. */
+static kerf_finding *file_by_signature(inquiry *q)
+{
+    kerf_executor *executor = q->investigator->executor;
+    const kerf_signature signature = q->verdict.signature;
+    kerf_result result = {0};
+    kerf_finding *known = known_by_signature(q, result.id);
+    if (known)
+        return known;
+    kerf_verdict verdict;
+    const double deadline = kerf_executor_set_deadline(executor, 0);
+    kerf_explain_case(executor, q->kernel, &q->it, &verdict, &result);
+    kerf_executor_set_deadline(executor, deadline);
+    result.tries = 1;
+    result.failures = verdict.outcome == KERF_FAILED;
+    const int tries = is_costly(q)                                   ? 1
+                      : is_known_by_signature(q) || !result.failures ? RATE_TRIES
+                                                                     : CONFIRMATIONS;
+    for (; result.tries < tries && (result.tries < CONFIRMATIONS || !kerf_probe_is_cut(&q->probe));
+         result.tries++) {
+        kerf_verdict again;
+        kerf_executor_reset(executor);
+        kerf_executor_run(executor, q->kernel, &q->it, &again);
+        result.failures += again.outcome == KERF_FAILED;
     }
-    return kerf_file_unminimized(q->investigator, q->kernel, &q->it, &q->verdict,
-                                 KERF_RESULT_FLAKY);
-}
-
-static inquiry *start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                              const kerf_case *it, const kerf_verdict *verdict)
-{
-    inquiry *q = kerf_new(1, sizeof *q);
-    q->investigator = investigator;
-    q->kernel = kernel;
-    q->verdict = *verdict;
-    kerf_case_copy(&q->it, it);
-    return q;
+    /* A call that was slow once says more about the machine than about the kernel, and two results
+     * that differ only in a process with a past may both be right. */
+    if (result.failures == 0 &&
+        (signature.kind == KERF_HANG || signature.kind == KERF_NONDETERMINISTIC)) {
+        kerf_result_free(&result);
+        return NULL;
+    }
+    if (verdict.outcome != KERF_FAILED || !kerf_same_signature(&verdict.signature, &signature))
+        kerf_result_from_verdict(q->kernel, &q->it, &q->verdict, &result);
+    result.state = result.failures == result.tries ? KERF_RESULT_FAILED : KERF_RESULT_FLAKY;
+    kerf_describe_theme(&q->it, &result.needs);
+    return file_result(q->investigator, q->kernel, &signature, &result);
 }
 
 /* Returns the timeout to put back. Another fault's probes must not wait long for a hang either. */
@@ -287,34 +333,129 @@ static double shorten_timeout(kerf_executor *executor, kerf_kind kind)
     return timeout;
 }
 
+/* NULL if the smallest case does not fail by itself. */
+static kerf_finding *identify(inquiry *q, double timeout)
+{
+    shrink(q);
+    const kerf_region *region = region_of(q, &q->it);
+    if (region)
+        return region->finding;
+    const uint64_t hash = measure(q);
+    if (kerf_probe_is_cut(&q->probe)) {
+        kerf_executor_set_timeout(q->investigator->executor, timeout);
+        return file_by_signature(q);
+    }
+    kerf_finding *finding = same_finding(q, hash);
+    char id[KERF_ID_SIZE];
+    format_id(hash, id);
+    if (!finding)
+        finding = explain_and_file(q, id, timeout);
+    else if (is_smallest_yet(finding, &q->it))
+        explain_and_file(q, finding->id, timeout);
+    enter_region(q, finding, hash);
+    return finding;
+}
+
+static kerf_finding *identify_steady(inquiry *q)
+{
+    static kerf_case original;
+    kerf_ledger *ledger = q->investigator->ledger;
+    const kerf_verdict verdict = q->verdict;
+    kerf_case_copy(&original, &q->it);
+    const double timeout = shorten_timeout(q->investigator->executor, verdict.signature.kind);
+    kerf_finding *finding = identify(q, timeout);
+    kerf_executor_set_timeout(q->investigator->executor, timeout);
+    if (!finding) {
+        /* Shrinking leaned on a brief timeout, or on what earlier cases left in the process. */
+        kerf_case_copy(&q->it, &original);
+        q->verdict = verdict;
+        return file_by_signature(q);
+    }
+    /* If it was sharpened, others like it need not be investigated again. */
+    const kerf_region *own =
+        finding->signature.kind != verdict.signature.kind ? region_of(q, &q->it) : NULL;
+    if (own && !kerf_ledger_region_of(ledger, q->kernel, &verdict.signature, &q->it))
+        kerf_ledger_add_region(ledger, finding, &verdict.signature, &own->trigger, own->hash);
+    return finding;
+}
+
+static kerf_finding *identify_unsteady(inquiry *q, bool shrinkable)
+{
+    char id[KERF_ID_SIZE];
+    if (shrinkable && !known_by_signature(q, id)) {
+        start_probe(q);
+        q->probe.repeats = is_costly(q) ? 0 : FLAKY_REPEATS;
+        /* With the few tries that there are, the plainest case is the best bet. */
+        static kerf_case plainest;
+        kerf_domain_start(&q->kernel->domain, &plainest);
+        if (is_costly(q))
+            kerf_probe_adopt(&q->probe, &q->it, &plainest);
+        kerf_minimize(&q->probe, &q->it);
+        q->verdict = q->probe.verdict;
+    }
+    return file_by_signature(q);
+}
+
+static inquiry *start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                              const kerf_case *it, const kerf_verdict *verdict)
+{
+    inquiry *q = kerf_new(1, sizeof *q);
+    q->investigator = investigator;
+    q->kernel = kernel;
+    q->verdict = *verdict;
+    q->deadline = investigator->by_clock ? kerf_now() + most_seconds : 0;
+    kerf_case_copy(&q->it, it);
+    start_probe(q);
+    return q;
+}
+
+/* The kernel's ordinary cases that ran before the failing one. */
+static int copy_recent(const inquiry *q, kerf_case *recent)
+{
+    int count = 0;
+    for (int age = 1; age < KERF_RECENT_CASES; age++)
+        count +=
+            kerf_executor_recent(q->investigator->executor, age, &recent[count]) == q->kernel &&
+            !recent[count].huge;
+    return count;
+}
+
+/* The finding for what a kernel carries over from one call to the next, if it has one. */
+static kerf_finding *state_finding(const inquiry *q)
+{
+    kerf_ledger *ledger = q->investigator->ledger;
+    for (kerf_finding *finding = ledger->findings;
+         finding < ledger->findings + ledger->finding_count; finding++)
+        if (finding->kernel == q->kernel && finding->signature.kind == KERF_STATE)
+            return finding;
+    return NULL;
+}
+
+static kerf_finding *inquire(inquiry *q)
+{
+    static kerf_case recent[KERF_RECENT_CASES];
+    kerf_executor *executor = q->investigator->executor;
+    const int recent_count = copy_recent(q, recent);
+    kerf_isolate(executor, q->kernel, &q->it, &q->it, &q->verdict);
+    if (is_known_by_signature(q))
+        return identify_unsteady(q, kerf_theme_of(&q->it) != KERF_TILED);
+    /* A hang is confirmed at the end, so as to wait for it only once more. */
+    int failures = is_costly(q) ? CONFIRMATIONS : count_failures(q, CONFIRMATIONS);
+    if (failures == 0 && state_finding(q))
+        return state_finding(q);
+    if (failures == 0 &&
+        kerf_find_earlier_call(executor, q->kernel, recent, recent_count, &q->it, &q->verdict))
+        failures = count_failures(q, CONFIRMATIONS);
+    return failures == CONFIRMATIONS && !is_known_by_signature(q)
+               ? identify_steady(q)
+               : identify_unsteady(q, failures > 0);
+}
+
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                const kerf_case *it, const kerf_verdict *verdict)
 {
     inquiry *q = start_inquiry(investigator, kernel, it, verdict);
-    /* A hang is confirmed at the end, so as to wait for it only once more. */
-    const int failures = verdict->signature.kind == KERF_HANG ? CONFIRMATIONS : confirm(q);
-    const bool confirmed = failures == CONFIRMATIONS;
-    const double timeout = shorten_timeout(investigator->executor, q->verdict.signature.kind);
-    kerf_finding *finding = confirmed ? identify(q, timeout) : identify_flaky(q, failures);
-    kerf_executor_set_timeout(investigator->executor, timeout);
-    if (finding && confirmed && finding->signature.kind != verdict->signature.kind) {
-        /* It was sharpened. Others like it need not be investigated again. */
-        kerf_ledger *ledger = investigator->ledger;
-        const kerf_region *own = region_of(q, &q->it);
-        if (own && !kerf_ledger_region_of(ledger, kernel, &verdict->signature, &q->it))
-            kerf_ledger_add_region(ledger, finding, &verdict->signature, &own->trigger, own->hash);
-    }
-    if (!finding) {
-        /* Shrinking leaned on a brief timeout, or on what earlier cases left in the process. */
-        kerf_case_copy(&q->it, it);
-        q->verdict = *verdict;
-        const int again = confirm(q);
-        /* A call that was slow once says more about the machine than about the kernel. */
-        if (again > 0 || verdict->signature.kind != KERF_HANG)
-            finding = kerf_file_unminimized(investigator, kernel, it, &q->verdict,
-                                            again == CONFIRMATIONS ? KERF_RESULT_FAILED
-                                                                   : KERF_RESULT_FLAKY);
-    }
+    kerf_finding *finding = inquire(q);
     free(q);
     return finding;
 }
@@ -323,9 +464,19 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
                              const kerf_case *it, const kerf_stored_case *stored,
                              kerf_result *result)
 {
-    kerf_verdict verdict;
-    kerf_executor_reset(investigator->executor);
-    kerf_executor_run(investigator->executor, kernel, it, &verdict);
+    kerf_verdict verdict = {0};
+    /* One pass says little of a race that needs luck. */
+    const int tries = it->schedule.mode == KERF_THREADED && it->schedule.pause_at < 0 ? RATE_TRIES : 1;
+    /* Every worker runs this, and a known hang has had the full limit before. */
+    const double limit = shorten_timeout(investigator->executor, KERF_CRASH);
+    if (!kerf_same(stored->kind, kerf_kind_names[KERF_HANG]))
+        kerf_executor_set_timeout(investigator->executor, limit);
+    for (; result->tries < tries && verdict.outcome == KERF_PASSED; result->tries++) {
+        kerf_executor_reset(investigator->executor);
+        kerf_executor_run(investigator->executor, kernel, it, &verdict);
+    }
+    kerf_executor_set_timeout(investigator->executor, limit);
+    result->failures = verdict.outcome == KERF_FAILED;
     kerf_result_from_verdict(kernel, it, &verdict, result);
     if (verdict.outcome != KERF_FAILED)
         return;
@@ -334,15 +485,23 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
         return;
     }
     inquiry *q = start_inquiry(investigator, kernel, it, &verdict);
-    if (verdict.signature.kind != KERF_HANG && confirm(q) < CONFIRMATIONS) {
+    const int more_tries = is_costly(q) ? 0 : CONFIRMATIONS;
+    result->failures += count_failures(q, more_tries);
+    result->tries += more_tries;
+    if (result->failures < result->tries)
         result->state = KERF_RESULT_FLAKY;
-        free(q);
-        return;
-    }
-    const double timeout = shorten_timeout(investigator->executor, verdict.signature.kind);
     kerf_finding *finding =
         kerf_ledger_add_finding(investigator->ledger, stored->id, kernel, &verdict.signature);
-    enter_region(q, finding, measure(q));
-    kerf_executor_set_timeout(investigator->executor, timeout);
+    if (finding)
+        finding->flaky = result->state == KERF_RESULT_FLAKY;
+    if (result->state != KERF_RESULT_FLAKY && !is_known_by_signature(q)) {
+        const double timeout = shorten_timeout(investigator->executor, verdict.signature.kind);
+        const uint64_t hash = measure(q);
+        const kerf_finding *same = same_finding(q, hash);
+        if (same && same != finding)
+            KERF_SET_STRING(result->same_as, same->id);
+        enter_region(q, finding, hash);
+        kerf_executor_set_timeout(investigator->executor, timeout);
+    }
     free(q);
 }

@@ -9,6 +9,8 @@ typedef struct {
     kerf_executor *executor;
     const kerf_loaded *target;
     kerf_ledger *ledger;
+    bool by_clock;  /* an investigation that takes too long is cut short */
+    bool impatient; /* and so is one that is interrupted */
 } kerf_investigator;
 
 /* Returns the finding, which is reported if it is new. NULL for a hang that does not come again,
@@ -24,6 +26,6 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
 /* A finding that is known by its signature alone, with the case as it is. */
 kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
                                     const kerf_runnable *kernel, const kerf_case *it,
-                                    const kerf_verdict *verdict, kerf_result_state state);
+                                    const kerf_verdict *verdict);
 
 #endif

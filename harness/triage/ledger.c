@@ -28,16 +28,19 @@ kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *k
 }
 
 kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                const kerf_signature *signature)
+                                const kerf_signature *signature, const kerf_case *it)
 {
+    const uint32_t sort =
+        kerf_theme_of(it) | it->breach.kind << 8 | (uint32_t)it->breach.which << 16;
     for (kerf_streak *streak = ledger->streaks; streak < ledger->streaks + ledger->streak_count;
          streak++)
-        if (streak->kernel == kernel && kerf_same_signature(&streak->signature, signature))
+        if (streak->kernel == kernel && streak->sort == sort &&
+            kerf_same_signature(&streak->signature, signature))
             return streak;
     if (ledger->streak_count == KERF_MOST_STREAKS)
         return NULL;
     ledger->streaks[ledger->streak_count] =
-        (kerf_streak){.kernel = kernel, .signature = *signature};
+        (kerf_streak){.kernel = kernel, .signature = *signature, .sort = sort};
     return &ledger->streaks[ledger->streak_count++];
 }
 

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     const kerf_runnable *kernel;
     kerf_signature signature;
+    uint32_t sort; /* of case: its theme, and what is invalid in it */
     kerf_backoff backoff, at_known_site;
     kerf_finding *last; /* that the last one to be investigated came to */
 } kerf_streak;
@@ -55,7 +56,7 @@ kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *ker
 kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *kernel,
                                      const kerf_signature *signature, uintptr_t site);
 kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                const kerf_signature *signature);
+                                const kerf_signature *signature, const kerf_case *it);
 kerf_finding *kerf_ledger_finding(kerf_ledger *ledger, const char *id);
 kerf_finding *kerf_ledger_add_finding(kerf_ledger *ledger, const char *id,
                                       const kerf_runnable *kernel, const kerf_signature *signature);

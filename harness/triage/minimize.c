@@ -2,7 +2,7 @@
 #include "harness/triage/minimize.h"
 
 #include "harness/case/describe.h"
-#include "harness/case/draw.h"
+#include "harness/case/theme.h"
 #include "harness/triage/classes.h"
 #include "harness/triage/rearrange.h"
 
@@ -53,10 +53,10 @@ static bool keep_row_strides(const search *s)
     candidate.patch_count = patches;
     bool changed = false;
     for (int tensor = 0; valid && tensor < after.count; tensor++) {
-        int32_t *gap = &candidate.tensors[tensor].layout.gap[1];
+        int64_t *gap = &candidate.tensors[tensor].layout.gap[1];
         const int64_t lost = kerf_row_stride(&before, tensor) - kerf_row_stride(&after, tensor);
         if (*gap > 0 && lost > 0) {
-            *gap += (int32_t)lost;
+            *gap += lost;
             changed = true;
         }
     }
@@ -127,7 +127,13 @@ static bool try_without_axis(const search *s, int gone, bool merge)
             at[gone + 1] *= at[gone];
         for (int axis = gone; axis + 1 < rank; axis++)
             at[axis] = at[axis + 1];
+        for (int other = 0; other < candidate.schedule.others; other++)
+            for (int axis = gone; axis + 1 < rank; axis++)
+                candidate.other_params[other][param].at[axis] =
+                    candidate.other_params[other][param].at[axis + 1];
     }
+    candidate.breach.axis -=
+        candidate.breach.kind != KERF_BAD_INDEX && candidate.breach.axis > gone;
     return adopt_with_any_seed(s);
 }
 
@@ -207,6 +213,10 @@ static bool adopt_if_simpler(void *context, const kerf_case *rearranged)
 /* Placement that does not matter is left as a case file has it by default. */
 static void restore_default_placement(kerf_probe *probe, kerf_case *it)
 {
+    kerf_case_copy(&candidate, it);
+    candidate.heap = KERF_AT_END;
+    if (it->heap_offset == 0)
+        kerf_probe_adopt(probe, it, &candidate);
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         kerf_case_copy(&candidate, it);
         candidate.tensors[tensor].anchor = KERF_AT_END;
@@ -218,6 +228,8 @@ static void restore_default_placement(kerf_probe *probe, kerf_case *it)
 void kerf_minimize(kerf_probe *probe, kerf_case *it)
 {
     search whole = {probe, it, {0, 0}};
+    kerf_minimize_schedule(probe, it);
+    kerf_widen_far_strides(probe, it);
     kerf_minimize_placement(probe, it);
     kerf_minimize_fills(probe, it);
     minimize_params(probe, it, false);
@@ -227,7 +239,9 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
         changed |= kerf_minimize_fills(probe, it);
         changed |= kerf_minimize_values(probe, it);
         changed |= minimize_params(probe, it, true);
-        if (!changed && !kerf_rearrange(probe, it, adopt_if_simpler, &whole))
+        changed |= kerf_minimize_schedule(probe, it);
+        if (!changed && (kerf_theme_of(it) != KERF_ORDINARY ||
+                         !kerf_rearrange(probe, it, adopt_if_simpler, &whole)))
             break;
     }
     restore_default_placement(probe, it);

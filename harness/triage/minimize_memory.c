@@ -15,13 +15,15 @@ static kerf_tensor_spec *copy_of(const kerf_case *it, int tensor)
 
 static bool shrink_gap(kerf_probe *probe, kerf_case *it, int tensor, int depth)
 {
-    const int32_t *gap = &it->tensors[tensor].layout.gap[depth];
-    const int32_t start = *gap;
-    for (int32_t smaller = 0; smaller < *gap; smaller += smaller < 32 ? 1 : smaller / 2) {
+    const int64_t *gap = &it->tensors[tensor].layout.gap[depth];
+    const int64_t start = *gap;
+    for (int64_t smaller = 0; smaller < *gap && smaller < KERF_MAX_SIZE;
+         smaller += smaller < 32 ? 1 : smaller / 2) {
         copy_of(it, tensor)->layout.gap[depth] = smaller;
         kerf_probe_adopt(probe, it, &candidate);
     }
-    for (int32_t step = KERF_MAX_SIZE; step > 0 && *gap > 32; step /= 2) {
+    for (int64_t step = it->huge ? KERF_MAX_HUGE : KERF_MAX_SIZE; step > 0 && *gap > 32;
+         step /= 2) {
         copy_of(it, tensor)->layout.gap[depth] -= step;
         if (step < *gap)
             kerf_probe_adopt(probe, it, &candidate);
@@ -82,11 +84,28 @@ static bool minimize_place(kerf_probe *probe, kerf_case *it, int tensor)
     return kerf_probe_adopt(probe, it, &candidate);
 }
 
-bool kerf_minimize_placement(kerf_probe *probe, kerf_case *it)
+/* Likewise for a fault on the kernel's own allocations. */
+static bool minimize_heap(kerf_probe *probe, kerf_case *it)
 {
+    enum { MALLOC_ALIGNMENT = 16, FARTHEST = 256 };
+    const bool on_heap = kerf_same(probe->signature.subject, "heap");
+    const int32_t limit = it->heap == KERF_AT_START ? it->heap_offset : FARTHEST;
+    for (int32_t offset = 0; on_heap && offset < limit; offset += MALLOC_ALIGNMENT) {
+        kerf_case_copy(&candidate, it);
+        candidate.heap = KERF_AT_START;
+        candidate.heap_offset = offset;
+        if (kerf_probe_adopt(probe, it, &candidate))
+            return true;
+    }
     kerf_case_copy(&candidate, it);
     candidate.heap = KERF_AT_END;
-    bool changed = kerf_probe_adopt(probe, it, &candidate);
+    candidate.heap_offset = 0;
+    return !(on_heap && it->heap == KERF_AT_START) && kerf_probe_adopt(probe, it, &candidate);
+}
+
+bool kerf_minimize_placement(kerf_probe *probe, kerf_case *it)
+{
+    bool changed = minimize_heap(probe, it);
     kerf_case_copy(&candidate, it);
     candidate.in_place = -1;
     changed |= kerf_probe_adopt(probe, it, &candidate);

@@ -30,6 +30,10 @@ bool kerf_simplify_number(kerf_dtype dtype, long double value,
         return false;
     if (value < 0 && adopt(context, -value))
         return true;
+    /* A fault of rounding needs the digits, and not the magnitude. */
+    if (kerf_format_of(dtype)->floating && ilogbl(value) != 0 &&
+        adopt(context, ldexpl(value, -ilogbl(value))))
+        return true;
     for (int digits = 1; digits < kerf_format_of(dtype)->precision; digits++) {
         const int shift = digits - 1 - ilogbl(value);
         const long double shorter = ldexpl(roundl(ldexpl(value, shift)), -shift);
@@ -78,8 +82,10 @@ static bool minimize_fill(search *s)
     const kerf_tensor_spec *spec = &s->best->tensors[s->tensor];
     const bool ordinary = kerf_has_ordinary_values(s->best, s->tensor);
     for (size_t i = 0; i < KERF_COUNT_OF(ladder); i++) {
+        /* Signs are the first thing that a seeded fill has and a ramp has not. */
         if (ordinary && spec->fill == ladder[i].fill)
-            return false;
+            return spec->fill > KERF_FILL_CONSTANT &&
+                   try_fill(s, KERF_FILL_CONSTANT, kerf_encode(s->dtype, -1));
         if (try_fill(s, ladder[i].fill, ladder[i].seed))
             return true;
     }
@@ -128,11 +134,35 @@ static bool try_all_ordinary(kerf_probe *probe, kerf_case *it, kerf_fill_rule fi
     return exotic && kerf_probe_adopt(probe, it, &candidate);
 }
 
+/* Where all operands of one wrong element matter, no input can become plainer by itself. */
+static bool try_wrong_element_throughout(kerf_probe *probe, kerf_case *it)
+{
+    kerf_geometry geometry;
+    if (!it->op->elementwise || probe->signature.kind != KERF_MISMATCH ||
+        !kerf_case_geometry(it, &geometry))
+        return false;
+    const int64_t elements = geometry.elements[kerf_first_output(it->op)];
+    uint64_t *bits = kerf_new(2 * (size_t)elements, sizeof *bits);
+    bool seeded = false;
+    kerf_case_copy(&candidate, it);
+    for (int tensor = 0; probe->verdict.position < elements && tensor < geometry.count; tensor++) {
+        if (kerf_is_input(it->op, tensor) && it->tensors[tensor].fill > KERF_FILL_CONSTANT &&
+            geometry.elements[tensor] == elements &&
+            kerf_fill(it, &geometry, tensor, bits) == elements) {
+            kerf_case_refill(&candidate, tensor, KERF_FILL_CONSTANT, bits[probe->verdict.position]);
+            seeded = true;
+        }
+    }
+    free(bits);
+    return seeded && kerf_probe_adopt(probe, it, &candidate);
+}
+
 bool kerf_minimize_fills(kerf_probe *probe, kerf_case *it)
 {
-    const bool changed = try_all_ordinary(probe, it, KERF_FILL_ONES) ||
-                         try_all_ordinary(probe, it, KERF_FILL_RAMP) ||
-                         try_all_ordinary(probe, it, KERF_FILL_EXACT);
+    bool changed = try_all_ordinary(probe, it, KERF_FILL_ONES) ||
+                   try_all_ordinary(probe, it, KERF_FILL_RAMP) ||
+                   try_all_ordinary(probe, it, KERF_FILL_EXACT);
+    changed |= try_wrong_element_throughout(probe, it);
     return for_each_input(probe, it, minimize_fill) || changed;
 }
 

@@ -1,6 +1,10 @@
 #include "harness/triage/probe.h"
 
+#include "harness/base/clock.h"
+#include "harness/base/sanitizers.h"
 #include "harness/case/bytes.h"
+#include "harness/triage/isolate.h"
+#include "harness/worker/interrupt.h"
 
 #include <string.h>
 
@@ -19,14 +23,14 @@ void kerf_sites_add(kerf_sites *sites, uintptr_t site)
 }
 
 /* Axes are matched from the last. */
-static int64_t moved_position(int64_t position, const kerf_tensor *from, const kerf_tensor *to)
+static int64_t moved_position(int64_t position, const kerf_tensor *from, const kerf_tensor *to, bool from_end)
 {
     int64_t moved = 0;
     int64_t weight = 1;
     for (int depth = 1; depth <= to->rank && depth <= from->rank; depth++) {
         const int64_t old_size = kerf_max(from->shape[from->rank - depth], 1);
         const int64_t size = kerf_max(to->shape[to->rank - depth], 1);
-        moved += kerf_min(position % old_size, size - 1) * weight;
+        moved += kerf_clamp(position % old_size + (from_end ? size - old_size : 0), 0, size - 1) * weight;
         position /= old_size;
         weight *= size;
     }
@@ -45,7 +49,7 @@ bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geome
         const kerf_tensor *from = &before->tensors[patch.tensor];
         const int64_t parts = kerf_format_of(from->dtype)->parts;
         const int64_t position =
-            moved_position(patch.position / parts, from, &after.tensors[patch.tensor]);
+            moved_position(patch.position / parts, from, &after.tensors[patch.tensor], probe->from_end);
         if (after.elements[patch.tensor] > 0)
             kerf_case_patch(it, (int)patch.tensor, position * parts + patch.position % parts,
                             patch.bits);
@@ -53,28 +57,56 @@ bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geome
     return true;
 }
 
+bool kerf_probe_is_cut(const kerf_probe *probe)
+{
+    return (probe->impatient && kerf_interrupted()) ||
+           (probe->deadline > 0 && kerf_now() > probe->deadline);
+}
+
+/* In a probe's units, beside the work of the case. */
+static int64_t cost_of(const kerf_probe *probe, const kerf_case *it, const kerf_verdict *verdict)
+{
+    enum { HANG_UNITS = 25, BUILD_UNITS = 250, TSAN_UNITS = 50 };
+    const kerf_kind kind = verdict->signature.kind;
+    if (probe->signature.kind == KERF_BUILD)
+        return BUILD_UNITS;
+    if (verdict->outcome != KERF_FAILED || kerf_is_value_kind(kind))
+        return it->schedule.mode != KERF_ONCE;
+    if (kind == KERF_RACE && kerf_has_tsan())
+        return TSAN_UNITS;
+    return kind == KERF_HANG || verdict->exhausted ? HANG_UNITS : 1;
+}
+
+static bool will_do(const kerf_probe *probe, const kerf_case *it, const kerf_verdict *verdict)
+{
+    static kerf_case ordinary;
+    const bool same_instruction = verdict->site != 0 && verdict->site == probe->verdict.site &&
+                                  verdict->signature.kind == probe->signature.kind &&
+                                  verdict->signature.side == probe->signature.side;
+    if (probe->any_failure ? !it->huge
+                           : !(probe->any_tensor && same_instruction) &&
+                                 !kerf_same_signature(&verdict->signature, &probe->signature))
+        return false;
+    return !kerf_isolate(probe->executor, probe->kernel, it, &ordinary, &(kerf_verdict){0});
+}
+
 kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it)
 {
-    enum { WORK_PER_UNIT = 1 << 18, HANG_UNITS = 25 };
+    enum { WORK_PER_UNIT = 1 << 18 };
     kerf_geometry geometry;
-    if (probe->budget <= 0 || !kerf_case_geometry(it, &geometry) ||
-        (probe->taken && probe->taken(probe->context, it)))
+    if (probe->budget <= 0 || kerf_probe_is_cut(probe) || !kerf_case_geometry(it, &geometry) ||
+        geometry.tiled || (probe->taken && probe->taken(probe->context, it)))
         return KERF_NO_ANSWER;
     kerf_verdict verdict = {0};
     for (int run = 0; run <= probe->repeats && verdict.outcome == KERF_PASSED; run++) {
         kerf_executor_run(probe->executor, probe->kernel, it, &verdict);
-        probe->budget -= geometry.work / WORK_PER_UNIT;
+        probe->budget -= geometry.work / WORK_PER_UNIT + cost_of(probe, it, &verdict);
     }
     if (verdict.outcome != KERF_FAILED)
         return verdict.outcome == KERF_PASSED ? KERF_GONE : KERF_NO_ANSWER;
-    if (!kerf_is_value_kind(verdict.signature.kind))
-        probe->budget -= verdict.signature.kind == KERF_HANG ? HANG_UNITS : 1;
-    if (probe->any_tensor && verdict.site != 0 && verdict.site == probe->verdict.site &&
-        verdict.signature.kind == probe->signature.kind &&
-        verdict.signature.side == probe->signature.side)
-        probe->signature = verdict.signature;
-    if (!kerf_same_signature(&verdict.signature, &probe->signature))
+    if (!will_do(probe, it, &verdict))
         return KERF_NO_ANSWER;
+    probe->signature = verdict.signature;
     probe->verdict = verdict;
     kerf_sites_add(&probe->sites, verdict.site);
     return KERF_SAME_FAULT;

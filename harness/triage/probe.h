@@ -27,8 +27,12 @@ typedef struct {
     bool (*taken)(const void *context, const kerf_case *it);
     const void *context;
     bool any_tensor; /* the same instruction on another tensor will do, and changes the signature */
-    int repeats;     /* of a case that passes, for a fault that shows only sometimes */
-    int64_t budget;  /* what is left, in units of about a millisecond, counted and not timed */
+    bool any_failure;     /* any will do, and changes the signature */
+    bool from_end; /* explicit values keep their distance from the end of each axis */
+ double deadline;      /* on kerf_now's clock, or 0 */
+    bool impatient;       /* it gives up when the worker is interrupted */
+    int repeats;          /* of a case that passes, for a fault that shows only sometimes */
+    int64_t budget;       /* what is left, in units of about a millisecond, counted and not timed */
     kerf_verdict verdict; /* of the last case that showed the fault */
     kerf_sites sites;
 } kerf_probe;
@@ -36,6 +40,9 @@ typedef struct {
 /* Repairs a case after a change of its parameters. Explicit values keep their coordinates, or move
  * to the nearest that are left. `before` is the geometry that their positions refer to. */
 bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geometry *before);
+
+/* Whether its time is up. It then gives no more answers. */
+bool kerf_probe_is_cut(const kerf_probe *probe);
 
 /* The case must be valid. */
 kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it);

@@ -1,19 +1,8 @@
 #include "harness/triage/sharpen.h"
 
-static kerf_case moved;
+#include "harness/worker/replay.h"
 
-/* A wrong value is the work of a stray read only if it changes with what lies around the tensors.
- */
-static bool depends_on_surroundings(kerf_executor *executor, const kerf_runnable *kernel,
-                                    const kerf_case *it, const kerf_verdict *verdict)
-{
-    kerf_verdict other;
-    kerf_case_copy(&moved, it);
-    moved.canary = it->canary == KERF_CANARY_NAN ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
-    kerf_executor_run(executor, kernel, &moved, &other);
-    return other.outcome != KERF_FAILED || other.wrong != verdict->wrong ||
-           !kerf_same(other.got, verdict->got);
-}
+static kerf_case moved;
 
 static bool try_guards(kerf_executor *executor, const kerf_runnable *kernel, kerf_case *it,
                        kerf_anchor anchor, bool dense, kerf_verdict *verdict)
@@ -22,6 +11,7 @@ static bool try_guards(kerf_executor *executor, const kerf_runnable *kernel, ker
     kerf_verdict sharper;
     kerf_case_copy(&moved, it);
     moved.heap = anchor;
+    moved.heap_offset = 0;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         moved.tensors[tensor].anchor = anchor;
         moved.tensors[tensor].offset = 0;
@@ -42,8 +32,10 @@ bool kerf_sharpen(kerf_executor *executor, const kerf_runnable *kernel, kerf_cas
                   kerf_verdict *verdict)
 {
     const kerf_signature before = verdict->signature;
+    /* A wrong value is the work of a stray read only if it changes with what lies around the
+     * tensors. */
     const bool stray = before.kind == KERF_MISMATCH
-                           ? depends_on_surroundings(executor, kernel, it, verdict)
+                           ? kerf_depends_on_canary(executor, kernel, it, verdict)
                            : kerf_is_bounds_kind(before.kind) || before.kind == KERF_CRASH;
     for (int attempt = 0; stray && attempt < 4; attempt++)
         if (try_guards(executor, kernel, it, attempt % 2 ? KERF_AT_START : KERF_AT_END, attempt < 2,

@@ -13,15 +13,14 @@ static const double rest_per_cost = 6;
 
 struct kerf_triage {
     kerf_investigator investigator;
-    bool by_clock;
 };
 
 kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock)
 {
     kerf_triage *triage = kerf_new(1, sizeof *triage);
-    triage->by_clock = by_clock;
-    triage->investigator =
-        (kerf_investigator){executor, target, kerf_map_zeros(sizeof(kerf_ledger), true)};
+
+    triage->investigator = (kerf_investigator){
+        executor, target, kerf_map_zeros(sizeof(kerf_ledger), true), .by_clock = by_clock};
     return triage;
 }
 
@@ -43,6 +42,7 @@ void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored)
 bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
                      const kerf_verdict *verdict)
 {
+    triage->investigator.impatient = true;
     return kerf_investigate(&triage->investigator, kernel, it, verdict) != NULL;
 }
 
@@ -55,7 +55,7 @@ static void count_hit(kerf_finding *finding)
 static bool is_due(const kerf_triage *triage, kerf_backoff *backoff)
 {
     return ++backoff->seen >= backoff->next &&
-           (!triage->by_clock || kerf_now() >= backoff->not_before);
+           (!triage->investigator.by_clock || kerf_now() >= backoff->not_before);
 }
 
 /* Investigates, and unless that leads to a new finding, waits `growth` times as long for the next.
@@ -93,7 +93,8 @@ static kerf_finding *follow_streak(const kerf_triage *triage, kerf_streak *strea
         return streak->last;
     streak->last = investigate(triage, kernel, it, verdict, &streak->backoff, 2);
     /* A case that lies outside the new finding may have drifted there from another fault. */
-    if (streak->backoff.seen == 0 &&
+    if (streak->backoff.seen == 0 && streak->last && streak->last->smallest &&
+        kerf_theme_of(it) == KERF_ORDINARY &&
         !kerf_ledger_region_of(ledger, kernel, &verdict->signature, it) &&
         !kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site)) {
         count_hit(streak->last);
@@ -113,7 +114,7 @@ void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const
         count_hit(recheck ? investigate(triage, kernel, it, verdict, &region->backoff, 16)
                           : region->finding);
     } else {
-        kerf_streak *streak = kerf_ledger_streak(ledger, kernel, &verdict->signature);
+        kerf_streak *streak = kerf_ledger_streak(ledger, kernel, &verdict->signature, it);
         count_hit(streak ? follow_streak(triage, streak, it, verdict) : NULL);
         region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
     }
@@ -134,6 +135,8 @@ static bool survives_without_kernel(kerf_executor *executor, const kerf_runnable
     kerf_runnable stand_in = *kernel;
     kerf_verdict verdict;
     idle.run = do_nothing;
+    idle.create = NULL;
+    idle.destroy = NULL;
     stand_in.kernel = &idle;
     kerf_executor_reset(executor); /* so that the next child sees these two */
     kerf_executor_run(executor, &stand_in, it, &verdict);
@@ -170,7 +173,7 @@ bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, k
         kerf_verdict_fail(&damage, KERF_CRASH, "damage to the worker");
         KERF_SET_STRING(damage.note, "after it returns");
         count_hit(kerf_file_unminimized(&triage->investigator, kernels[culprit], &cases[culprit],
-                                        &damage, KERF_RESULT_FAILED));
+                                        &damage));
     }
     free(cases);
     return culprit >= 0 ||
@@ -190,8 +193,7 @@ bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *ker
         if (region->finding->kernel != kernel || kerf_is_value_kind(region->signature.kind))
             continue;
         now = now == 0 ? kerf_now() : now;
-        const bool resting =
-            triage->by_clock ? now < region->avoid_until : region->signature.kind == KERF_HANG;
+        const bool resting = region->signature.kind == KERF_HANG || (triage->investigator.by_clock && now < region->avoid_until);
         if (resting && kerf_trigger_matches(&region->trigger, it))
             return true;
     }

@@ -14,7 +14,8 @@ kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *targ
 /* Runs a stored finding's case and reports the result. If it fails, later failures can join it. */
 void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored);
 
-/* Investigates one failure, for its own sake. Returns whether it reported a finding. */
+/* Investigates one failure, for its own sake. Returns whether it reported a finding. If the
+ * worker is interrupted, that has the smallest case so far. */
 bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
                      const kerf_verdict *verdict);
 
@@ -27,7 +28,7 @@ void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const
 bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, kerf_error *error);
 
 /* Whether the case lies in the trigger of a fault that costs a process, and that has had its share
- * of the time. Without `by_clock`, only hangs are steered from, and always. May be called in the
+ * of the time. Hangs are always steered from, and without `by_clock` nothing else is. May be called in the
  * executor's child. */
 bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *kernel,
                              const kerf_case *it);

@@ -1,25 +1,37 @@
 /* The uses of a measured trigger. */
 #include "harness/triage/trigger.h"
 
+#include "harness/case/breach.h"
 #include "harness/triage/classes.h"
 
 #include <stdlib.h>
 
-/* A case of higher rank is matched by its last axes. */
+/* A case of another rank is matched by its last axes. One that it lacks counts as plain. */
 static bool param_matches(const kerf_trigger *trigger, const kerf_case *it, int param)
 {
     if (it->op->params[param].kind == KERF_SCALAR)
         return trigger->scalars[param] >> kerf_scalar_class(it, param) & 1;
     const int extra = kerf_param_axes(it, param) - trigger->axes[param];
-    for (int axis = 0; extra >= 0 && axis < trigger->axes[param]; axis++)
+    for (int axis = 0; axis < trigger->axes[param]; axis++)
         if (!kerf_condition_holds(&trigger->integers[param][axis],
-                                  it->params[param].at[extra + axis]))
+                                  extra + axis < 0 ? (int64_t)it->op->params[param].plain
+                                                   : it->params[param].at[extra + axis]))
             return false;
-    return extra >= 0;
+    return true;
+}
+
+static bool theme_matches(const kerf_trigger *trigger, const kerf_case *it)
+{
+    const kerf_breach *breach = &trigger->breach;
+    return breach->kind == it->breach.kind && breach->which == it->breach.which &&
+           (breach->excess < 0) == (it->breach.excess < 0) &&
+           (trigger->theme == KERF_ORDINARY || trigger->theme == kerf_theme_of(it));
 }
 
 bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it)
 {
+    if (!theme_matches(trigger, it))
+        return false;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         if (!(trigger->layouts[tensor] >> kerf_layout_class_of(&it->tensors[tensor].layout) & 1))
             return false;
@@ -30,7 +42,7 @@ bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it)
         return false;
     kerf_geometry geometry;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
-        if (trigger->values[tensor] && kerf_case_geometry(it, &geometry) &&
+        if (trigger->values[tensor] && kerf_case_geometry(it, &geometry) && !geometry.tiled &&
             !(trigger->values[tensor] & kerf_classes_in(it, &geometry, tensor)))
             return false;
     return true;
@@ -92,10 +104,41 @@ static bool describe_param(const kerf_trigger *trigger, const kerf_case *smalles
     return needs->size != before;
 }
 
+void kerf_describe_theme(const kerf_case *it, kerf_text *needs)
+{
+    static const char *const schedules[] = {[KERF_TWICE] = "a second run",
+                                            [KERF_IN_TURN] = "an earlier call",
+                                            [KERF_REUSED] = "an earlier run of the operator",
+                                            [KERF_THREADED] = "a call on another thread"};
+    const kerf_breach *breach = &it->breach;
+    kerf_geometry geometry = {0};
+    if (breach->kind == KERF_BAD_SHAPE)
+        kerf_text_item(needs, ", ", "%s is too %s", kerf_breach_subject(it),
+                       breach->excess < 0 ? "small" : "large");
+    else if (breach->kind)
+        kerf_text_item(needs, ", ", "%s is %s", kerf_breach_subject(it),
+                       breach->excess == 0  ? "nan"
+                       : breach->excess < 0 ? "below its range"
+                                            : "above its range");
+    if (it->schedule.mode != KERF_ONCE)
+        kerf_text_item(needs, ", ", "%s", schedules[it->schedule.mode]);
+    if (it->schedule.pool > 1)
+        kerf_text_item(needs, ", ", "a pool of %d threads", it->schedule.pool);
+    if (it->heap_offset != 0)
+        kerf_text_item(needs, ", ", "its own allocation at %d bytes from the %s of a page",
+                       (int)it->heap_offset, kerf_anchor_names[it->heap]);
+    for (int tensor = 0;
+         it->huge && it->op->tensors[tensor].name && kerf_case_geometry(it, &geometry); tensor++)
+        if (geometry.vast >> tensor & 1)
+            kerf_text_item(needs, ", ", "%s spans 2^%d elements or more",
+                           it->op->tensors[tensor].name, ilogb((double)geometry.span[tensor]));
+}
+
 void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domain,
                            const kerf_case *smallest, kerf_text *needs, kerf_text *ignores)
 {
     const kerf_op *op = smallest->op;
+    kerf_describe_theme(smallest, needs);
     for (int param = 0; op->params[param].name; param++)
         if (domain->params[param].varies && op->params[param].kind != KERF_RANK &&
             !describe_param(trigger, smallest, param, needs))

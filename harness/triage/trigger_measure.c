@@ -35,13 +35,25 @@ static bool is_worth_trying(const kerf_param *about, int64_t value, int64_t fail
            value == 2 * failing || (value >= 63 && value <= 257 && (value + 1) % 64 <= 2);
 }
 
-static kerf_answer try_integer(const measurement *m, kerf_slot slot, int64_t value)
+static kerf_answer try_as_probe_has_it(const measurement *m, kerf_slot slot, int64_t value)
 {
     kerf_case_copy(&varied, m->smallest);
     *kerf_slot_in(&varied, slot) = value;
     if (!reshape_varied(m) || *kerf_slot_in(&varied, slot) != value)
         return KERF_NO_ANSWER;
     return kerf_probe_run(m->probe, &varied);
+}
+
+/* A value that matters may have to stay in the tail. */
+static kerf_answer try_integer(const measurement *m, kerf_slot slot, int64_t value)
+{
+    const kerf_answer answer = try_as_probe_has_it(m, slot, value);
+    if (answer != KERF_GONE || m->smallest->patch_count == 0)
+        return answer;
+    m->probe->from_end = true;
+    const bool in_tail = try_as_probe_has_it(m, slot, value) == KERF_SAME_FAULT;
+    m->probe->from_end = false;
+    return in_tail ? KERF_SAME_FAULT : KERF_GONE;
 }
 
 /* Each failure may cost a process, so a size that fails at its neighbours and at multiples of the
@@ -134,6 +146,29 @@ static unsigned measure_layout(const measurement *m, int tensor)
     return kept;
 }
 
+/* The same digits with another sign or magnitude, or after those the plain values. */
+enum { RESCALINGS = 4 };
+static long double stand_in(kerf_dtype dtype, long double value, int which)
+{
+    const kerf_format *format = kerf_format_of(dtype);
+    const int exponents[] = {0, format->min_exponent + 1, -format->min_exponent - 1};
+    if (which >= RESCALINGS)
+        return kerf_plain_value(dtype, which - RESCALINGS);
+    if (!format->floating || !isfinite(value) || value == 0)
+        return value;
+    return which == 0 ? -value : ldexpl(value, exponents[which - 1] - ilogbl(value));
+}
+
+/* Returns the class that the value then has, as a set; none unless it had the class `needed`. */
+static unsigned replace_value(kerf_dtype dtype, kerf_value_class needed, int which, uint64_t *bits)
+{
+    const long double value = kerf_decode(dtype, *bits);
+    if (kerf_class_of(dtype, value) != needed)
+        return 0;
+    *bits = kerf_encode(dtype, stand_in(dtype, value, which));
+    return 1U << kerf_class_of(dtype, kerf_decode(dtype, *bits));
+}
+
 /* The most exotic class in the tensor, and whichever others can stand in for it. */
 static unsigned measure_values(const measurement *m, int tensor)
 {
@@ -143,18 +178,16 @@ static unsigned measure_values(const measurement *m, int tensor)
     const unsigned present = kerf_classes_in(m->smallest, &m->geometry, tensor) | 1U;
     const kerf_value_class needed = (kerf_value_class)(31 - __builtin_clz(present));
     unsigned classes = 1U << needed;
-    for (int rank = 0; rank < KERF_PLAIN_VALUES; rank++) {
-        const long double value = kerf_plain_value(dtype, rank);
+    for (int which = 0; which < RESCALINGS + KERF_PLAIN_VALUES; which++) {
+        unsigned tried = 0;
         kerf_case_copy(&varied, m->smallest);
         if (varied.tensors[tensor].fill == KERF_FILL_CONSTANT)
-            varied.tensors[tensor].seed = kerf_encode(dtype, value);
+            tried |= replace_value(dtype, needed, which, &varied.tensors[tensor].seed);
         for (int i = 0; i < varied.patch_count; i++)
-            if (varied.patches[i].tensor == (uint32_t)tensor &&
-                kerf_class_of(dtype, kerf_decode(dtype, varied.patches[i].bits)) == needed)
-                varied.patches[i].bits = kerf_encode(dtype, value);
-        if (!kerf_same_case(&varied, m->smallest) &&
-            kerf_probe_run(m->probe, &varied) == KERF_SAME_FAULT)
-            classes |= 1U << kerf_class_of(dtype, value);
+            if (varied.patches[i].tensor == (uint32_t)tensor)
+                tried |= replace_value(dtype, needed, which, &varied.patches[i].bits);
+        if (tried & ~classes && kerf_probe_run(m->probe, &varied) == KERF_SAME_FAULT)
+            classes |= tried;
     }
     return classes;
 }
@@ -182,7 +215,9 @@ void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_tri
 {
     measurement m = {probe, smallest, {0}};
     kerf_case_geometry(smallest, &m.geometry);
-    *trigger = (kerf_trigger){.in_place = smallest->in_place >= 0};
+    *trigger = (kerf_trigger){.in_place = smallest->in_place >= 0,
+                              .theme = kerf_theme_of(smallest),
+                              .breach = smallest->breach};
     for (int tensor = 0; tensor < m.geometry.count; tensor++) {
         trigger->layouts[tensor] = measure_layout(&m, tensor);
         trigger->values[tensor] = measure_values(&m, tensor);

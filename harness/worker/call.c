@@ -93,8 +93,7 @@ void *kerf_instance(const kerf_call *call)
 
 int kerf_pool_threads(const kerf_call *call)
 {
-    (void)call;
-    return 1;
+    return call->it->schedule.pool;
 }
 
 kerf_status kerf_fault(const kerf_call *call, kerf_kind kind, const char *subject, const char *note)

@@ -1,9 +1,12 @@
 #include "harness/worker/executor.h"
 
 #include "harness/base/clock.h"
+#include "harness/base/cpu.h"
 #include "harness/base/files.h"
+#include "harness/base/proc.h"
 #include "harness/engines/feedback.h"
 #include "harness/worker/faults.h"
+#include "harness/worker/interrupt.h"
 #include "harness/worker/protocol.h"
 
 #include <errno.h>
@@ -22,7 +25,14 @@ enum { MOST_REPORT_BYTES = 1 << 15, POLL_MILLISECONDS = 5 };
 /* The limit for a child that is outside the kernel, or printing a report. */
 static const double own_code_seconds = 60;
 /* Added to the timeout for each unit of a case's work: far more than a slow, checked loop needs. */
-static const double seconds_per_work = 50e-9;
+static const double seconds_per_work = 50e-9 * KERF_SLOWNESS;
+
+/* A tiled case that needs more than this is given up: its kernel is too slow, or packs its
+ * operands. */
+static const double most_tiled_seconds = 20;
+static const int64_t most_huge_memory = INT64_C(700) << 20;
+/* Any other case has tensors of 128 MiB at most. */
+static const int64_t most_memory = INT64_C(2) << 30;
 
 typedef struct {
     kerf_progress progress;
@@ -39,7 +49,7 @@ struct kerf_executor {
     shared_state *shared;
     pid_t child; /* 0 if there is none */
     int channel;
-    double timeout;
+    double timeout, deadline;
 };
 
 kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
@@ -57,6 +67,18 @@ double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
     const double before = executor->timeout;
     executor->timeout = timeout;
     return before;
+}
+
+double kerf_executor_set_deadline(kerf_executor *executor, double deadline)
+{
+    const double before = executor->deadline;
+    executor->deadline = deadline;
+    return before;
+}
+
+static const kerf_case *latest_case(const shared_state *shared)
+{
+    return &shared->recent[(shared->begun - 1) % KERF_RECENT_CASES].it;
 }
 
 static kerf_case *next_case(shared_state *shared)
@@ -140,22 +162,6 @@ void kerf_executor_reset(kerf_executor *executor)
         end_child(executor);
 }
 
-/* The letter that /proc gives for the state of a process. */
-static char state_of(pid_t process)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/stat", (int)process);
-    kerf_text stat = {0};
-    kerf_error unread;
-    const char *after_name =
-        kerf_read_file(path, 4096, &stat, &unread) ? strrchr(stat.data, ')') : NULL;
-    char state = 'S';
-    if (after_name && after_name[1])
-        state = after_name[2];
-    kerf_text_free(&stat);
-    return state;
-}
-
 /* The time that the child has spent on one call. Time in which it could run but had no core, or
  * waited for the disk, does not count: a loaded machine makes no hangs. */
 typedef struct {
@@ -183,7 +189,33 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
            (watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) + allowance;
 }
 
-typedef enum { ANSWERED, DIED, HUNG } wait_result;
+typedef enum { ANSWERED, DIED, HUNG, TOO_LARGE, GIVEN_UP } wait_result;
+
+static bool is_tiled(const kerf_executor *executor)
+{
+    return latest_case(executor->shared)->huge &&
+           executor->shared->progress.work > KERF_MAX_ELEMENTS;
+}
+
+/* Returns ANSWERED to wait on. */
+static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch)
+{
+    const bool in_kernel = executor->shared->progress.phase == KERF_IN_KERNEL;
+    const bool huge = latest_case(executor->shared)->huge;
+    const char state = kerf_state_of(executor->child);
+    if (state == 'Z') /* while a process that it started holds the channel open */
+        return DIED;
+    if (is_overdue(executor, watch, state))
+        return HUNG;
+    if (in_kernel && watch->spent > 0 &&
+        kerf_memory_of(executor->child) > (huge ? most_huge_memory : most_memory))
+        return huge ? GIVEN_UP : TOO_LARGE;
+    const bool late =
+        kerf_interrupted() || (executor->deadline > 0 && kerf_now() > executor->deadline);
+    return in_kernel && is_tiled(executor) && (late || watch->spent > most_tiled_seconds)
+               ? GIVEN_UP
+               : ANSWERED;
+}
 
 static wait_result await_child(const kerf_executor *executor)
 {
@@ -196,11 +228,9 @@ static wait_result await_child(const kerf_executor *executor)
                 return ANSWERED;
             return DIED;
         }
-        const char state = state_of(executor->child);
-        if (state == 'Z') /* while a process that it started holds the channel open */
-            return DIED;
-        if (is_overdue(executor, &watch, state))
-            return HUNG;
+        const wait_result result = look_at_child(executor, &watch);
+        if (result != ANSWERED)
+            return result;
     }
 }
 
@@ -220,6 +250,34 @@ static void finish_hung(kerf_executor *executor, bool explain)
     progress->phase = KERF_REPORTING;
 }
 
+static void finish_greedy(kerf_executor *executor, wait_result result)
+{
+    kerf_progress *progress = &executor->shared->progress;
+    kill(executor->child, SIGKILL);
+    kerf_verdict_fail(&progress->verdict, KERF_LEAK, "takes memory without end");
+    progress->verdict.exhausted = true;
+    if (result == GIVEN_UP)
+        progress->verdict.outcome = KERF_REJECTED;
+    progress->phase = KERF_REPORTING;
+}
+
+/* What a failure means, given the kind of case. */
+static void interpret(const shared_state *shared, kerf_verdict *verdict)
+{
+    const kerf_case *it = latest_case(shared);
+    const kerf_kind kind = verdict->signature.kind;
+    const bool says_more = kind == KERF_RACE || kind == KERF_NONDETERMINISTIC ||
+                           kind == KERF_HANG || kind == KERF_BUILD || verdict->exhausted;
+    /* Triage finds out whether a later call also fails alone. */
+    if (shared->progress.suspected != KERF_MISMATCH && !says_more)
+        kerf_verdict_recast(verdict, shared->progress.suspected);
+    else if (it->breach.kind && kind == KERF_ABORT &&
+             shared->kernel->arithmetic.contract.aborts_on_invalid)
+        verdict->outcome = KERF_PASSED;
+    else if (it->breach.kind)
+        kerf_note_breach(it, verdict);
+}
+
 static void ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf_batch batch,
                       bool explain, kerf_verdict *verdict)
 {
@@ -231,22 +289,32 @@ static void ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     const wait_result result = await_child(executor);
     if (result == HUNG)
         finish_hung(executor, explain);
+    else if (result > HUNG)
+        finish_greedy(executor, result);
     *verdict = shared->progress.verdict;
-    if (result == ANSWERED) {
-        if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind))
-            end_child(executor);
-        return;
+    if (result != ANSWERED) {
+        const int status = end_child(executor);
+        if (shared->progress.phase != KERF_REPORTING)
+            kerf_fault_from_status(status, verdict);
+        if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
+            verdict->outcome = KERF_STRAY_DEATH;
     }
-    const int status = end_child(executor);
-    if (shared->progress.phase != KERF_REPORTING)
-        kerf_fault_from_status(status, verdict);
-    if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
-        verdict->outcome = KERF_STRAY_DEATH;
+    if (verdict->outcome == KERF_FAILED)
+        interpret(shared, verdict);
+    if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind))
+        kerf_executor_reset(executor);
+    /* A death that is no failure: the child could not count it. */
+    if (result != ANSWERED && batch.done && verdict->outcome <= KERF_REJECTED)
+        batch.done(batch.context, latest_case(shared), verdict);
 }
 
 void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
                        kerf_verdict *verdict)
 {
+    /* What an earlier case left in the process must not be taken for the work of this one's calls.
+     */
+    if (it->schedule.mode != KERF_ONCE)
+        kerf_executor_reset(executor);
     if (!executor->child)
         start_child(executor, -1);
     kerf_case_copy(next_case(executor->shared), it);

@@ -22,6 +22,10 @@ kerf_executor *kerf_executor_create(double timeout, kerf_error *error);
 /* Returns the timeout that was in force. */
 double kerf_executor_set_timeout(kerf_executor *executor, double timeout);
 
+/* A tiled case that still runs at this time on kerf_now's clock is given up. 0 for never. Returns
+ * the one that was in force. */
+double kerf_executor_set_deadline(kerf_executor *executor, double deadline);
+
 /* Ends the child. The next case gets a fresh one. */
 void kerf_executor_reset(kerf_executor *executor);
 

@@ -1,11 +1,15 @@
 #include "harness/worker/faults.h"
 
+#include "harness/memory/heap.h"
+#include "harness/worker/threads.h"
+
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -14,6 +18,11 @@ void __ubsan_on_report(void);
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
                                      unsigned *line, unsigned *column, char **address);
 const char *__ubsan_default_options(void);
+const char *__tsan_default_options(void);
+void __tsan_on_report(void *report);
+int __tsan_get_report_data(void *report, const char **description, int *count, int *stacks,
+                           int *accesses, int *locations, int *mutexes, int *threads, int *ids,
+                           void **sleep_trace, size_t trace_size) __attribute__((weak));
 
 /* The plain lane has no sanitizer. */
 #pragma weak __asan_get_report_access_size
@@ -31,7 +40,7 @@ static const void *own_module, *libc_module;
 
 const char *__asan_default_options(void)
 {
-    return "detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=4096:"
+    return "detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=4095:"
            "quarantine_size_mb=16:malloc_context_size=8:allow_addr2line=1:print_legend=0:"
            "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:color=never:"
            "protect_shadow_gap=0"; /* a GPU's driver maps memory there */
@@ -40,6 +49,13 @@ const char *__asan_default_options(void)
 const char *__ubsan_default_options(void)
 {
     return "print_stacktrace=1";
+}
+
+const char *__tsan_default_options(void)
+{
+    return "allocator_may_return_null=1:report_signal_unsafe=0:"
+           "report_thread_leaks=0:die_after_fork=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
+           "use_sigaltstack=0:atexit_sleep_ms=0:color=never";
 }
 
 static const void *module_of(void *address)
@@ -78,9 +94,24 @@ static void print_stack(void)
         backtrace_symbols_fd(frames, backtrace(frames, MOST_FRAMES), STDERR_FILENO);
 }
 
+/* Of threads that fault at once, one writes the verdict, and the others wait for it to end them
+ * all. A fault while it reports ends the process as it is. */
+static void claim_report(void)
+{
+    static _Atomic pid_t reporter;
+    pid_t none = 0;
+    if (__c11_atomic_compare_exchange_strong(&reporter, &none, gettid(), __ATOMIC_SEQ_CST,
+                                             __ATOMIC_SEQ_CST))
+        return;
+    while (reporter != gettid())
+        pause();
+    _exit(1);
+}
+
 /* Call once the verdict is written. Returns only if the fault is to be explained. */
 static void conclude(void)
 {
+    kerf_heap_guards_malloc = false;
     if (watched->phase != KERF_IN_KERNEL)
         watched->verdict.outcome = KERF_STRAY_DEATH;
     watched->phase = KERF_REPORTING;
@@ -91,8 +122,16 @@ static void conclude(void)
 
 static bool was_write(const ucontext_t *context)
 {
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
     return (context->uc_mcontext.gregs[REG_ERR] & 2) != 0;
+#elif defined(__aarch64__)
+    /* An emulator gives no syndrome register, so the instruction must say. */
+    const uint32_t code = *(const uint32_t *)context->uc_mcontext.pc;
+    if ((code & 0x1e000000) == 0x04000000) /* SVE */
+        return code >> 29 == 7;
+    if ((code & 0x3c000000) == 0x38000000) /* one general register */
+        return (code >> 22 & 3) == 0;
+    return code >> 16 == 0xd50b /* dc zva */ || (code >> 22 & 1) == 0;
 #else
     (void)context;
     return false;
@@ -111,12 +150,16 @@ static void fail_by_signal(int number, kerf_verdict *verdict)
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    if (watched->phase == KERF_REPORTING)
-        _exit(1);
+    if (number == SIGSEGV && kerf_threads_pause_at(info->si_addr))
+        return;
+    claim_report();
     kerf_location location;
     if (number == SIGSEGV && kerf_arena_locate(info->si_addr, 1, &location)) {
-        kerf_verdict_fail_at(&watched->verdict, was_write(context) ? KERF_OVERWRITE : KERF_OVERREAD,
-                             &location);
+        /* Only a tiled input has a page within it that faults. */
+        const kerf_kind kind = !was_write(context)         ? KERF_OVERREAD
+                               : location.side == KERF_GAP ? KERF_INPUT_MODIFIED
+                                                           : KERF_OVERWRITE;
+        kerf_verdict_fail_at(&watched->verdict, kind, &location);
         watched->verdict.at_least = true;
     } else if (number == KERF_HANG_SIGNAL) {
         kerf_verdict_fail(&watched->verdict, KERF_HANG, "");
@@ -146,6 +189,7 @@ void __asan_on_error(void)
 {
     if (!watched || watched->phase == KERF_REPORTING)
         return;
+    claim_report();
     const char *description = __asan_get_report_description();
     const size_t size = __asan_get_report_access_size();
     kerf_location location;
@@ -156,7 +200,7 @@ void __asan_on_error(void)
         kerf_verdict_fail_at(&watched->verdict,
                              __asan_get_report_access_type() ? KERF_OVERWRITE : KERF_OVERREAD,
                              &location);
-        watched->verdict.at_least = true;
+        watched->verdict.at_least = watched->verdict.sized = true;
     } else {
         kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, description);
     }
@@ -167,6 +211,7 @@ void __ubsan_on_report(void)
 {
     if (!watched || watched->phase == KERF_REPORTING)
         return;
+    claim_report();
     const char *kind;
     const char *message;
     const char *file;
@@ -181,6 +226,39 @@ void __ubsan_on_report(void)
     conclude();
 }
 
+/* TSan has printed its report by now. */
+void __tsan_on_report(void *report)
+{
+    const char *description = "";
+    int counts[7];
+    void *trace;
+    if (!watched || watched->phase == KERF_REPORTING)
+        return;
+    claim_report();
+    __tsan_get_report_data(report, &description, counts, counts + 1, counts + 2, counts + 3,
+                           counts + 4, counts + 5, counts + 6, &trace, 1);
+    if (strncmp(description, "data-race", 9) == 0) {
+        kerf_verdict_fail(&watched->verdict, KERF_RACE, "");
+        KERF_SET_STRING(watched->verdict.note, "TSan reports a data race");
+    } else {
+        kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, description);
+    }
+    if (watched->phase != KERF_IN_KERNEL)
+        watched->verdict.outcome = KERF_STRAY_DEATH;
+    watched->phase = KERF_REPORTING;
+    /* Its _exit would wait for the lock under which it calls this. */
+    syscall(SYS_exit_group, 1);
+}
+
+static void on_bad_free(void)
+{
+    claim_report();
+    kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, "frees memory that is not allocated");
+    conclude();
+    print_stack();
+    _exit(1);
+}
+
 void kerf_faults_catch(kerf_progress *progress, bool explain)
 {
     static char spare_stack[1 << 18];
@@ -188,6 +266,7 @@ void kerf_faults_catch(kerf_progress *progress, bool explain)
                                 SIGABRT, SIGTRAP, KERF_HANG_SIGNAL};
     watched = progress;
     explaining = explain;
+    kerf_heap_on_bad_free = on_bad_free;
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     const struct sigaction action = {.sa_sigaction = on_signal,
                                      .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};

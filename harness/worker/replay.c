@@ -28,7 +28,8 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
     const kerf_signature *signature = &verdict->signature;
     const int tensor = kerf_tensor_index(it->op, signature->subject);
     kerf_geometry geometry;
-    if (tensor < 0 || signature->side > KERF_AFTER || !kerf_case_geometry(it, &geometry))
+    if (tensor < 0 || signature->side > KERF_AFTER || it->huge ||
+        !kerf_case_geometry(it, &geometry))
         return;
     const kerf_dtype scalar = kerf_format_of(geometry.tensors[tensor].dtype)->scalar;
     const int32_t step = (int32_t)kerf_format_of(scalar)->size;
@@ -46,6 +47,8 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
             probe.outcome == KERF_FAILED && kerf_same_signature(&probe.signature, signature);
         if (same && !probe.at_least)
             reach = kerf_max(reach, probe.distance); /* canaries have measured it */
+        if (same && probe.sized)
+            verdict->distance = kerf_max(verdict->distance, probe.distance);
         *(same && probe.at_least ? &caught : &clear) = offset;
     }
     if (clear > FARTHEST_MEASURED || kernel->arithmetic.contract.alignment > (uint32_t)step)
@@ -54,6 +57,18 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
         signature->side == KERF_AFTER ? kernel->arithmetic.contract.overread_bytes : 0;
     verdict->distance = kerf_max(verdict->distance, reach ? reach : clear + (int64_t)allowed);
     verdict->at_least = false;
+}
+
+bool kerf_depends_on_canary(kerf_executor *executor, const kerf_runnable *kernel,
+                            const kerf_case *it, const kerf_verdict *verdict)
+{
+    static kerf_case changed;
+    kerf_verdict other;
+    kerf_case_copy(&changed, it);
+    changed.canary = it->canary == KERF_CANARY_NAN ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
+    kerf_executor_run(executor, kernel, &changed, &other);
+    return other.outcome != KERF_FAILED || other.wrong != verdict->wrong ||
+           !kerf_same(other.got, verdict->got);
 }
 
 void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
@@ -72,7 +87,10 @@ void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
         KERF_SET_STRING(result->expected, verdict->expected);
         KERF_SET_STRING(result->got, verdict->got);
         KERF_SET_STRING(result->bound, verdict->bound);
+        KERF_SET_STRING(result->ulps, verdict->ulps);
         kerf_verdict_summary(verdict, &result->summary);
+        kerf_text_clear(&result->map);
+        kerf_verdict_map(verdict, &result->map);
     } else {
         result->state = KERF_RESULT_NOT_RUN;
         kerf_text_printf(&result->summary, "%s",
@@ -90,6 +108,9 @@ void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, con
     kerf_trim_stacks(&result->report);
     if (verdict->outcome == KERF_FAILED && verdict->at_least)
         measure_reach(executor, kernel, it, verdict);
+    if (verdict->outcome == KERF_FAILED && verdict->signature.kind == KERF_MISMATCH && !it->huge &&
+        !verdict->note[0] && kerf_depends_on_canary(executor, kernel, it, verdict))
+        KERF_SET_STRING(verdict->note, "from memory that it has not set");
     kerf_result_from_verdict(kernel, it, verdict, result);
 }
 

@@ -123,20 +123,20 @@ static void keep_wrong_answer(kerf_repro *repro, kerf_stage *stage)
     kerf_location damage;
     if (!kernel->create || kernel->create(&call, &call.instance) == KERF_OK)
         kernel->run(&call);
-    kerf_stage_collect(stage, it, &damage);
+    kerf_stage_collect(stage, it, false, &damage);
     for (int tensor = 0; tensor < stage->geometry.count; tensor++)
         if (kerf_is_output(it->op, tensor))
             repro->tensors[tensor].wrong = stage->results[tensor];
-    kerf_stage_set(stage, it, it->canary, &repro->kernel->arithmetic.contract);
+    kerf_stage_set(stage, it, &(kerf_staging){it->canary, &repro->kernel->arithmetic.contract});
 }
 
 bool kerf_repro_stage(kerf_repro *repro, const kerf_case *it, kerf_error *error)
 {
     static kerf_stage stage;
     static kerf_memo memo;
-    if (!kerf_stage_init(&stage, error))
+    if (!kerf_stage_init(&stage, 0, error))
         return false;
-    kerf_stage_set(&stage, it, it->canary, &repro->kernel->arithmetic.contract);
+    kerf_stage_set(&stage, it, &(kerf_staging){it->canary, &repro->kernel->arithmetic.contract});
     repro->geometry = stage.geometry;
     repro->call.it = it;
     repro->call.tensors = repro->geometry.tensors;

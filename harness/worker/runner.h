@@ -22,6 +22,9 @@ typedef struct {
     _Atomic int64_t work;      /* of the case */
     _Atomic int extra_seconds; /* that the adapter asked for */
     bool explaining;           /* what is printed goes into a report */
+    /* KERF_STATE once a schedule's first call has passed, and KERF_RACE once all have, one by one.
+     * Before that, KERF_MISMATCH. */
+    kerf_kind suspected;
     kerf_verdict verdict;
 } kerf_progress;
 
@@ -34,5 +37,8 @@ bool kerf_runner_init(kerf_error *error);
 
 /* The case must be in the kernel's domain. The result is in progress->verdict. */
 void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress);
+
+/* Adds the case's invalid argument to the note of its failure. */
+void kerf_note_breach(const kerf_case *it, kerf_verdict *verdict);
 
 #endif

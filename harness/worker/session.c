@@ -3,20 +3,11 @@
 #include "harness/base/clock.h"
 #include "harness/engines/feedback.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 static const double report_interval = 0.2;
 /* How far a session may overrun to give each kernel at least one case. */
 static const double grace_seconds = 10;
-
-static volatile sig_atomic_t interrupted;
-
-void kerf_session_interrupt(int signal_number)
-{
-    (void)signal_number;
-    interrupted = true;
-}
 
 bool kerf_session_start(kerf_session *session, const kerf_request *request,
                         const kerf_loaded *target, kerf_error *error)
@@ -31,8 +22,9 @@ bool kerf_session_start(kerf_session *session, const kerf_request *request,
         return false;
     for (size_t i = 0; i < count; i++)
         session->domains[i] = target->kernels[i].domain;
+    kerf_executor_set_deadline(session->executor, request->deadline);
     session->triage = kerf_triage_create(session->executor, target, request->cases == 0);
-    for (size_t i = 0; i < request->stored_count && !interrupted; i++)
+    for (size_t i = 0; i < request->stored_count && !kerf_interrupted(); i++)
         kerf_triage_stored(session->triage, &request->stored[i]);
     return true;
 }
@@ -73,7 +65,7 @@ bool kerf_session_continues(kerf_session *session)
         untried |= counts->cases + counts->rejected + counts->skipped == 0;
     }
     const double deadline = request->deadline + (untried ? grace_seconds : 0);
-    return !interrupted && (request->deadline == 0 || now < deadline) &&
+    return !kerf_interrupted() && (request->deadline == 0 || now < deadline) &&
            (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
 }
 

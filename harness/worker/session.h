@@ -4,6 +4,7 @@
 #define KERF_WORKER_SESSION_H
 
 #include "harness/triage/triage.h"
+#include "harness/worker/interrupt.h"
 #include "harness/worker/loader.h"
 
 typedef struct {
@@ -19,9 +20,6 @@ typedef struct {
 /* Also runs the stored findings, and reports what came of each. */
 bool kerf_session_start(kerf_session *session, const kerf_request *request,
                         const kerf_loaded *target, kerf_error *error);
-
-/* Makes the session end soon. Safe in a signal handler. */
-void kerf_session_interrupt(int signal_number);
 
 /* False once the budget is spent. Reports progress when that is due. */
 bool kerf_session_continues(kerf_session *session);

@@ -57,7 +57,8 @@ kerf_integer kerf_binary_integer(const kerf_reference *reference, const int64_t 
     }
 
 /* The fields of an op on `a` and `b` without a fused clamp. */
-#define KERF_BROADCAST_FIELDS \
-    .params = kerf_broadcast_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape
+#define KERF_BROADCAST_FIELDS                                                                    \
+    .params = kerf_broadcast_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
+    .elementwise = true
 
 #endif

@@ -54,8 +54,11 @@ int64_t kerf_function_shape(const kerf_args *args, kerf_shape *shapes);
     {                                                                                 \
         return kerf_unary_real(reference, index, rule);                               \
     }                                                                                 \
-    const kerf_op kerf_op_##op = {                                                    \
-        .name = #op, .tensors = kerf_unary_tensors, .real = op##_real, __VA_ARGS__}
+    const kerf_op kerf_op_##op = {.name = #op,                                        \
+                                  .tensors = kerf_unary_tensors,                      \
+                                  .elementwise = true,                                \
+                                  .real = op##_real,                                  \
+                                  __VA_ARGS__}
 
 /* The fields of a floating op without parameters. */
 #define KERF_FUNCTION_FIELDS \

@@ -35,7 +35,7 @@ static kerf_integer integer(const kerf_reference *reference, const int64_t *inde
 #define SUM_FIELDS                                                                            \
     .authority = "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES | KERF_COMPLEXES,             \
     .params = kerf_binary_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
-    .real = real, .complex_pair = complex_pair, .integer = integer
+    .elementwise = true, .real = real, .complex_pair = complex_pair, .integer = integer
 
 const kerf_op kerf_op_add = {.name = "add", .formula = "output = clamp(a + b)", SUM_FIELDS};
 const kerf_op kerf_op_sub = {.name = "sub", .formula = "output = clamp(a - b)", SUM_FIELDS};

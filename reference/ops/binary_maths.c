@@ -27,7 +27,8 @@ static kerf_real squared_difference_rule(const kerf_arithmetic *arithmetic, long
 
 static kerf_real pow_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
 {
-    return kerf_function(arithmetic, powl(a, b));
+    /* Such exponents are all even. glibc's powl gives infinity for (-infinity)^(-2^63). */
+    return kerf_function(arithmetic, powl(fabsl(b) >= 0x1p53L ? fabsl(a) : a, b));
 }
 
 static kerf_real atan2_rule(const kerf_arithmetic *arithmetic, long double a, long double b)

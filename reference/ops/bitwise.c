@@ -53,6 +53,7 @@ const kerf_op kerf_op_bitwise_not = {
     .params = kerf_unary_params,
     .tensors = kerf_unary_tensors,
     .shape = kerf_same_shape,
+    .elementwise = true,
     .integer = complement,
     LOGIC_FIELDS,
 };

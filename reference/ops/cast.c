@@ -54,6 +54,7 @@ const kerf_op kerf_op_cast = {
     .params = kerf_unary_params,
     .tensors = kerf_unary_tensors,
     .shape = kerf_same_shape,
+    .elementwise = true,
     .real = real,
     .complex_pair = complex_pair,
     .integer = integer,

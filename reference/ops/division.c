@@ -91,6 +91,7 @@ const kerf_op kerf_op_div = {
     .params = kerf_binary_params,
     .tensors = kerf_binary_tensors,
     .shape = kerf_binary_shape,
+    .elementwise = true,
     .constrain = constrain,
     .real = div_real,
     .integer = div_integer,

@@ -45,6 +45,7 @@ const kerf_op kerf_op_mul = {
     .params = kerf_binary_params,
     .tensors = kerf_binary_tensors,
     .shape = kerf_binary_shape,
+    .elementwise = true,
     .real = real,
     .complex_pair = complex_pair,
     .integer = integer,

@@ -37,6 +37,7 @@ static kerf_integer relate(const kerf_reference *reference, const int64_t *index
                                   .params = kerf_unary_params,                              \
                                   .tensors = one_operand,                                   \
                                   .shape = kerf_same_shape,                                 \
+                                  .elementwise = true,                                      \
                                   .integer = op##_integer}
 
 #define RELATION(op, test, checked_by)                                                           \
@@ -56,6 +57,7 @@ static kerf_integer relate(const kerf_reference *reference, const int64_t *index
                                   .params = kerf_broadcast_params,                               \
                                   .tensors = two_operands,                                       \
                                   .shape = kerf_binary_shape,                                    \
+                                  .elementwise = true,                                           \
                                   .integer = op##_integer}
 
 PROPERTY(isnan, isnan(x), "input is NaN", KERF_FLOATS, "ONNX");

@@ -28,5 +28,6 @@ const kerf_op kerf_op_where = {
     .params = params,
     .tensors = tensors,
     .shape = kerf_binary_shape,
+    .elementwise = true,
     .copy = source,
 };

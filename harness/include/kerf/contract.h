@@ -37,7 +37,7 @@ typedef struct kerf_contract {
     bool nondeterministic;
     /* It refuses invalid arguments by calling abort or exit. */
     bool aborts_on_invalid;
-    /* It takes no tensor that spans 2^31 elements or more. */
+    /* It takes no huge tensors, such as one that spans 2 GiB. */
     bool narrow;
     /* A single size or stride may reach 2^31. Otherwise only their products do. */
     bool wide_arguments;

@@ -113,12 +113,17 @@ struct kerf_op {
     const kerf_operand *tensors; /* likewise */
     /* Inputs near which the op changes behaviour. Ends with 0. Saved cases depend on the list. */
     const double *landmarks;
+    /* Each output element follows from the inputs at its own position alone. */
+    bool elementwise;
 
-    /* Sets the shape of each tensor. Returns the number of terms behind one output element. */
+    /* Sets the shape of each tensor. Returns the number of terms behind one output element. For an
+     * invalid case it may be asked with one size below its range, down to -KERF_MAX_RANK, or with
+     * one number of a list above its range. */
     int64_t (*shape)(const kerf_args *args, kerf_shape *shapes);
 
     /* For an op that does not take any values whatever, such as indices; may be NULL. Changes an
-     * input's scalars, given dense and row-major, into valid ones, and leaves valid ones alone. */
+     * input's scalars, given dense and row-major, into valid ones, and leaves valid ones alone. Of
+     * a huge floating tensor it gets a piece, which `args` shows as that tensor's whole. */
     void (*constrain)(const kerf_args *args, int tensor, uint64_t *bits);
 
     /* The reference, asked for any elements in any order. kerf uses `accepts` or `copy` if there

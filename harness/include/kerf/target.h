@@ -97,7 +97,7 @@ typedef struct kerf_kernel {
      * step       a gap between neighbours                reversed   negative strides
      * rows       a gap between rows                      broadcast  zero strides, in an input
      * gapped     a gap on every axis                    in_place   an input that is the output too
-     * narrow     takes away: the tensor spans fewer than 2^31 elements
+     * narrow     takes away: the tensor is never huge
      */
     const char *layouts;
     kerf_contract contract;

@@ -1,0 +1,81 @@
+#include "harness/triage/isolate.h"
+
+#include "harness/case/schedule.h"
+#include "harness/case/theme.h"
+
+enum { GENERATED_EARLIER_CALLS = 24 };
+
+/* Gaps become small ones, and sizes keep their remainders. */
+static void shrink_huge(const kerf_domain *domain, kerf_case *it)
+{
+    enum { KEPT = 64 };
+    kerf_slot slots[KERF_MAX_SLOTS];
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        int64_t *gaps = it->tensors[tensor].layout.gap;
+        for (int depth = 0; depth < KERF_MAX_RANK; depth++)
+            gaps[depth] = gaps[depth] > 16 * KEPT ? KEPT + gaps[depth] % KEPT : gaps[depth];
+    }
+    for (int i = kerf_list_slots(domain, it, KERF_SIZES, slots) - 1; i >= 0; i--) {
+        int64_t *size = kerf_slot_in(it, slots[i]);
+        *size = *size > 4 * KEPT ? 3 * KEPT + *size % KEPT : *size;
+    }
+}
+
+bool kerf_isolate(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                  kerf_case *ordinary, kerf_verdict *verdict)
+{
+    static kerf_case trial;
+    if (kerf_theme_of(it) == KERF_ORDINARY)
+        return false;
+    for (int index = it->schedule.others; index >= 0; index--) {
+        kerf_geometry geometry;
+        kerf_verdict alone;
+        kerf_schedule_call(&kernel->domain, it, index, &trial);
+        if (it->huge)
+            shrink_huge(&kernel->domain, &trial);
+        kerf_case_make_ordinary(&trial);
+        if (!kerf_repair(&kernel->domain, &trial, &geometry))
+            continue;
+        if (it->schedule.mode != KERF_ONCE)
+            kerf_executor_reset(executor);
+        kerf_executor_run(executor, kernel, &trial, &alone);
+        if (alone.outcome == KERF_FAILED) {
+            kerf_case_copy(ordinary, &trial);
+            *verdict = alone;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool kerf_find_earlier_call(kerf_executor *executor, const kerf_runnable *kernel,
+                            const kerf_case *recent, int recent_count, kerf_case *it,
+                            kerf_verdict *verdict)
+{
+    static kerf_case trial;
+    static kerf_case generated;
+    kerf_random random = {0};
+    for (int attempt = 0; attempt < 2 * recent_count + GENERATED_EARLIER_CALLS; attempt++) {
+        const kerf_case *earlier = attempt / 2 < recent_count ? &recent[attempt / 2] : &generated;
+        kerf_geometry geometry;
+        kerf_verdict after;
+        if (earlier == &generated && !kerf_generate(&kernel->domain, &random, &generated))
+            return false;
+        kerf_case_copy(&trial, it);
+        trial.schedule.mode = KERF_IN_TURN;
+        trial.schedule.others = 1;
+        trial.schedule.fill = earlier->tensors[0].fill;
+        trial.schedule.same_buffers = attempt % 2;
+        kerf_schedule_set_other(&trial, 0, earlier);
+        if (!kerf_repair(&kernel->domain, &trial, &geometry))
+            continue;
+        kerf_executor_run(executor, kernel, &trial, &after);
+        if (after.outcome == KERF_FAILED &&
+            !kerf_isolate(executor, kernel, &trial, &generated, &(kerf_verdict){0})) {
+            kerf_case_copy(it, &trial);
+            *verdict = after;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,143 @@
+/* The passes on what makes a case more than one valid call of a usual size. */
+#include "harness/triage/minimize.h"
+
+#include "harness/case/theme.h"
+
+#include <string.h>
+
+enum { TRIED_IN_TURN = 20 };
+
+static kerf_case candidate;
+
+static kerf_schedule *copy_of(const kerf_case *it)
+{
+    kerf_case_copy(&candidate, it);
+    return &candidate.schedule;
+}
+
+static bool minimize_breach(kerf_probe *probe, kerf_case *it)
+{
+    const int64_t excess = it->breach.excess;
+    const int64_t sign = excess < 0 ? -1 : 1;
+    const int64_t smaller[] = {sign, 2 * sign, 4 * sign, 64 * sign,
+                               excess < 0 ? INT32_MIN : INT32_MAX};
+    bool changed = false;
+    for (size_t i = 0; !changed && i < KERF_COUNT_OF(smaller) &&
+                       (excess < 0 ? smaller[i] > excess : smaller[i] < excess);
+         i++) {
+        copy_of(it);
+        candidate.breach.excess = smaller[i];
+        changed = kerf_probe_adopt(probe, it, &candidate);
+    }
+    for (int axis = 0; axis < it->breach.axis; axis++) {
+        copy_of(it);
+        candidate.breach.axis = axis;
+        changed |= kerf_probe_adopt(probe, it, &candidate);
+    }
+    return changed;
+}
+
+static bool drop_other(kerf_probe *probe, kerf_case *it, int index)
+{
+    kerf_schedule *schedule = copy_of(it);
+    for (schedule->others--; index < schedule->others; index++) {
+        schedule->differs[index] = it->schedule.differs[index + 1];
+        memcpy(candidate.other_params[index], it->other_params[index + 1], sizeof it->params);
+    }
+    return schedule->others > 0 && kerf_probe_adopt(probe, it, &candidate);
+}
+
+/* Towards the case's own value, and failing that towards plain. */
+static bool minimize_other_param(kerf_probe *probe, kerf_case *it, int index, int param)
+{
+    const kerf_param *about = &it->op->params[param];
+    const int64_t plain = (int64_t)about->plain;
+    copy_of(it)->differs[index] &= ~(UINT32_C(1) << param);
+    if (kerf_probe_adopt(probe, it, &candidate))
+        return true;
+    bool changed = false;
+    for (int axis = 0; about->kind != KERF_SCALAR && axis < KERF_MAX_RANK; axis++) {
+        const int64_t *value = &it->other_params[index][param].at[axis];
+        for (int64_t nearer = plain; nearer < *value;
+             nearer += nearer < TRIED_IN_TURN ? 1 : nearer / 4) {
+            copy_of(it);
+            candidate.other_params[index][param].at[axis] = nearer;
+            changed |= kerf_probe_adopt(probe, it, &candidate);
+        }
+    }
+    return changed;
+}
+
+static bool minimize_others(kerf_probe *probe, kerf_case *it)
+{
+    bool changed = false;
+    for (int index = it->schedule.others - 1; index >= 0; index--)
+        changed |= drop_other(probe, it, index);
+    for (int index = 0; index < it->schedule.others; index++)
+        for (int param = 0; it->op->params[param].name; param++)
+            changed |= it->schedule.differs[index] >> param & 1 &&
+                       minimize_other_param(probe, it, index, param);
+    static const kerf_fill_rule fills[] = {KERF_FILL_RAMP, KERF_FILL_EXACT, KERF_FILL_UNIFORM};
+    for (size_t i = 0; i < KERF_COUNT_OF(fills) && fills[i] != it->schedule.fill; i++) {
+        copy_of(it)->fill = fills[i];
+        if (kerf_probe_adopt(probe, it, &candidate))
+            break;
+    }
+    copy_of(it)->same_buffers = false;
+    return kerf_probe_adopt(probe, it, &candidate) || changed;
+}
+
+bool kerf_minimize_schedule(kerf_probe *probe, kerf_case *it)
+{
+    bool changed = it->breach.kind && minimize_breach(probe, it);
+    if (it->schedule.mode == KERF_THREADED && probe->signature.kind == KERF_STATE) {
+        copy_of(it)->mode = KERF_REUSED;
+        changed |= kerf_probe_adopt(probe, it, &candidate);
+    }
+    /* A race that a pause shows repeats, and one from a barrier may not. */
+    for (int tensor = 0; it->schedule.mode == KERF_THREADED && it->schedule.pause_at < 0 &&
+                         it->op->tensors[tensor].name;
+         tensor++) {
+        copy_of(it)->pause_at = tensor;
+        changed |= kerf_probe_adopt(probe, it, &candidate);
+    }
+    for (int pool = 1; pool < it->schedule.pool; pool++) {
+        copy_of(it)->pool = pool;
+        changed |= kerf_probe_adopt(probe, it, &candidate);
+    }
+    return (it->schedule.others > 0 && minimize_others(probe, it)) || changed;
+}
+
+static bool trade_size_for_stride(kerf_probe *probe, kerf_case *it, int tensor, int depth)
+{
+    kerf_slot slots[KERF_MAX_SLOTS];
+    for (int i = kerf_list_slots(&probe->kernel->domain, it, KERF_SIZES, slots) - 1; i >= 0; i--) {
+        copy_of(it);
+        int64_t *size = kerf_slot_in(&candidate, slots[i]);
+        if (*size < 4)
+            continue;
+        *size = *size / 2 + 1;
+        kerf_set_stride(&probe->kernel->domain, &candidate, tensor, depth,
+                        2 * it->tensors[tensor].layout.gap[depth] + KERF_MAX_COUNT);
+        if (kerf_probe_adopt(probe, it, &candidate))
+            return true;
+    }
+    return false;
+}
+
+void kerf_widen_far_strides(kerf_probe *probe, kerf_case *it)
+{
+    for (int tensor = 0; it->huge && it->op->tensors[tensor].name; tensor++) {
+        for (int depth = 0; depth < KERF_MAX_RANK; depth++) {
+            if (it->tensors[tensor].layout.gap[depth] <= KERF_MAX_SIZE)
+                continue;
+            copy_of(it);
+            candidate.tensors[tensor].layout.gap[depth] = 0;
+            if (kerf_probe_adopt(probe, it, &candidate))
+                continue;
+            /* Each doubling of the stride halves one size, whichever will do. */
+            while (trade_size_for_stride(probe, it, tensor, depth))
+                continue;
+        }
+    }
+}

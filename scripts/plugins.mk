@@ -1,7 +1,7 @@
 # The files that `kerf repro`, `kerf init` and `kerf build` read. build/ is laid out like an
 # installation, so they work from either.
 
-FRAMES := $(wildcard harness/worker/frames/*) harness/include/kerf/dtype.h reference/dtype.c
+FRAMES := $(wildcard harness/repro/frames/*) harness/include/kerf/dtype.h reference/dtype.c
 STARTER := $(addprefix starter/,kernel.c README.md .gitignore CMakeLists.txt .github/workflows/kerf.yml)
 
 define copy_rule

@@ -24,7 +24,7 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(wildcard tes
 
 $(BUILD)/tests/judge.so: $(call objects,tests/authority/judge.c) \
 		$(filter-out %/faults.o %/executor.o %/replay.o %/session.o $(BUILD)/obj/harness/triage/% \
-		$(BUILD)/obj/harness/engines/%,$(HARNESS_OBJECTS))
+		$(BUILD)/obj/harness/engines/% $(BUILD)/obj/harness/repro/%,$(HARNESS_OBJECTS))
 	$(call link,-shared -Xlinker -Bsymbolic -lsqlite3 -lcjson -lm)
 
 test-programs: all test-packages $(BUILD)/tests/judge.so $(UNIT_SOURCES:%.c=$(BUILD)/%)

@@ -13,11 +13,9 @@
 
 typedef struct {
     kerf_case it;
-    bool case_read;
-    kerf_error *error;
     /* Of a stored finding: where it last failed, and the instruction sets on which it ever has. */
     char id[KERF_ID_SIZE];
-    kerf_text plugin, library, contract, lane, isas;
+    kerf_text json, plugin, library, contract, lane, isas;
     double timeout;
     const char *target, *isa; /* being run */
     bool right_isa;
@@ -29,7 +27,7 @@ static void take_finding(void *context, const kerf_row *row)
 {
     rerun *r = context;
     KERF_SET_STRING(r->id, kerf_row_text(row, "id"));
-    r->case_read = kerf_case_from_json(kerf_row_text(row, "case_json"), &r->it, r->error);
+    kerf_text_printf(&r->json, "%s", kerf_row_text(row, "case_json"));
 }
 
 static void take_setup(void *context, const kerf_row *row)
@@ -44,17 +42,22 @@ static void take_setup(void *context, const kerf_row *row)
     kerf_text_printf(&r->isas, " %s ", kerf_row_text(row, "isa"));
 }
 
-static bool read_operand(const kerf_arguments *arguments, rerun *r, kerf_error *error)
+static bool find_operand(const kerf_arguments *arguments, rerun *r, kerf_error *error)
 {
     const char *operand = arguments->operand;
     if (access(operand, F_OK) == 0 || strpbrk(operand, "./"))
-        return kerf_case_from_file(operand, &r->it, error);
+        return true;
     kerf_db *db = kerf_workspace_read(kerf_dir(arguments), error);
     const bool read = db && kerf_with_finding(db, operand, take_finding, r, error) &&
-                      r->case_read &&
                       kerf_db_read(db, KERF_SETUPS_OF_FINDING, r->id, take_setup, r, error);
     kerf_db_close(db);
     return read || kerf_fail_in(error, "'%s' is no file", operand);
+}
+
+static bool read_case(const kerf_arguments *arguments, rerun *r, kerf_error *error)
+{
+    return r->id[0] ? kerf_case_from_json(r->json.data, &r->it, error)
+                    : kerf_case_from_file(arguments->operand, &r->it, error);
 }
 
 /* A case file may name a built-in target, but never a path: reading one must not load code. */
@@ -208,25 +211,46 @@ static kerf_exit run_on_all(const kerf_arguments *arguments, const kerf_catalog 
     return r->passed > 0 ? KERF_EXIT_CLEAN : KERF_EXIT_CANNOT_RUN;
 }
 
+/* A case whose op is a plugin's own can be read only once that has loaded. */
+static kerf_exit load(const kerf_arguments *arguments, rerun *r, kerf_catalog *catalog,
+                      kerf_error *error)
+{
+    const char *isa = arguments->flags[KERF_FLAG_ISA];
+    const bool read = read_case(arguments, r, error);
+    if (!read && !strstr(error->text, "unknown op"))
+        return KERF_EXIT_BAD_INPUT;
+    if (!read && arguments->target_count == 0 && r->plugin.size == 0) {
+        const kerf_error cause = *error;
+        kerf_error_set(error, "%s (for a plugin's own op, give --target)", cause.text);
+        return KERF_EXIT_BAD_INPUT;
+    }
+    if (!kerf_catalog_from_flags(arguments, catalog, error))
+        return KERF_EXIT_BAD_INPUT;
+    if (!kerf_lane_is_built(catalog->lane, error))
+        return KERF_EXIT_CANNOT_RUN;
+    if (!choose_targets(arguments, r, catalog, error) ||
+        (isa && catalog->entries[0].loaded && !kerf_catalog_check_isa(catalog, isa, error)))
+        return KERF_EXIT_BAD_INPUT;
+    if (read || read_case(arguments, r, error))
+        return KERF_EXIT_CLEAN;
+    if (catalog->entries[0].loaded)
+        return KERF_EXIT_BAD_INPUT;
+    kerf_error_set(error, "%s: %s", catalog->entries[0].info.name,
+                   catalog->entries[0].problem.text);
+    return KERF_EXIT_CANNOT_RUN;
+}
+
 kerf_exit kerf_rerun(const kerf_arguments *arguments, kerf_rerun_job *job, kerf_error *error)
 {
     static rerun r = {.timeout = KERF_DEFAULT_TIMEOUT};
-    const char *isa = arguments->flags[KERF_FLAG_ISA];
-    r.error = error;
     r.job = job;
     if (!kerf_flag_seconds(arguments, KERF_FLAG_TIMEOUT, &r.timeout, error) ||
-        !read_operand(arguments, &r, error))
+        !find_operand(arguments, &r, error))
         return KERF_EXIT_BAD_INPUT;
     kerf_catalog catalog = {.lane = r.lane.data, .contract = r.contract.data};
-    if (!kerf_catalog_from_flags(arguments, &catalog, error))
-        return KERF_EXIT_BAD_INPUT;
-    if (!kerf_lane_is_built(catalog.lane, error))
-        return KERF_EXIT_CANNOT_RUN;
-    const bool good =
-        choose_targets(arguments, &r, &catalog, error) &&
-        (!isa || !catalog.entries[0].loaded || kerf_catalog_check_isa(&catalog, isa, error));
-    const kerf_exit status =
-        good ? run_on_all(arguments, &catalog, &r, error) : KERF_EXIT_BAD_INPUT;
+    kerf_exit status = load(arguments, &r, &catalog, error);
+    if (status == KERF_EXIT_CLEAN)
+        status = run_on_all(arguments, &catalog, &r, error);
     kerf_catalog_free(&catalog);
     return status;
 }

@@ -1,6 +1,8 @@
 /* kerf-afl-mutator.so: kerf's mutator behind AFL++'s custom mutator interface. See afl_link.h. */
 #include "harness/engines/afl_link.h"
 
+#include "harness/case/op_link.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -21,6 +23,9 @@ void *afl_custom_init(void *afl, unsigned seed)
                       .domains = kerf_new((size_t)link->count, sizeof *self->domains),
                       .random = {kerf_hash_number(link->seed, seed)}};
     for (int i = 0; i < link->count; i++) {
+        if (!kerf_op_named(link->kernels[i].op) &&
+            !kerf_borrow_ops(KERF_OPS_DESCRIPTOR, &(kerf_error){""}))
+            abort();
         self->domains[i] = link->kernels[i].domain;
         self->domains[i].op = kerf_op_named(link->kernels[i].op);
     }

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/suggest.h"
 #include "harness/supervisor/home.h"
+#include "harness/supervisor/own_ops.h"
 #include "harness/supervisor/process.h"
 
 #include <stdlib.h>
@@ -82,10 +83,14 @@ static void describe(const kerf_catalog *catalog, kerf_entry *entry)
     kerf_request request = {.job = KERF_DESCRIBE};
     kerf_entry_request(catalog, entry, "", &request);
     if (entry->plugin[0] != '/' && !is_file(request.plugin))
-        kerf_error_set(&entry->problem, "lane %s has no build of it; 'make lane-%s' builds the targets that fit the lane",
-                       catalog->lane, catalog->lane);
+        kerf_error_set(
+            &entry->problem,
+            "lane %s has no build of it; 'make lane-%s' builds the targets that fit the lane",
+            catalog->lane, catalog->lane);
     else
-        entry->loaded = kerf_worker_run(catalog->lane, &request, take_description, entry, &entry->problem);
+        entry->loaded =
+            kerf_worker_run(catalog->lane, &request, take_description, entry, &entry->problem) &&
+            kerf_entry_add_ops(catalog, entry, &entry->problem);
     kerf_request_free(&request);
     if (!entry->info.name[0])
         KERF_SET_STRING(entry->info.name, basename(entry->plugin));

@@ -3,6 +3,7 @@
 #include "harness/base/cpu.h"
 #include "harness/case/contract_file.h"
 #include "harness/worker/elf.h"
+#include "harness/worker/own_ops.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -113,6 +114,11 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     KERF_SET_STRING(info->install, target->install);
     info->needs_path = target->needs_path;
     info->on_request = target->on_request;
+    loaded->ops = target->ops;
+    if (!kerf_add_own_ops(target->ops, error))
+        return false;
+    if (request->job == KERF_SERVE_OPS)
+        return true;
     if (target->needs_path && !request->library[0])
         return kerf_fail(error, "it needs a library; write %s:PATH", target->name);
     if (!kerf_elf_suits_lane(request->library, error))

@@ -1,10 +1,11 @@
 /* kerf-worker: loads one target, does one job for the supervisor, and ends. */
 #include "harness/base/cpu.h"
-#include "harness/case/generate.h"
+#include "harness/case/op_link.h"
 #include "harness/engines/engines.h"
 #include "harness/engines/feedback.h"
+#include "harness/repro/job.h"
+#include "harness/worker/own_ops.h"
 #include "harness/worker/replay.h"
-#include "harness/worker/repro.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -41,6 +42,8 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
     /* A guided engine passes every case between processes, which is far cheaper on one core. */
     if (request->engine != KERF_SWEEP)
         kerf_pin_to_core(request->core);
+    if (request->engine == KERF_AFL)
+        kerf_lend_ops(target->ops);
     if (!kerf_session_start(&session, request, target, error))
         return false;
     const bool ended_well = engines[request->engine](&session, error);
@@ -64,57 +67,6 @@ static void debug(const kerf_runnable *kernel, const kerf_case *it)
     kerf_result_from_verdict(kernel, it, &progress.verdict, &result);
     dprintf(STDERR_FILENO, "kerf: %s\n", result.summary.size ? result.summary.data : "it passes");
     kerf_result_free(&result);
-}
-
-/* A small case that the kernel passes, and that would show it if the call were wrong. */
-static bool draw_passing_case(kerf_executor *executor, const kerf_runnable *kernel, int64_t seed,
-                              kerf_case *it, kerf_verdict *verdict, kerf_error *error)
-{
-    enum { TRIES = 400, LARGEST_DIM = 6, MOST_ELEMENTS = 4096 };
-    kerf_random random = {(uint64_t)seed};
-    kerf_domain domain = kernel->domain;
-    kerf_geometry geometry;
-    domain.max_dim = LARGEST_DIM;
-    for (int tries = 0; tries < TRIES; tries++) {
-        const bool choosy = tries < TRIES / 2;
-        if (!kerf_generate(&domain, &random, it) || !kerf_case_geometry(it, &geometry) ||
-            (choosy && geometry.total_elements > MOST_ELEMENTS))
-            continue;
-        kerf_executor_run(executor, kernel, it, verdict);
-        if (verdict->outcome == KERF_PASSED && !(choosy && verdict->trivial))
-            return true;
-    }
-    return kerf_fail(error, "it passed none of %d small cases", TRIES);
-}
-
-static void write_repro(const kerf_request *request, const kerf_loaded *target,
-                        kerf_executor *executor, const kerf_runnable *kernel)
-{
-    enum { TRIES = 20 }; /* for a case that fails only sometimes */
-    static kerf_case it;
-    kerf_result result = {.state = KERF_RESULT_NOT_RUN};
-    kerf_verdict verdict = {0};
-    kerf_error refusal;
-    const bool drawn = request->stored_count == 0;
-    KERF_SET_STRING(result.kernel, kernel->kernel->name);
-    if (drawn ? !draw_passing_case(executor, kernel, request->seed, &it, &verdict, &refusal)
-              : !kerf_case_for_kernel(kernel, &request->stored[0].bytes, &it, &refusal)) {
-        kerf_text_printf(&result.summary, "%s", refusal.text);
-        kerf_send_result(&result);
-        return;
-    }
-    for (int tries = 0; !drawn && tries < TRIES && verdict.outcome == KERF_PASSED; tries++)
-        kerf_executor_run(executor, kernel, &it, &verdict);
-    kerf_verdict explained = {0};
-    if (verdict.outcome == KERF_FAILED)
-        kerf_explain_case(executor, kernel, &it, &explained, &result);
-    if (explained.outcome != KERF_FAILED)
-        kerf_result_from_verdict(kernel, &it, &verdict, &result);
-    if (drawn || verdict.outcome == KERF_FAILED)
-        kerf_send_repro(request, target, kernel, &it,
-                        explained.outcome == KERF_FAILED ? &explained : &verdict, &result);
-    else
-        kerf_send_result(&result);
 }
 
 static void rerun_on(const kerf_request *request, const kerf_loaded *target,
@@ -147,7 +99,7 @@ static bool rerun(const kerf_request *request, const kerf_loaded *target, kerf_e
     kerf_executor *executor = kerf_executor_create(request->timeout, error);
     for (int i = 0; executor && i < target->count; i++) {
         if (request->job == KERF_REPRO)
-            write_repro(request, target, executor, &target->kernels[i]);
+            kerf_repro_job(request, target, executor, &target->kernels[i]);
         else if (request->stored_count > 0)
             rerun_on(request, target, executor, &target->kernels[i]);
     }
@@ -168,6 +120,11 @@ int main(void)
     }
     kerf_feedback_init();
     const bool loaded = kerf_load(&request, &target, &error);
+    if (request.job == KERF_SERVE_OPS) {
+        if (loaded)
+            kerf_serve_ops(KERF_OPS_DESCRIPTOR, target.ops);
+        _exit(0);
+    }
     kerf_wire_library(kerf_message_begin(KERF_SAYS_LIBRARY), &target.info);
     kerf_message_send();
     if (!loaded)

@@ -13,14 +13,19 @@ def command_in(source, label):
     return None
 
 
+def build_repro(source):
+    """Follows the build line, if there is one. Returns the command that runs it in its folder."""
+    if command := command_in(source, "build"):
+        built = subprocess.run(["sh", "-c", command], cwd=source.parent, capture_output=True)
+        assert built.returncode == 0, built.stderr.decode()
+    if command := command_in(source, "run"):
+        return ["sh", "-c", f'{command} "$@"', "sh"]
+    return [source.with_suffix("")]
+
+
 def run_repro(source, *arguments, env=None):
-    """Follows the build line of a C file, or the run line of a script, in the file's folder."""
     options = {"cwd": source.parent, "capture_output": True, "text": True, "timeout": 280}
-    if source.suffix == ".py":
-        return subprocess.run(["sh", "-c", command_in(source, "run")], env=env, **options)
-    built = subprocess.run(["sh", "-c", command_in(source, "build")], **options)
-    assert built.returncode == 0, built.stderr
-    return subprocess.run([source.with_suffix(""), *arguments], env=env, **options)
+    return subprocess.run([*build_repro(source), *arguments], env=env, **options)
 
 
 def kernels_of(kerf, target, *flags):

@@ -138,8 +138,8 @@ struct kerf_op {
                     const int64_t *index);
 };
 
-/* The built-in ops, ending with NULL. */
-extern const kerf_op *const kerf_ops[];
+/* The built-in ops and then those of plugins, ending with NULL. Only kerf changes the list. */
+extern const kerf_op *kerf_ops[];
 
 /* NULL if there is none of that name. */
 const kerf_op *kerf_op_named(const char *name);

@@ -8,8 +8,9 @@
  *         kerf_repro_run(repro, "cblas_sscal({n}, {alpha}, x, {x.strides[0]});");
  *     }
  *
- * The function must not run the kernel, and has no instance. It is called once for each step of the
- * case. The `run` lines of every step are kept, and all else from the first.
+ * The function must not run the kernel, and has no instance. It is called once for each step of a
+ * schedule. Each step has its own `run`, and its own `create` and `destroy` unless they share an
+ * operator. `start` is the first step's, and later ones add only what is new to the head.
  * kerf copies what it is given, and what it returns lives for one call. */
 #ifndef KERF_REPRO_H
 #define KERF_REPRO_H
@@ -77,9 +78,10 @@ typedef struct kerf_repro_facts {
     bool fails;      /* false for a passing case, which is written to test the function */
     kerf_kind kind;  /* if it fails */
     double seconds;  /* after which the program should count as hung */
-    int step, steps; /* of one operator, in this order */
-    int threads;     /* above 1, the steps run at the same time */
-    bool invalid;    /* this step must be refused */
+    int step, steps;     /* in this order */
+    int threads;         /* above 1, the steps run at the same time */
+    bool invalid;        /* the call must be refused, and its outputs have no right values */
+    bool own_operators;  /* each step creates and destroys its own */
 } kerf_repro_facts;
 
 /* The right values of one output scalar: those in [low, high], which may be none, and more. */

@@ -1,5 +1,5 @@
 /* The command that builds a repro. */
-#include "harness/worker/repro.h"
+#include "harness/repro/repro.h"
 
 #include "harness/worker/elf.h"
 
@@ -75,6 +75,8 @@ static bool is_same_file(const char *a, const char *b)
 
 void kerf_repro_library(kerf_repro *repro, const char *usual)
 {
+    if (repro->facts.step > 0)
+        return;
     const char *library = repro->facts.library ? repro->facts.library : usual;
     kerf_text *flags = &repro->parts[KERF_PART_FLAGS];
     const library_names names = names_of(library);
@@ -126,6 +128,11 @@ void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text)
          word += strcspn(word, "\n") + 1)
         add_word(word, strcspn(word, "\n"), text);
     kerf_text_printf(text, " -lm\n");
+#if defined(__aarch64__)
+    kerf_text_printf(text, "// run: qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu");
+    add_word(program, strlen(program), text);
+    kerf_text_printf(text, "\n");
+#endif
     free(source);
     free(program);
 }

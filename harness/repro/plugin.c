@@ -1,5 +1,5 @@
 /* The repro of a kernel that writes none: it loads the plugin, and stands in for kerf. */
-#include "harness/worker/repro.h"
+#include "harness/repro/repro.h"
 
 #include "harness/worker/elf.h"
 
@@ -10,7 +10,7 @@
 static const char accessors[] =
     " kerf_plugin kerf_tensor_of kerf_data kerf_int kerf_ints kerf_scalar kerf_is kerf_context "
     "kerf_instance kerf_pool_threads kerf_fault kerf_fault_at kerf_allow_seconds kerf_allocate "
-    "kerf_reallocate kerf_free ";
+    "kerf_reallocate kerf_free kerf_give_up kerf_explaining kerf_contract_set ";
 static const char formats[] =
     " kerf_format_of kerf_dtype_named kerf_decode kerf_encode kerf_round kerf_ulp kerf_wrap ";
 
@@ -72,6 +72,8 @@ static void describe_call(const kerf_call *call, kerf_text *text)
                          call->tensors[i].dtype, call->tensors[i].rank);
         if (call->tensors[i].rank > 0)
             kerf_text_printf(text, ", {{%s.shape}}, {{%s.strides}}", name, name);
+        if (call->tensors[i].period > 0)
+            kerf_text_printf(text, ", %lld", (long long)call->tensors[i].period);
         kerf_text_printf(text, "}},\n");
     }
     for (int i = 0; it->op->params[i].name; i++) {
@@ -98,7 +100,8 @@ void kerf_repro_through_plugin(const kerf_call *call, kerf_repro *repro)
     if (repro->facts.library)
         kerf_repro_note_sanitizers(repro, repro->facts.library);
     kerf_repro_flag(repro, "-rdynamic");
-    add_head(repro);
+    if (repro->facts.step == 0)
+        add_head(repro);
     kerf_repro_start(repro, "if (!load_kernel())\n    return CANNOT_RUN;");
     if (call->kernel->create)
         kerf_repro_create(repro,

@@ -1,5 +1,5 @@
 /* The lines that a kernel's `repro` function gives, and numbers as C. */
-#include "harness/worker/repro.h"
+#include "harness/repro/repro.h"
 
 #include "harness/case/describe.h"
 
@@ -152,6 +152,7 @@ static void add_lines(kerf_repro *repro, kerf_repro_part part, const char *forma
     char *lines;
     if (vasprintf(&lines, format, arguments) < 0)
         return;
+    const size_t start = text->size;
     for (const char *at = lines; *at;) {
         const size_t plain = part == KERF_PART_SCRIPT ? strlen(at) : strcspn(at, "{");
         kerf_text_add(text, at, plain);
@@ -159,6 +160,12 @@ static void add_lines(kerf_repro *repro, kerf_repro_part part, const char *forma
     }
     if (part != KERF_PART_SCRIPT && (!*lines || lines[strlen(lines) - 1] != '\n'))
         kerf_text_add(text, "\n", 1);
+    /* A later step adds to what all steps share only what is new. */
+    if (repro->facts.step > 0 && (part == KERF_PART_HEAD || part == KERF_PART_FLAGS) &&
+        strstr(text->data, text->data + start) < text->data + start) {
+        text->size = start;
+        text->data[start] = '\0';
+    }
     free(lines);
 }
 
@@ -215,5 +222,7 @@ const kerf_repro_facts *kerf_repro_facts_of(const kerf_repro *repro)
 
 const kerf_repro_tensor *kerf_repro_tensor_of(const kerf_repro *repro, const char *name)
 {
+    if (repro->geometry.tiled)
+        kerf_give_up(&repro->call, "its repro function cannot list a tensor of this size");
     return &repro->tensors[kerf_tensor_of(&repro->call, name) - repro->call.tensors];
 }

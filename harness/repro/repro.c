@@ -1,0 +1,119 @@
+#include "harness/repro/repro.h"
+
+#include "harness/base/cpu.h"
+#include "harness/case/describe.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A repro has no way to leave out time in which the machine was busy, so it waits longer. */
+static const double least_seconds = 10;
+static const double seconds_per_work = 200e-9;
+
+static const char *describe(const kerf_repro *repro, const kerf_case *it, const kerf_result *result)
+{
+    const kerf_library_info *info = &repro->target->info;
+    kerf_text text = {0};
+    kerf_text_printf(&text, "%s of %s ", repro->kernel->kernel->name, info->name);
+    if (repro->facts.fails)
+        kerf_text_printf(&text, "fails (%s): %s\n", result->kind, result->summary.data);
+    else
+        kerf_text_printf(&text, "passes this case.\n");
+    kerf_text_printf(&text, "%s ", it->op->name);
+    kerf_describe_dtypes(it->dtype, it->out_dtype, &text);
+    kerf_text_printf(&text, ", ");
+    kerf_describe_case(it, &text);
+    kerf_text_printf(&text, "\nSeen with %s%sinstruction set %s, on %s.\n", info->version,
+                     info->version[0] ? ", " : "", info->isa, kerf_cpu_name());
+    for (char *at = text.data; *at; at++)
+        if (*at != '\n' && (*at < ' ' || *at > '~' || *at == '\\'))
+            *at = '?';
+    return text.data;
+}
+
+static bool write_step(kerf_repro *repro, kerf_error *error)
+{
+    const kerf_kernel *kernel = repro->kernel->kernel;
+    if (!kerf_repro_stage(repro, error))
+        return false;
+    repro->facts.seconds += seconds_per_work * (double)repro->geometry.work;
+    (kernel->repro ? kernel->repro : kerf_repro_through_plugin)(&repro->call, repro);
+    return !repro->problem.text[0] ||
+           kerf_fail(error, "its repro function: %s", repro->problem.text);
+}
+
+static bool write_source(kerf_repro *repro, kerf_result *result, kerf_error *error)
+{
+    const kerf_text *script = &repro->parts[KERF_PART_SCRIPT];
+    const char *variable = repro->target->isa_variable;
+    const char *value = variable ? getenv(variable) : NULL;
+    repro->facts.about = describe(repro, repro->it, result);
+    kerf_repro_keep_wrong_answers(repro);
+    for (int *step = &repro->facts.step; *step < repro->facts.steps; ++*step) {
+        /* A program in C makes the same call twice from one description. */
+        if (*step > repro->it->schedule.others && script->size == 0)
+            break;
+        if (!write_step(repro, error))
+            return false;
+        if (script->size == 0)
+            kerf_repro_add_step(repro);
+    }
+    repro->facts.seconds += repro->call.progress->extra_seconds;
+    if (value && *value)
+        kerf_repro_environment(repro, variable, value);
+    result->report = *script;
+    return script->size > 0 || kerf_repro_write_program(repro, &result->report, error);
+}
+
+static void send(kerf_result *result, const char *problem)
+{
+    if (problem) {
+        result->state = KERF_RESULT_NOT_RUN;
+        kerf_text_clear(&result->summary);
+        kerf_text_printf(&result->summary, "%s", problem);
+    }
+    kerf_wire_result(kerf_message_begin(KERF_SAYS_RESULT), result);
+    kerf_message_send();
+}
+
+void kerf_send_repro(const kerf_request *request, const kerf_loaded *target,
+                     const kerf_runnable *kernel, const kerf_case *it, const kerf_failure *failure,
+                     kerf_result *result)
+{
+    static kerf_repro repro;
+    const kerf_schedule *schedule = &it->schedule;
+    kerf_progress *progress = kerf_map_zeros(sizeof *progress, true);
+    const kerf_repro_facts facts = {
+        .file = request->scratch,
+        .library = request->library[0] ? request->library : NULL,
+        .isa = target->info.isa,
+        .fails = failure->verdict.outcome == KERF_FAILED,
+        .kind = failure->verdict.signature.kind,
+        .seconds = fmax(least_seconds, 2 * request->timeout),
+        .steps = schedule->mode == KERF_TWICE ? 2 : schedule->others + 1,
+        .threads = schedule->mode == KERF_THREADED ? schedule->others + 1 : 1,
+        .invalid = it->breach.kind != KERF_NO_BREACH,
+        .own_operators = schedule->mode == KERF_ONCE || schedule->mode == KERF_IN_TURN};
+    repro = (kerf_repro){request,
+                         target,
+                         kernel,
+                         it,
+                         failure,
+                         facts,
+                         .call = {.kernel = kernel->kernel, .progress = progress}};
+    int status = -1;
+    const pid_t child = fork();
+    if (child == 0) {
+        kerf_error error;
+        send(result, write_source(&repro, result, &error) ? NULL : error.text);
+        _exit(0);
+    }
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (status != 0)
+        send(result, progress->verdict.outcome == KERF_MISUSE ? progress->verdict.note
+                                                              : "its repro function died");
+}

@@ -1,0 +1,259 @@
+/* What a repro must know of each tensor: its contents, its place, and its right values. */
+#include "harness/repro/repro.h"
+
+#include "harness/case/breach.h"
+#include "harness/case/schedule.h"
+#include "harness/memory/rows.h"
+#include "harness/worker/step.h"
+#include "reference/memo.h"
+
+#include <string.h>
+
+enum { PAGE = 4096 };
+
+/* By step. */
+static uint64_t *kept_results[KERF_BANKS][KERF_MAX_TENSORS];
+
+static const kerf_accepted anything = {-INFINITY, INFINITY, .nan = true};
+
+/* The value of a floating format that is `place` steps from zero. */
+static long double value_at(kerf_dtype dtype, int64_t place)
+{
+    return place < 0 ? -kerf_decode(dtype, (uint64_t)-place) : kerf_decode(dtype, (uint64_t)place);
+}
+
+/* The last value in a direction that the oracle accepts, from one that it does. */
+static long double farthest(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
+                            int64_t place, int direction)
+{
+    const kerf_format *format = kerf_format_of(dtype);
+    const int64_t end = (int64_t)kerf_encode(dtype, format->highest) + format->has_infinity;
+    bool growing = true;
+    for (int64_t step = 1; step > 0; step = growing ? step * 2 : step / 2) {
+        const bool accepted = place * direction <= end - step &&
+                              kerf_real_accepts(arithmetic, dtype, expected,
+                                                value_at(dtype, place + step * direction));
+        place += accepted ? step * direction : 0;
+        growing = growing && accepted && step < INT64_C(1) << 62;
+    }
+    return value_at(dtype, place);
+}
+
+/* Asks the oracle itself, so that the two cannot differ. */
+static kerf_accepted accepted_reals(const kerf_arithmetic *arithmetic, kerf_dtype dtype,
+                                    kerf_real expected)
+{
+    const long double highest = kerf_format_of(dtype)->highest;
+    const bool nan = kerf_real_accepts(arithmetic, dtype, expected, NAN);
+    if (nan && kerf_real_accepts(arithmetic, dtype, expected, highest) &&
+        kerf_real_accepts(arithmetic, dtype, expected, -highest))
+        return anything;
+    kerf_accepted accepted = {INFINITY, -INFINITY, nan};
+    kerf_arithmetic plain = *arithmetic;
+    plain.contract.flush_to_zero = false;
+    const kerf_real sure = {expected.value, expected.error, 0};
+    long double nearest = kerf_round(dtype, expected.value);
+    if (isinf(nearest) && !kerf_format_of(dtype)->has_infinity)
+        nearest = copysignl(highest, nearest);
+    if (!isnan(nearest) && kerf_real_accepts(&plain, dtype, sure, nearest)) {
+        const int64_t place = (int64_t)kerf_encode(dtype, fabsl(nearest)) * (nearest < 0 ? -1 : 1);
+        accepted.low = farthest(&plain, dtype, sure, place, -1);
+        accepted.high = farthest(&plain, dtype, sure, place, 1);
+    }
+    accepted.infinity = expected.doubts & KERF_MAY_OVERFLOW;
+    accepted.zero = (accepted.low > 0 || accepted.high < 0) &&
+                    kerf_real_accepts(arithmetic, dtype, expected, 0);
+    return accepted;
+}
+
+static kerf_accepted only(kerf_dtype dtype, uint64_t bits)
+{
+    const long double value = kerf_decode(kerf_format_of(dtype)->scalar, bits);
+    return isnan(value) ? (kerf_accepted){INFINITY, -INFINITY, .nan = true}
+                        : (kerf_accepted){value, value};
+}
+
+/* Returns whether only the bits that it sets are right. */
+static bool ask_reference(const kerf_reference *reference, const int64_t *index,
+                          kerf_accepted *accepted, uint64_t *bits)
+{
+    const kerf_op *op = reference->args.op;
+    const kerf_dtype dtype = reference->args.tensors[reference->output].dtype;
+    const kerf_format *format = kerf_format_of(dtype);
+    if (op->accepts) {
+        for (int part = 0; part < format->parts; part++)
+            accepted[part] = anything;
+    } else if (op->copy) {
+        const kerf_source source = op->copy(reference, index);
+        for (int part = 0; part < format->parts; part++) {
+            bits[part] = reference->bits[source.tensor][source.position * format->parts + part];
+            accepted[part] = only(dtype, bits[part]);
+        }
+        return true;
+    } else if (!format->floating) {
+        const kerf_integer expected = op->integer(reference, index);
+        *bits = kerf_wrap(dtype, expected.value);
+        *accepted = expected.open ? anything : only(dtype, *bits);
+        return !expected.open;
+    } else if (format->parts == 2) {
+        const kerf_complex expected = op->complex_pair(reference, index);
+        accepted[0] = accepted_reals(&reference->arithmetic, format->scalar, expected.real);
+        accepted[1] = accepted_reals(&reference->arithmetic, format->scalar, expected.imaginary);
+    } else {
+        *accepted = accepted_reals(&reference->arithmetic, dtype, op->real(reference, index));
+    }
+    return false;
+}
+
+static void index_at(const kerf_tensor *view, int64_t position, int64_t *index)
+{
+    for (int axis = view->rank - 1; axis >= 0; position /= view->shape[axis--])
+        index[axis] = position % view->shape[axis];
+}
+
+static void set_answers(const kerf_reference *reference, const kerf_sample *sample,
+                        kerf_repro_tensor *tensor)
+{
+    const kerf_tensor *view = &reference->args.tensors[reference->output];
+    const int parts = kerf_format_of(view->dtype)->parts;
+    size_t count = 1;
+    for (int run = 0; run < sample->count; run++)
+        count += (size_t)(sample->runs[run].length * parts);
+    kerf_accepted *accepted = kerf_new(count, sizeof *accepted);
+    uint64_t *bits = kerf_new(count, sizeof *bits);
+    int64_t index[KERF_MAX_RANK];
+    int64_t at = 0;
+    tensor->accepted = accepted;
+    tensor->exact = bits;
+    for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++) {
+        for (int64_t i = 0; i < run->length; i++, at += parts) {
+            index_at(view, run->first + i, index);
+            if (!ask_reference(reference, index, accepted + at, bits + at))
+                tensor->exact = NULL;
+        }
+    }
+}
+
+/* A reference that only checks has no answer to write down, so the wrong one is kept instead. */
+void kerf_repro_keep_wrong_answers(kerf_repro *repro)
+{
+    static kerf_progress progress;
+    const kerf_case *it = repro->it;
+    const kerf_kind kind = repro->facts.kind;
+    if (!it->op->accepts || !repro->facts.fails || it->breach.kind ||
+        !(kind == KERF_MISMATCH || kind == KERF_STATE))
+        return;
+    kerf_run_case(repro->kernel, it, &progress);
+    for (int step = 0; step <= it->schedule.others; step++) {
+        const bool first_bank = step == it->schedule.others || it->schedule.same_buffers;
+        const kerf_stage *stage = &kerf_steps[first_bank ? 0 : step + 1].stage;
+        for (int i = 0; i < kerf_tensor_count(it->op); i++) {
+            const size_t count =
+                2 * (size_t)(first_bank ? KERF_MAX_ELEMENTS : KERF_MAX_OTHER_ELEMENTS);
+            if (kerf_is_output(it->op, i))
+                kept_results[step][i] =
+                    memcpy(kerf_new(2 * (size_t)KERF_MAX_ELEMENTS, sizeof(uint64_t)),
+                           stage->results[i], count * sizeof(uint64_t));
+        }
+    }
+}
+
+static bool is_wrong(kerf_reference *reference, uint64_t *const *results)
+{
+    const kerf_op *op = reference->args.op;
+    for (reference->output = 0; op->tensors[reference->output].name; reference->output++) {
+        const kerf_tensor *view = &reference->args.tensors[reference->output];
+        int64_t index[KERF_MAX_RANK];
+        for (int64_t i = 0; results[reference->output] && i < kerf_elements(view); i++) {
+            index_at(view, i, index);
+            if (!op->accepts(reference, (const uint64_t *const *)results, index))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void set_tensor(kerf_repro *repro, const kerf_stage *stage, int index)
+{
+    const kerf_case *it = repro->call.it;
+    const kerf_geometry *geometry = &stage->geometry;
+    const int host = index == kerf_first_output(it->op) && it->in_place >= 0 ? it->in_place : index;
+    const kerf_tensor_spec *spec = &it->tensors[host];
+    const kerf_tensor *view = &geometry->tensors[index];
+    const size_t size = kerf_format_of(view->dtype)->size;
+    const uintptr_t begin = (uintptr_t)view->data - (uintptr_t)geometry->origin[index] * size;
+    const uintptr_t end = begin + (uintptr_t)geometry->span[index] * size;
+    /* Aligning it has moved it down by less than a page. */
+    const size_t before = spec->anchor == KERF_AT_START ? (size_t)spec->offset : 0;
+    const size_t after = (spec->anchor == KERF_AT_END ? (size_t)spec->offset : 0) +
+                         repro->kernel->arithmetic.contract.overread_bytes;
+    const bool vast = geometry->vast >> host & 1;
+    const bool guard_before = vast || spec->anchor == KERF_AT_START;
+    repro->samples[index] = stage->samples[index];
+    repro->tensors[index] = (kerf_repro_tensor){
+        .scalars = geometry->elements[index] * kerf_format_of(view->dtype)->parts,
+        .bits = kerf_is_input(it->op, index) ? stage->bits[index] : NULL,
+        .canary = stage->prefill[index],
+        .host = host == index ? NULL : it->op->tensors[host].name,
+        .guard_before = guard_before,
+        .spare = vast           ? 0
+                 : guard_before ? before - (before - begin) % PAGE
+                                : after + (-end - after) % PAGE};
+}
+
+/* Sets the memory, and what the kernel is shown of it. */
+static bool set_call(kerf_repro *repro, kerf_stage *stage)
+{
+    static kerf_case it;
+    static kerf_broken_call broken;
+    const kerf_breach *breach = &repro->it->breach;
+    kerf_staging staging = {repro->it->canary, &repro->kernel->arithmetic.contract};
+    kerf_schedule_call(&repro->kernel->domain, repro->it,
+                       (int)kerf_min(repro->facts.step, repro->it->schedule.others), &it);
+    if (breach->kind) {
+        kerf_breach_apply(repro->it, &broken);
+        memcpy(it.params, broken.params, sizeof it.params);
+        staging.geometry = &broken.memory;
+    }
+    if (!kerf_stage_set(stage, &it, &staging))
+        return false;
+    if (breach->kind == KERF_BAD_INDEX)
+        stage->rooms[breach->which]
+            .bits[breach->axis ? broken.memory.elements[breach->which] - 1 : 0] =
+            kerf_wrap(broken.memory.tensors[breach->which].dtype, (uint64_t)broken.value.value);
+    for (int i = 0; i < stage->geometry.count; i++)
+        broken.tensors[i].data = stage->geometry.tensors[i].data;
+    repro->geometry = stage->geometry;
+    repro->call.it = &it;
+    repro->call.tensors = breach->kind ? broken.tensors : repro->geometry.tensors;
+    return true;
+}
+
+bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
+{
+    static kerf_memo memo;
+    kerf_stage *stage = &kerf_steps[0].stage;
+    kerf_location unused;
+    if (!set_call(repro, stage))
+        return kerf_fail(error, "the system will not map its tensors");
+    const kerf_op *op = repro->it->op;
+    kerf_reference reference = {.args = kerf_case_args(repro->call.it),
+                                .arithmetic = repro->kernel->arithmetic,
+                                .values = stage->values,
+                                .bits = stage->bits,
+                                .memo = &memo};
+    reference.args.tensors = repro->geometry.tensors;
+    kerf_memo_forget(&memo);
+    uint64_t *const *kept = kept_results[kerf_min(repro->facts.step, repro->it->schedule.others)];
+    const bool wrong = is_wrong(&reference, kept);
+    for (int i = 0; i < stage->geometry.count; i++) {
+        set_tensor(repro, stage, i);
+        reference.output = i;
+        repro->tensors[i].wrong = wrong ? kept[i] : NULL;
+        if (kerf_is_output(op, i) && !repro->facts.invalid)
+            set_answers(&reference, &stage->samples[i], &repro->tensors[i]);
+    }
+    /* That lifts ASan's poison. */
+    kerf_stage_collect(stage, repro->call.it, false, &unused);
+    return true;
+}

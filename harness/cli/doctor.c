@@ -1,10 +1,13 @@
 #include "harness/cli/command.h"
 
 #include "harness/base/cpu.h"
+#include "harness/base/files.h"
 #include "harness/supervisor/home.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void print_check(bool good, const char *name, const char *remark)
 {
@@ -56,6 +59,59 @@ static void print_target(const kerf_entry *entry)
         print_isas(entry);
 }
 
+/* The length of the FOLDER/ that starts the name of a family's member, or 0. */
+static size_t family_of(const kerf_entry *entry)
+{
+    const char *slash = entry->named ? NULL : strchr(entry->plugin, '/');
+    return slash ? (size_t)(slash - entry->plugin) + 1 : 0;
+}
+
+/* One line for each target, or for each family of them. */
+static void print_targets(const kerf_catalog *catalog)
+{
+    const kerf_entry *end = catalog->entries + catalog->count;
+    for (const kerf_entry *entry = catalog->entries; entry < end;) {
+        const kerf_entry *first = entry;
+        const size_t length = family_of(first);
+        size_t loaded = 0;
+        if (length == 0) {
+            print_target(entry++);
+            continue;
+        }
+        for (; entry < end && strncmp(entry->plugin, first->plugin, length) == 0; entry++)
+            loaded += entry->loaded;
+        char *name = kerf_format_string("%.*sNAME", (int)length, first->plugin);
+        kerf_error remark;
+        kerf_error_set(&remark, "%zu of %td load; 'kerf list targets' shows them", loaded,
+                       entry - first);
+        print_check(loaded > 0, name, remark.text);
+        free(name);
+    }
+}
+
+/* A lane runs if its worker starts and loads some target. */
+static bool lane_runs(const char *lane, kerf_error *reason)
+{
+    if (!kerf_lane_is_built(lane, reason))
+        return false;
+    kerf_error_set(reason, "it is built only in part; get the rest with: make lane-%s", lane);
+    char *folder = kerf_home_path("%s/targets", lane);
+    char **files = kerf_list_folder(folder, ".so");
+    bool runs = false;
+    for (char **file = files; *file && !runs; file++) {
+        kerf_catalog catalog = {.lane = lane, .contract = ""};
+        *strrchr(*file, '.') = '\0';
+        if (kerf_catalog_add(&catalog, *file, NULL, reason)) {
+            runs = catalog.entries[0].loaded;
+            *reason = catalog.entries[0].problem;
+        }
+        kerf_catalog_free(&catalog);
+    }
+    kerf_free_names(files);
+    free(folder);
+    return runs;
+}
+
 static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
     kerf_catalog catalog = {0};
@@ -66,8 +122,7 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
     }
     printf("kerf %s on %s, %" PRId64 " cores\n\ntargets\n", KERF_VERSION, kerf_cpu_name(),
            kerf_available_cores());
-    for (size_t i = 0; i < catalog.count; i++)
-        print_target(&catalog.entries[i]);
+    print_targets(&catalog);
     kerf_catalog_free(&catalog);
 
     printf("\nengines\n");
@@ -78,8 +133,8 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
     printf("\nlanes\n");
     for (const char *const *lane = kerf_lane_names; *lane; lane++) {
         kerf_error reason = {""};
-        const bool built = kerf_lane_is_built(*lane, &reason);
-        print_check(built, *lane, reason.text);
+        const bool runs = lane_runs(*lane, &reason);
+        print_check(runs, *lane, runs ? "" : reason.text);
     }
     printf("\nreports\n");
     print_program("symbolizer",

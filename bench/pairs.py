@@ -1,0 +1,126 @@
+"""The bug zoo's manifest, and timed runs of kerf and of the plain fuzzer on one of its pairs."""
+
+import argparse
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import KERF, ROOT, Command
+
+PLAIN_FUZZER = ROOT / "build" / "bench" / "plain-fuzzer"
+
+
+@dataclass(frozen=True)
+class Pair:
+    name: str
+    fault: str
+    kind: str
+    smallest: int
+    lane: str = "asan"
+    after: str = ""
+    huge: bool = False
+
+    def flags(self, suffix: str = "") -> list[str]:
+        return ["--target", f"zoo/{self.name}{suffix}", "--lane", self.lane]
+
+    def stem(self, lane: str) -> Path:
+        """The path of its plugin, without .so."""
+        return ROOT / "build" / "lib" / "kerf" / lane / "targets" / "zoo" / self.name
+
+
+def read_pairs(pattern: str = "") -> list[Pair]:
+    tables = tomllib.loads((ROOT / "targets" / "zoo" / "manifest.toml").read_text())
+    return [Pair(name, **table) for name, table in tables.items() if re.search(pattern, name)]
+
+
+def parser_for(description: str | None, seeds: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--match", default="", metavar="REGEX", help="of the pairs' names")
+    parser.add_argument("--seeds", type=int, default=seeds)
+    return parser
+
+
+@contextmanager
+def scratch() -> Iterator[tuple[Path, dict[str, str]]]:
+    """An empty folder, and an environment whose cache of compiled code is in it."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder), {**os.environ, "XDG_CACHE_HOME": folder}
+
+
+def run_for(
+    command: Command, seconds: float, folder: Path, env: dict[str, str]
+) -> tuple[int | None, str]:
+    """The status and output of a command. If time runs out it is killed with its children."""
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    ) as process:
+        try:
+            output = process.communicate(timeout=seconds)[0]
+            return process.returncode, output
+        except subprocess.TimeoutExpired:
+            return None, ""
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@dataclass
+class Hunt:
+    seconds: float | None  # until the first finding of the right kind was announced
+    id: str
+    others: list[str]  # the kinds of the findings before it
+
+
+def hunt(pair: Pair, seed: int, seconds: float, engine: str = "sweep") -> Hunt:
+    """Runs kerf on one core in a new workspace, and stops it at the fault."""
+    command: Command = [KERF, "run", *pair.flags(), "--engine", engine, "--jobs", "1"]
+    command += ["--seed", str(seed), "--time", str(seconds)]
+    others: list[str] = []
+    with scratch() as (folder, env):
+        start = time.monotonic()
+        with subprocess.Popen(
+            command,
+            cwd=folder,
+            env=env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        ) as kerf:
+            lines = []
+            for line in kerf.stdout or []:
+                lines.append(line)
+                if found := re.match(r"found (\w+) +(\S+)", line):
+                    if found[2] == pair.kind:
+                        kerf.kill()
+                        return Hunt(time.monotonic() - start, found[1], others)
+                    others.append(found[2])
+    if kerf.returncode not in (0, 1):
+        raise SystemExit(f"zoo/{pair.name} did not run:\n{''.join(lines)}")
+    return Hunt(None, "", others)
+
+
+def plain_fuzzer(
+    pair: Pair, flags: Command, seconds: float, folder: Path, env: dict[str, str]
+) -> tuple[int | None, str]:
+    """It has no lanes, and so always runs the 64-bit build with ASan."""
+    env = {**env, "PAIR": str(pair.stem("asan")), "ASAN_OPTIONS": "symbolize=0"}
+    command: Command = [PLAIN_FUZZER, "-timeout=2", "-verbosity=0", *flags]
+    status, output = run_for(command, seconds, folder, env)
+    if status == 2:
+        raise SystemExit(f"the plain fuzzer cannot load zoo/{pair.name}:\n{output}")
+    return status, output

@@ -1,0 +1,69 @@
+/* Draws cases of a plugin until a large one fails, and writes that one twice: as kerf's bytes to
+ * OUTPUT.case, and for the plain fuzzer to OUTPUT.raw. It prints the number of elements.
+ *
+ *     large-case PLUGIN SEED ELEMENTS OUTPUT */
+#include "bench/zoo_tools/raw_case.h"
+#include "harness/base/files.h"
+#include "harness/case/bytes.h"
+#include "harness/engines/feedback.h"
+#include "harness/worker/executor.h"
+#include "harness/worker/loader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool save(const char *output, const char *suffix, kerf_text *bytes, kerf_error *error)
+{
+    char *path = kerf_format_string("%s.%s", output, suffix);
+    const bool saved = kerf_write_file(path, bytes->data, bytes->size, error);
+    free(path);
+    kerf_text_free(bytes);
+    return saved;
+}
+
+static bool search(const kerf_loaded *target, int64_t seed, int64_t elements, const char *output,
+                   kerf_error *error)
+{
+    static kerf_case it;
+    kerf_random random = {(uint64_t)seed};
+    kerf_executor *executor = kerf_executor_create(1, error);
+    while (executor) {
+        const uint8_t which = (uint8_t)kerf_below(&random, target->count);
+        const kerf_runnable *kernel = &target->kernels[which];
+        kerf_geometry geometry;
+        kerf_verdict verdict;
+        if (!kerf_generate(&kernel->domain, &random, &it) || !kerf_case_geometry(&it, &geometry) ||
+            geometry.total_elements < elements || geometry.tiled)
+            continue;
+        kerf_executor_run(executor, kernel, &it, &verdict);
+        if (verdict.outcome != KERF_FAILED)
+            continue;
+        kerf_text bytes = {0};
+        kerf_text raw = {0};
+        kerf_case_to_bytes(&it, &bytes);
+        kerf_text_add(&raw, &which, sizeof which);
+        raw_write_case(&kernel->domain, &it, &geometry, &raw);
+        printf("%" PRId64 "\n", geometry.total_elements);
+        return save(output, "case", &bytes, error) && save(output, "raw", &raw, error);
+    }
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    static kerf_request request;
+    static kerf_loaded target;
+    kerf_error error = {"usage: large-case PLUGIN SEED ELEMENTS OUTPUT"};
+    int64_t seed;
+    int64_t elements;
+    kerf_feedback_init();
+    if (argc == 5 && kerf_parse_int(argv[2], &seed) && kerf_parse_int(argv[3], &elements)) {
+        KERF_SET_STRING(request.plugin, argv[1]);
+        if (kerf_load(&request, &target, &error) &&
+            search(&target, seed, elements, argv[4], &error))
+            return 0;
+    }
+    fprintf(stderr, "large-case: %s\n", error.text);
+    return 2;
+}

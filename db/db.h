@@ -1,96 +1,146 @@
-/* The workspace's SQLite database. All SQL is in this folder. The caller closes what it opens; rows
- * and their strings last only for the callback. */
+/* The workspace's SQLite database. All SQL is in this folder. The caller closes what it opens. */
 #ifndef KERF_DB_DB_H
 #define KERF_DB_DB_H
 
-#include "harness/base/error.h"
-
-#include <stdint.h>
+#include "db/table.h"
 
 typedef struct kerf_db kerf_db;
 
-/* Opening to write creates the file. A database of a later version is refused. */
+/* Opening to write creates the file. A database of a later version is refused. All that is read
+ * through one that is not writable is of one moment. */
 kerf_db *kerf_db_open(const char *path, bool writable, kerf_error *error);
 void kerf_db_close(kerf_db *db);
+
+/* Reads all of it, and fails if it is damaged. */
+bool kerf_db_check(kerf_db *db, kerf_error *error);
+
+/* Replaces all that `db` holds by all that `source` does. */
+bool kerf_db_copy(kerf_db *db, kerf_db *source, kerf_error *error);
 
 /* Writing. Between begin and commit, a write that fails makes the commit fail and undo them all. */
 
 void kerf_db_begin(kerf_db *db);
 bool kerf_db_commit(kerf_db *db, kerf_error *error);
 
+/* A run, or one shard of it. Parts with the same `night` make one run. */
 typedef struct {
-    const char *id, *revision, *engine, *lane, *machine, *cpu, *kerf_version;
-    int64_t seed;
-} kerf_run_record;
+    const char *id, *mode, *night, *revision, *engine, *lane, *machine, *cpu, *kerf_version;
+    int64_t shard, shards, seed;
+} kerf_part_record;
 
 typedef struct {
-    const char *id, *run, *target, *isa, *lane, *plugin, *library, *contract, *version;
+    const char *id, *part, *target, *isa, *lane, *place, *plugin, *library, *contract, *version;
+    const char *build;
     const char *problem; /* or NULL */
 } kerf_setup_record;
 
 typedef struct {
     const char *setup, *kernel, *op, *dtype;
     int64_t cases, rejected, skipped, trivial, elements;
+    double worst;
 } kerf_work_record;
 
 typedef struct {
-    const char *id, *setup, *kernel, *op, *dtype, *kind, *subject, *side, *summary, *smallest;
-    const char *needs, *ignores, *expected, *got, *bound, *report, *case_json;
+    const char *id, *setup, *kernel, *op, *dtype, *kind, *subject, *side, *cause, *summary;
+    const char *smallest, *needs, *ignores, *expected, *got, *bound, *ulps, *map, *report;
+    const char *case_json;
     int64_t elements;
 } kerf_finding_record;
 
-void kerf_db_start_run(kerf_db *db, const kerf_run_record *run);
-void kerf_db_end_run(kerf_db *db, const char *run, const char *status);
+typedef struct {
+    const char *finding, *setup;
+    const char *outcome; /* "failed", "flaky" or "passed" */
+    int64_t hits, failures, tries;
+} kerf_observation;
+
+void kerf_db_start_part(kerf_db *db, const kerf_part_record *part);
+void kerf_db_end_part(kerf_db *db, const char *part, const char *status);
 void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup);
 
-void kerf_db_accept(kerf_db *db, const char *finding, const char *run, const char *reason);
+/* `link` may be NULL. */
+void kerf_db_accept(kerf_db *db, const char *part, const char *finding, const char *reason,
+                    const char *link);
 
-/* Adds to the kernel's counts. */
+/* Adds to the kernel's counts. kerf_db_sum_work then brings the setup's totals up to date. */
 void kerf_db_add_work(kerf_db *db, const kerf_work_record *work);
+void kerf_db_sum_work(kerf_db *db, const char *setup, int64_t edges, int64_t features);
 
-/* A finding that is there already keeps whichever case is smaller. */
+/* For a kernel that has work in that setup. */
+void kerf_db_put_review(kerf_db *db, const char *setup, const char *kernel, int64_t coverage,
+                        const char *kept, const char *dropped);
+
+/* A finding that is there already keeps the smallest case of the latest run that brought one. */
 void kerf_db_put_finding(kerf_db *db, const kerf_finding_record *finding);
+void kerf_db_put_repro(kerf_db *db, const char *finding, const char *source);
 
-/* `outcome` is "failed", "flaky" or "passed". A pass is kept only where the finding has failed with
- * the same instruction set and lane: elsewhere it says nothing. */
-void kerf_db_observe(kerf_db *db, const char *finding, const char *setup, const char *outcome,
-                     int64_t hits);
+/* A pass is kept only in a place where the finding has failed: elsewhere it says nothing. */
+void kerf_db_observe(kerf_db *db, const kerf_observation *observation);
 
-/* Reading. */
+/* The two have proved to be one. That which was seen later becomes an alias. */
+void kerf_db_join(kerf_db *db, const char *one, const char *other);
 
-typedef struct kerf_row kerf_row;
-typedef void kerf_row_visitor(void *context, const kerf_row *row);
+/* Adds all facts of `source`. The result depends neither on the order of sources nor on repeats. */
+void kerf_db_merge(kerf_db *db, kerf_db *source);
+
+/* Reading. Each query takes the arguments that are named in capitals, in that order. */
 
 typedef enum {
-    KERF_ALL_FINDINGS,         /* the view `findings` */
-    KERF_FINDINGS_WITH_PREFIX, /* whose id starts with the argument */
-    KERF_FINDINGS_OF_RUN,      /* that failed in that run */
-    KERF_CASES_OF_TARGET,      /* id, kind, case_json, first_run */
-    KERF_SETUPS_OF_FINDING,    /* plugin, library, contract, lane, isa: where it last failed */
-    KERF_IDLE_ACCEPTANCES,     /* finding: accepted in that run, and fixed or unknown */
-    KERF_ALL_RUNS,             /* the view `runs` */
-    KERF_LATEST_RUN,
-    KERF_OPEN_RUNS,     /* id */
-    KERF_SETUPS_OF_RUN, /* target, isa, version, problem, cases, rejected, idle_kernels */
-    KERF_KERNELS_OF_RUN /* the view `kernel_stats` */
+    /* Rows of the view `findings`. */
+    KERF_ALL_FINDINGS,
+    KERF_FINDING_NAMED,      /* by an ID or an alias */
+    KERF_FINDINGS_OF_CAUSE,  /* CAUSE, but for ID */
+    KERF_FINDINGS_COMPARED,  /* as of RUN, with `was` and `change` since BASELINE; only those of the
+                                TARGETS, OPS, KINDS and STATES that failed between SINCE and UNTIL */
+    KERF_ALL_NAMES,          /* id, finding: ids and aliases */
+    KERF_CASES_OF_TARGET,    /* id, kind, case_json: of TARGET, known before RUN, for KERNELS */
+    KERF_MISSING_REPROS,     /* id, kernel, case_json, setup: that failed in PART, but for hangs */
+    KERF_CASE_FILES,         /* id, case_json: that of ID, or all for NULL */
+    KERF_SETUPS_OF_FINDING,  /* plugin, library, contract, lane, isa: where ID last failed */
+    KERF_IDLE_ACCEPTANCES,   /* finding: accepted in PART, and fixed or unknown */
+    KERF_FINDINGS_OVER_TIME, /* run, new, regressed, fixed: up to RUN, for TARGETS, OPS and KINDS */
+
+    /* Rows of the view `runs`. */
+    KERF_RUNS_UP_TO,    /* RUN */
+    KERF_RUN_NAMED,     /* the latest whose id or revision starts with NAME, or of that night */
+    KERF_RUN_OF_PART,   /* PART */
+    KERF_RUN_BEFORE,    /* the latest whose id is below ID, and which began by the day UNTIL */
+    KERF_OPEN_PARTS,    /* id */
+    KERF_NEXT_NIGHT,    /* night: the first of NAME, NAME.2 and so on that lacks SHARD */
+    KERF_ALL_TARGETS,   /* target */
+    KERF_ALL_OPS,       /* op: of any finding */
+    KERF_FORMER_TARGET, /* target: the name that PLUGIN with LIBRARY had when it last loaded */
+
+    /* These take RUN, TARGETS and OPS. */
+    KERF_SETUPS_OF_RUN,   /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
+    KERF_KERNELS_OF_RUN,  /* the view `kernel_stats` */
+    KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */
+    KERF_OPS_OF_RUN,      /* target, op, kernels, cases */
+    KERF_DRIFT_OF_RUN,    /* target, kernel, isa, lane, worst, earlier */
+
+    KERF_TARGETS_OVER_TIME, /* run, target, cases, coverage, worst: up to RUN, for TARGETS */
+    KERF_KERNELS_OVER_TIME, /* run, target, kernel, worst: those nearest their bound in RUN, for
+                               TARGETS and OPS */
+    KERF_SETTLED_KERNELS,   /* kernel: of TARGET, which ran in this BUILD just before RUN and whose
+                               coverage   has ceased to grow */
+    KERF_REVIEWS            /* target, kernel, kept, dropped: the lists of all places together */
 } kerf_query;
 
+/* Arguments that are left out, or NULL, select everything. Lists are of globs, with commas. */
+typedef struct {
+    const char *values[8];
+} kerf_query_arguments;
+#define KERF_WITH(...) ((kerf_query_arguments){{__VA_ARGS__}})
+
+/* The caller frees the table, also after an error. */
+bool kerf_db_table(kerf_db *db, kerf_query query, kerf_query_arguments arguments, kerf_table *table,
+                   kerf_error *error);
+
+/* Likewise for the user's own SQL: one statement, which only reads. */
+bool kerf_db_sql_table(kerf_db *db, const char *sql, kerf_table *table, kerf_error *error);
+
+/* For a query with at most one argument. A row lasts only for the callback. */
+typedef void kerf_row_visitor(void *context, const kerf_row *row);
 bool kerf_db_read(kerf_db *db, kerf_query query, const char *argument, kerf_row_visitor *visit,
                   void *context, kerf_error *error);
-
-/* The user's own SQL: one statement, which only reads. `visit` is first called without values, to
- * give the column names. */
-bool kerf_db_read_sql(kerf_db *db, const char *sql, kerf_row_visitor *visit, void *context,
-                      kerf_error *error);
-
-typedef enum { KERF_CELL_NULL, KERF_CELL_NUMBER, KERF_CELL_TEXT } kerf_cell_type;
-
-bool kerf_row_has_values(const kerf_row *row);
-int kerf_row_size(const kerf_row *row);
-const char *kerf_row_name(const kerf_row *row, int column);
-kerf_cell_type kerf_row_type(const kerf_row *row, int column);
-const char *kerf_row_cell(const kerf_row *row, int column); /* "" for NULL */
-const char *kerf_row_text(const kerf_row *row, const char *name);
-int64_t kerf_row_int(const kerf_row *row, const char *name);
 
 #endif

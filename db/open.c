@@ -1,9 +1,11 @@
 /* Opening a database, and bringing its schema up to date. */
 #include "db/connection.h"
 
-#include "harness/base/text.h"
+#include "harness/base/files.h"
+#include "harness/base/globs.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { APPLICATION_ID = 0x6b657266 /* "kerf" */, BUSY_MILLISECONDS = 30000 };
 
@@ -17,7 +19,19 @@ enum { SCHEMA_VERSION = sizeof migrations / sizeof migrations[0] };
 
 bool kerf_db_fail(const kerf_db *db, kerf_error *error)
 {
-    return kerf_fail(error, "%s: %s", db->path, sqlite3_errmsg(db->sqlite));
+    static const char damaged[] = "; it is left as it is, so restore it or choose another --dir";
+    static const char unwritable[] = "; check its permissions, or choose another --dir";
+    static const char *const remedies[] = {
+        [SQLITE_BUSY] = "; another program holds it, so end that and try again",
+        [SQLITE_FULL] = "; free some space and run again: what was stored is kept",
+        [SQLITE_IOERR] = "; check that the disk has room: what was stored is kept",
+        [SQLITE_READONLY] = unwritable,
+        [SQLITE_CANTOPEN] = unwritable,
+        [SQLITE_CORRUPT] = damaged,
+        [SQLITE_NOTADB] = damaged};
+    const int code = sqlite3_errcode(db->sqlite);
+    const char *remedy = code <= SQLITE_NOTADB ? remedies[code] : NULL;
+    return kerf_fail(error, "%s: %s%s", db->path, sqlite3_errmsg(db->sqlite), remedy ? remedy : "");
 }
 
 static bool execute(const kerf_db *db, const char *sql, kerf_error *error)
@@ -70,32 +84,95 @@ static bool migrate(const kerf_db *db, kerf_error *error)
     return finished;
 }
 
+/* listed(globs, name), which holds for any name if there are no globs. */
+static void is_listed(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *name = (const char *)sqlite3_value_text(values[1]);
+    sqlite3_result_int(
+        context, kerf_matches_any((const char *)sqlite3_value_text(values[0]), name ? name : ""));
+}
+
+static bool open_file(kerf_db *db, const char *name, int flags, int *version, kerf_error *error)
+{
+    sqlite3_close(db->sqlite);
+    if (sqlite3_open_v2(name, &db->sqlite, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return kerf_db_fail(db, error);
+    sqlite3_busy_timeout(db->sqlite, BUSY_MILLISECONDS);
+    sqlite3_create_function(db->sqlite, "listed", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            is_listed, NULL, NULL);
+    return read_version(db, version, error);
+}
+
+/* SQLite makes files beside a database even to read it. Where it cannot, and no log holds later
+ * writes, the file is all there is. */
+static bool open_as_it_is(kerf_db *db, int *version, kerf_error *error)
+{
+    const int code = sqlite3_errcode(db->sqlite);
+    char *log = kerf_format_string("%s-wal", db->path);
+    struct stat status;
+    const bool whole = stat(log, &status) != 0 || status.st_size == 0;
+    free(log);
+    if (!whole || (code != SQLITE_READONLY && code != SQLITE_CANTOPEN && code != SQLITE_IOERR))
+        return false;
+    kerf_text uri = {0};
+    kerf_text_printf(&uri, "file:");
+    for (const char *at = db->path; *at; at++)
+        kerf_text_printf(&uri, "%%%02x", (unsigned char)*at);
+    kerf_text_printf(&uri, "?immutable=1");
+    const bool connected =
+        open_file(db, uri.data, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, version, error);
+    kerf_text_free(&uri);
+    return connected;
+}
+
 kerf_db *kerf_db_open(const char *path, bool writable, kerf_error *error)
 {
     kerf_db *db = kerf_new(1, sizeof *db);
     db->path = kerf_strdup(path);
-    const int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     int version = 0;
-    bool good =
-        sqlite3_open_v2(path, &db->sqlite, flags, NULL) == SQLITE_OK || kerf_db_fail(db, error);
-    if (good)
-        sqlite3_busy_timeout(db->sqlite, BUSY_MILLISECONDS);
-    good = good && read_version(db, &version, error);
-    if (good && writable)
-        good = migrate(db, error);
-    else if (good && version < SCHEMA_VERSION)
-        good = kerf_fail(error, "%s: holds no run yet; start one with 'kerf run'", path);
+    bool good;
+    if (writable)
+        good = open_file(db, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &version, error) &&
+               migrate(db, error);
+    else
+        good = (open_file(db, path, SQLITE_OPEN_READONLY, &version, error) ||
+                open_as_it_is(db, &version, error)) &&
+               (version == SCHEMA_VERSION ||
+                kerf_fail(error, "%s: holds no run yet; start one with 'kerf run'", path)) &&
+               execute(db, "BEGIN", error);
     if (good)
         return db;
     kerf_db_close(db);
     return NULL;
 }
 
+bool kerf_db_check(kerf_db *db, kerf_error *error)
+{
+    char **faults = kerf_db_strings(
+        db,
+        kerf_db_statement(db,
+                          "SELECT * FROM pragma_integrity_check(1) WHERE integrity_check != 'ok' "
+                          "UNION ALL SELECT 'a row of ' || \"table\" || ' refers to none' "
+                          "FROM pragma_foreign_key_check LIMIT 1",
+                          ""));
+    const bool sound = !db->failed && !faults[0];
+    if (db->failed)
+        *error = db->failure;
+    else if (!sound)
+        kerf_error_set(error, "%s: it is damaged: %s", db->path, faults[0]);
+    kerf_free_names(faults);
+    return sound;
+}
+
 void kerf_db_close(kerf_db *db)
 {
     if (!db)
         return;
+    for (size_t i = 0; i < db->prepared_count; i++)
+        sqlite3_finalize(db->prepared[i].statement);
     sqlite3_close(db->sqlite);
+    free(db->prepared);
     free(db->path);
     free(db);
 }

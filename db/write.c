@@ -1,108 +1,147 @@
+/* Storing the facts of a run. */
 #include "db/connection.h"
 
-#include <stdarg.h>
+#include "harness/base/files.h"
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
 
-/* `types` has a letter for each parameter: s for a string or NULL, i for an int64_t. */
-static void execute(kerf_db *db, const char *sql, const char *types, ...)
+void kerf_db_start_part(kerf_db *db, const kerf_part_record *part)
 {
-    sqlite3_stmt *statement = NULL;
-    if (db->failed)
-        return;
-    sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL);
-    va_list values;
-    va_start(values, types);
-    for (int i = 0; statement && types[i]; i++) {
-        if (types[i] == 's')
-            sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, NULL);
-        else
-            sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
-    }
-    va_end(values);
-    if (!statement || sqlite3_step(statement) != SQLITE_DONE)
-        db->failed = !kerf_db_fail(db, &db->failure);
-    sqlite3_finalize(statement);
+    kerf_db_execute(db,
+                    "INSERT INTO parts VALUES (?1, coalesce((SELECT min(run) FROM parts WHERE "
+                    "night = ?3), ?1), ?2, ?3, ?4, ?5, " NOW
+                    ", NULL, 'running', ?, ?, ?, ?, ?, ?, ?)",
+                    "sssiisisssss", part->id, part->mode, part->night, part->shard, part->shards,
+                    part->revision, part->seed, part->engine, part->lane, part->machine, part->cpu,
+                    part->kerf_version);
 }
 
-void kerf_db_begin(kerf_db *db)
+void kerf_db_end_part(kerf_db *db, const char *part, const char *status)
 {
-    db->failed = false;
-    execute(db, "BEGIN IMMEDIATE", "");
-}
-
-bool kerf_db_commit(kerf_db *db, kerf_error *error)
-{
-    execute(db, "COMMIT", "");
-    if (!db->failed)
-        return true;
-    sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
-    *error = db->failure;
-    return false;
-}
-
-void kerf_db_start_run(kerf_db *db, const kerf_run_record *run)
-{
-    execute(db, "INSERT INTO run_log VALUES (?, " NOW ", NULL, 'running', ?, ?, ?, ?, ?, ?, ?)",
-            "ssisssss", run->id, run->revision, run->seed, run->engine, run->lane, run->machine,
-            run->cpu, run->kerf_version);
-}
-
-void kerf_db_end_run(kerf_db *db, const char *run, const char *status)
-{
-    execute(db,
-            "UPDATE run_log SET finished = " NOW ", status = ? WHERE id = ? AND finished IS NULL",
-            "ss", status, run);
+    char **runs =
+        kerf_db_strings(db, kerf_db_statement(db,
+                                              "UPDATE parts SET finished = " NOW ", status = ? "
+                                              "WHERE id = ? AND finished IS NULL RETURNING run",
+                                              "ss", status, part));
+    if (runs[0])
+        kerf_db_derive_run(db, runs[0]);
+    kerf_free_names(runs);
 }
 
 void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup)
 {
-    execute(db,
-            "INSERT INTO setups VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET problem = excluded.problem",
-            "ssssssssss", setup->id, setup->run, setup->target, setup->isa, setup->lane,
-            setup->plugin, setup->library, setup->contract, setup->version, setup->problem);
+    kerf_db_execute(db,
+                    "INSERT INTO setups VALUES (?1, ?2, (SELECT run FROM parts WHERE id = ?2), ?, "
+                    "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0) "
+                    "ON CONFLICT DO UPDATE SET problem = excluded.problem",
+                    "ssssssssspsp", setup->id, setup->part, setup->target, setup->isa, setup->lane,
+                    setup->place, setup->plugin, setup->library, setup->contract, setup->version,
+                    setup->build, setup->problem);
 }
 
-void kerf_db_accept(kerf_db *db, const char *finding, const char *run, const char *reason)
+void kerf_db_accept(kerf_db *db, const char *part, const char *finding, const char *reason,
+                    const char *link)
 {
-    execute(db, "INSERT INTO acceptances VALUES (?, ?, ?)", "sss", finding, run, reason);
+    kerf_db_execute(db, "INSERT INTO acceptances VALUES (?, ?, ?, ?)", "sspp", part, finding,
+                    reason, link);
 }
 
 void kerf_db_add_work(kerf_db *db, const kerf_work_record *work)
 {
-    execute(db,
-            "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-            "cases = cases + excluded.cases, rejected = rejected + excluded.rejected, "
-            "skipped = skipped + excluded.skipped, trivial = trivial + excluded.trivial, "
-            "elements = elements + excluded.elements",
-            "ssssiiiii", work->setup, work->kernel, work->op, work->dtype, work->cases,
-            work->rejected, work->skipped, work->trivial, work->elements);
+    kerf_db_execute(
+        db,
+        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL) "
+        "ON CONFLICT DO UPDATE SET cases = cases + excluded.cases, "
+        "rejected = rejected + excluded.rejected, skipped = skipped + excluded.skipped, "
+        "trivial = trivial + excluded.trivial, elements = elements + excluded.elements, "
+        "worst = max(worst, excluded.worst)",
+        "ssssiiiiir", work->setup, work->kernel, work->op, work->dtype, work->cases, work->rejected,
+        work->skipped, work->trivial, work->elements, work->worst);
+}
+
+void kerf_db_sum_work(kerf_db *db, const char *setup, int64_t edges, int64_t features)
+{
+    kerf_db_execute(db,
+                    "UPDATE setups SET edges = max(edges, ?2), features = max(features, ?3), "
+                    "(cases, worst) = (SELECT coalesce(sum(cases), 0), coalesce(max(worst), 0) "
+                    "FROM kernel_work WHERE setup = ?1) WHERE id = ?1",
+                    "sii", setup, edges, features);
+}
+
+void kerf_db_put_review(kerf_db *db, const char *setup, const char *kernel, int64_t coverage,
+                        const char *kept, const char *dropped)
+{
+    kerf_db_execute(db, "UPDATE kernel_work SET coverage = ? WHERE setup = ? AND kernel = ?", "iss",
+                    coverage, setup, kernel);
+    kerf_db_execute(db,
+                    "INSERT INTO reviews SELECT target, ?, place, id, ?, ? FROM setups "
+                    "WHERE id = ?" KERF_KEEP_LATER_REVIEW,
+                    "ssss", kernel, kept, dropped, setup);
 }
 
 void kerf_db_put_finding(kerf_db *db, const kerf_finding_record *f)
 {
-    /* Ties go by the text, so that the order in which workers report does not matter. */
-    execute(
-        db,
-        "INSERT INTO finding_cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET "
-        "(setup, summary, smallest, needs, ignores, expected, got, bound, report, elements, "
-        " case_json) = (?2, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) "
-        "WHERE (?17, ?18, ?9, ?11) < (elements, case_json, summary, needs)",
-        "ssssssssssssssssis", f->id, f->setup, f->kernel, f->op, f->dtype, f->kind, f->subject,
-        f->side, f->summary, f->smallest, f->needs, f->ignores, f->expected, f->got, f->bound,
-        f->report, f->elements, f->case_json);
+    if (kerf_db_execute(db, KERF_PUT_FINDING, "sssssspssppppppppppis", f->id, f->setup, f->kernel,
+                        f->op, f->dtype, f->kind, f->subject, f->side, f->cause, f->summary,
+                        f->smallest, f->needs, f->ignores, f->expected, f->got, f->bound, f->ulps,
+                        f->map, f->report, f->elements, f->case_json))
+        kerf_db_join_equals(db, f->id);
 }
 
-void kerf_db_observe(kerf_db *db, const char *finding, const char *setup, const char *outcome,
-                     int64_t hits)
+void kerf_db_put_repro(kerf_db *db, const char *finding, const char *source)
 {
-    execute(db,
-            "INSERT INTO observations SELECT ?1, s.run, r.machine, s.id, ?3, ?4 "
-            "FROM setups s JOIN run_log r ON r.id = s.run WHERE s.id = ?2 AND (?3 != 'passed' OR "
-            "EXISTS (SELECT 1 FROM observations o JOIN setups seen ON seen.id = o.setup "
-            "        WHERE o.finding = ?1 AND o.outcome != 'passed' "
-            "          AND (seen.target, seen.isa, seen.lane) = (s.target, s.isa, s.lane)))",
-            "sssi", finding, setup, outcome, hits);
+    kerf_db_execute(db, "REPLACE INTO repros SELECT id, setup, ? FROM finding_cases WHERE id = ?",
+                    "ps", source, finding);
+}
+
+void kerf_db_observe(kerf_db *db, const kerf_observation *seen)
+{
+    /* A repeat changes no state. What it does to a rate is derived when the part ends. */
+    if (kerf_db_execute(db,
+                        "UPDATE observations SET hits = hits + ?4, failures = failures + ?5, "
+                        "tries = tries + ?6 WHERE (finding, setup, outcome) = (?1, ?2, ?3)",
+                        "sssiii", seen->finding, seen->setup, seen->outcome, seen->hits,
+                        seen->failures, seen->tries)) {
+        kerf_db_execute(db,
+                        "UPDATE totals SET hits = hits + ? "
+                        "WHERE finding = (SELECT finding FROM names WHERE id = ?)",
+                        "is", seen->hits, seen->finding);
+        return;
+    }
+    char **runs = kerf_db_strings(
+        db, kerf_db_statement(
+                db,
+                "INSERT INTO observations SELECT ?1, id, ?3, ?4, ?5, ?6 FROM setups s "
+                "WHERE id = ?2 AND EXISTS (SELECT 1 FROM finding_cases WHERE id = ?1) "
+                "AND (?3 != 'passed' OR EXISTS (SELECT 1 FROM observations o JOIN setups failed "
+                "  ON failed.id = o.setup WHERE o.finding = ?1 AND o.outcome != 'passed' "
+                "  AND (failed.target, failed.place) = (s.target, s.place))) "
+                "RETURNING (SELECT run FROM setups WHERE id = ?2)",
+                "sssiii", seen->finding, seen->setup, seen->outcome, seen->hits, seen->failures,
+                seen->tries));
+    if (runs[0])
+        kerf_db_derive(db, seen->finding, runs[0]);
+    kerf_free_names(runs);
+}
+
+void kerf_db_join(kerf_db *db, const char *one, const char *other)
+{
+    if (kerf_db_execute(db,
+                        "INSERT OR IGNORE INTO sames SELECT a.id, b.id FROM finding_cases a, "
+                        "finding_cases b WHERE a.id IN (?1, ?2) AND b.id IN (?1, ?2) "
+                        "AND a.id != b.id",
+                        "ss", one, other))
+        kerf_db_derive(db, one, "");
+}
+
+void kerf_db_join_equals(kerf_db *db, const char *finding)
+{
+    char **equals = kerf_db_strings(
+        db, kerf_db_statement(db,
+                              "SELECT b.id FROM finding_cases a JOIN finding_cases b "
+                              "USING (cause, kernel, case_json) WHERE a.id = ?1 AND b.id != ?1",
+                              "s", finding));
+    for (char **other = equals; *other; other++)
+        kerf_db_join(db, finding, *other);
+    kerf_free_names(equals);
 }

@@ -1,6 +1,5 @@
-#include "reports/reports.h"
+#include "reports/json.h"
 
-#include <cjson/cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,70 +9,81 @@ enum { REPORT_VERSION = 1 };
 static cJSON *object_of(const kerf_row *row)
 {
     cJSON *object = cJSON_CreateObject();
-    for (int column = 0; column < kerf_row_size(row); column++) {
-        const kerf_cell_type type = kerf_row_type(row, column);
-        const char *text = kerf_row_cell(row, column);
-        cJSON_AddItemToObject(object, kerf_row_name(row, column),
-                              type == KERF_CELL_NULL ? cJSON_CreateNull()
-                              : type == KERF_CELL_NUMBER && !strstr(text, "Inf")
-                                  ? cJSON_CreateRaw(text)
-                                  : cJSON_CreateString(text));
+    for (size_t column = 0; row->names[column]; column++) {
+        const kerf_cell cell = row->cells[column];
+        cJSON_AddItemToObject(object, row->names[column],
+                              cell.type == KERF_CELL_NULL ? cJSON_CreateNull()
+                              : cell.type == KERF_CELL_NUMBER && !strstr(cell.text, "Inf")
+                                  ? cJSON_CreateRaw(cell.text)
+                                  : cJSON_CreateString(cell.text));
     }
     return object;
 }
 
-static void add_object(void *array, const kerf_row *row)
+static cJSON *array_of(const kerf_table *table)
 {
-    if (kerf_row_has_values(row))
+    cJSON *array = cJSON_CreateArray();
+    KERF_EACH_ROW (row, *table)
         cJSON_AddItemToArray(array, object_of(row));
+    return array;
 }
 
-/* Deletes the tree. */
-static bool print_if(bool good, cJSON *json, kerf_text *out)
+void kerf_json_print(cJSON *json, kerf_text *out)
 {
-    char *text = good ? cJSON_Print(json) : NULL;
+    char *text = cJSON_Print(json);
     if (text)
-        kerf_text_printf(out, "%s\n", text);
+        kerf_text_add(out, text, strlen(text));
+    kerf_text_printf(out, "\n");
     free(text);
     cJSON_Delete(json);
-    return good;
 }
 
 void kerf_row_json(const kerf_row *row, kerf_text *out)
 {
-    print_if(true, object_of(row), out);
+    kerf_json_print(object_of(row), out);
 }
 
-bool kerf_rows_json(kerf_db *db, kerf_query query, const char *argument, kerf_text *out,
-                    kerf_error *error)
+void kerf_table_json(const kerf_table *table, kerf_text *out)
 {
-    cJSON *rows = cJSON_CreateArray();
-    return print_if(kerf_db_read(db, query, argument, add_object, rows, error), rows, out);
+    kerf_json_print(array_of(table), out);
 }
 
-bool kerf_sql_json(kerf_db *db, const char *sql, kerf_text *out, kerf_error *error)
+bool kerf_json_add_query(cJSON *object, const char *name, const kerf_report *report,
+                         kerf_query query, kerf_error *error)
 {
-    cJSON *rows = cJSON_CreateArray();
-    return print_if(kerf_db_read_sql(db, sql, add_object, rows, error), rows, out);
+    kerf_table table;
+    const bool read = kerf_report_table(report, query, &table, error);
+    cJSON_AddItemToObject(object, name, array_of(&table));
+    kerf_table_free(&table);
+    return read;
 }
 
-bool kerf_report_json(kerf_db *db, kerf_text *out, kerf_error *error)
+cJSON *kerf_report_object(const kerf_report *report, kerf_error *error)
 {
-    static const struct {
-        const char *name;
-        kerf_query query;
-    } sections[] = {{"findings", KERF_ALL_FINDINGS},
-                    {"targets", KERF_SETUPS_OF_RUN},
-                    {"kernel_stats", KERF_KERNELS_OF_RUN}};
-    cJSON *report = cJSON_CreateObject();
-    cJSON_AddNumberToObject(report, "version", REPORT_VERSION);
-    cJSON *runs = cJSON_AddArrayToObject(report, "runs");
-    bool good = kerf_db_read(db, KERF_ALL_RUNS, NULL, add_object, runs, error);
-    const cJSON *latest = cJSON_GetArrayItem(runs, cJSON_GetArraySize(runs) - 1);
-    const char *run = cJSON_GetStringValue(cJSON_GetObjectItem(latest, "id"));
-    for (size_t i = 0; good && i < sizeof sections / sizeof sections[0]; i++)
-        good =
-            kerf_db_read(db, sections[i].query, sections[i].query == KERF_ALL_FINDINGS ? NULL : run,
-                         add_object, cJSON_AddArrayToObject(report, sections[i].name), error);
-    return print_if(good, report, out);
+    kerf_text headline = {0};
+    cJSON *json = cJSON_CreateObject();
+    kerf_report_headline(report, &headline);
+    cJSON_AddNumberToObject(json, "version", REPORT_VERSION);
+    cJSON_AddStringToObject(json, "headline", headline.data);
+    kerf_text_free(&headline);
+    cJSON_AddItemToObject(json, "run", object_of(report->run.rows));
+    cJSON_AddItemToObject(json, "baseline",
+                          report->baseline.count ? object_of(report->baseline.rows)
+                                                 : cJSON_CreateNull());
+    cJSON_AddItemToObject(json, "findings", array_of(&report->findings));
+    cJSON_AddItemToObject(json, "targets", array_of(&report->setups));
+    cJSON_AddItemToObject(json, "drift", array_of(&report->drift));
+    if (kerf_json_add_query(json, "runs", report, KERF_RUNS_UP_TO, error))
+        return json;
+    cJSON_Delete(json);
+    return NULL;
+}
+
+bool kerf_report_json(const kerf_report *report, kerf_text *out, kerf_error *error)
+{
+    cJSON *json = kerf_report_object(report, error);
+    const bool good =
+        json && kerf_json_add_query(json, "kernel_stats", report, KERF_KERNELS_OF_RUN, error);
+    kerf_json_print(json, out);
+    return good;
 }

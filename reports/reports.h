@@ -1,35 +1,95 @@
-/* Renderers: each reads the database and adds to the caller's text. */
+/* Renderers: each adds to the caller's text. Pass that through kerf_make_printable before it goes
+ * anywhere, since much of it comes from kernels. */
 #ifndef KERF_REPORTS_REPORTS_H
 #define KERF_REPORTS_REPORTS_H
 
 #include "db/db.h"
-#include "harness/base/text.h"
+#include "reports/expand.h"
 
-/* The latest run, and every finding. */
-typedef bool kerf_renderer(kerf_db *db, kerf_text *out, kerf_error *error);
-kerf_renderer kerf_report_text, kerf_report_json;
+/* What a report is about. Any may be NULL. */
+typedef struct {
+    const char *run;      /* by default the latest, or the last by `until` */
+    const char *baseline; /* the run to compare with; by default the one before */
+    const char *targets, *ops, *kinds, *states; /* globs, with commas */
+    const char *since, *until;                  /* days or times, in ISO 8601 */
+} kerf_scope;
 
-/* What ran and what did not, then the findings that failed in that run. */
-bool kerf_report_run(kerf_db *db, const char *run, kerf_text *out, kerf_error *error);
+/* One build of a target in one lane, on all its instruction sets. */
+typedef struct {
+    const kerf_row *first; /* of its rows in `setups` */
+    int64_t cases, kernels;
+    kerf_text isas;    /* those that ran */
+    kerf_text remarks; /* lines on what did not */
+} kerf_target_summary;
 
-/* A row of `findings`: as one line, as a few, and with all that is stored. */
+/* It borrows its database and scope. kerf_report_free releases the rest, also after an error. */
+typedef struct {
+    kerf_db *db;
+    kerf_scope scope;
+    kerf_table run, baseline; /* one row of `runs`; the second may be empty */
+    kerf_table setups, drift;
+    kerf_table findings; /* for a pull request, only those that it introduced */
+    kerf_target_summary *targets;
+    size_t target_count;
+} kerf_report;
+
+bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report, kerf_error *error);
+void kerf_report_free(kerf_report *report);
+
+/* For a query that takes the report's run, targets and ops. */
+bool kerf_report_table(const kerf_report *report, kerf_query query, kerf_table *table,
+                       kerf_error *error);
+
+/* Of a report's findings. An alarm is new or regressed, and not accepted. */
+typedef bool kerf_finding_test(const kerf_row *finding);
+kerf_finding_test kerf_is_alarm, kerf_is_failing, kerf_is_newly_fixed, kerf_is_known;
+int64_t kerf_report_count(const kerf_report *report, kerf_finding_test *test);
+
+/* The findings that pass a test, with those together that look like one cause. */
+typedef struct {
+    const kerf_row **findings;
+    size_t count;
+} kerf_cause;
+typedef struct {
+    kerf_cause *list;
+    size_t count;
+} kerf_causes;
+kerf_causes kerf_report_causes(const kerf_report *report, kerf_finding_test *test);
+void kerf_causes_free(kerf_causes *causes);
+
+/* "2 new, 1 fixed, 7 known". The headline also names any missing shards. */
+void kerf_report_counts(const kerf_report *report, kerf_text *out);
+void kerf_report_headline(const kerf_report *report, kerf_text *out);
+
+typedef bool kerf_renderer(const kerf_report *report, kerf_text *out, kerf_error *error);
+kerf_renderer kerf_report_text, kerf_report_markdown, kerf_report_json, kerf_report_html,
+    kerf_report_junit, kerf_report_sarif;
+
+/* The few lines with which a run ends: what ran, and what failed or, for a nightly run, changed. */
+void kerf_report_summary(const kerf_report *report, kerf_text *out);
+
+/* What is said of a finding, as a label and a template. The list ends with a zeroed entry. */
+typedef struct {
+    const char *label, *text;
+    const char *column; /* it is left out where this is empty */
+    bool brief;         /* it belongs in the short form too */
+} kerf_fact;
+extern const kerf_fact kerf_finding_facts[];
+void kerf_expand_fact(kerf_text *out, kerf_escaper *escape, const kerf_fact *fact,
+                      const kerf_row *row);
+
+/* A row of `findings`: as one line, as a few, with all that is stored, and as a bug report. `alike`
+ * are the others that look like the same cause. `repro` may be empty. */
 void kerf_finding_line(const kerf_row *row, kerf_text *out);
 void kerf_finding_brief(const kerf_row *row, kerf_text *out);
-void kerf_finding_full(const kerf_row *row, kerf_text *out);
+void kerf_finding_full(const kerf_row *row, const kerf_table *alike, kerf_text *out);
+void kerf_finding_markdown(const kerf_row *row, const kerf_table *alike, const char *repro,
+                           kerf_text *out);
 
-/* A row as a JSON object, and the rows of a query as an array of them. */
+/* Any rows: in aligned columns, as CSV, and as an array of objects. */
+void kerf_table_text(const kerf_table *table, kerf_text *out);
+void kerf_table_csv(const kerf_table *table, kerf_text *out);
+void kerf_table_json(const kerf_table *table, kerf_text *out);
 void kerf_row_json(const kerf_row *row, kerf_text *out);
-bool kerf_rows_json(kerf_db *db, kerf_query query, const char *argument, kerf_text *out,
-                    kerf_error *error);
-
-/* The rows of the user's own SQL. */
-typedef bool kerf_sql_renderer(kerf_db *db, const char *sql, kerf_text *out, kerf_error *error);
-kerf_sql_renderer kerf_sql_table, kerf_sql_json;
-
-/* 1234567 as "1,234,567". */
-typedef struct {
-    char text[32];
-} kerf_grouped;
-kerf_grouped kerf_group_digits(int64_t count);
 
 #endif

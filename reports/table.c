@@ -1,45 +1,56 @@
-/* Query results in aligned columns under their names, one line for each row. */
+/* Any rows, under the names of their columns: aligned, or as CSV. */
 #include "reports/reports.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    char **cells;
-    size_t count, columns;
-} table;
-
-static void add_cells(void *context, const kerf_row *row)
+/* Line 0 holds the names. */
+static kerf_cell cell_at(const kerf_table *table, size_t line, size_t column)
 {
-    table *t = context;
-    t->columns = (size_t)kerf_row_size(row);
-    for (int column = 0; column < kerf_row_size(row); column++) {
-        char *cell = kerf_strdup(kerf_row_has_values(row) ? kerf_row_cell(row, column)
-                                                          : kerf_row_name(row, column));
-        for (char *at = cell; *at; at++)
-            if (iscntrl((unsigned char)*at))
-                *at = ' ';
-        *KERF_APPEND(t->cells, t->count) = cell;
-    }
+    return line == 0 ? (kerf_cell){KERF_CELL_TEXT, table->names[column]}
+                     : table->rows[line - 1].cells[column];
 }
 
-bool kerf_sql_table(kerf_db *db, const char *sql, kerf_text *out, kerf_error *error)
+void kerf_table_text(const kerf_table *table, kerf_text *out)
 {
-    table t = {0};
-    const bool read = kerf_db_read_sql(db, sql, add_cells, &t, error);
-    size_t *widths = kerf_new(t.columns, sizeof *widths);
-    for (size_t i = 0; t.columns > 0 && i < t.count; i++)
-        if (strlen(t.cells[i]) > widths[i % t.columns])
-            widths[i % t.columns] = strlen(t.cells[i]);
-    for (size_t i = 0; t.columns > 0 && i < t.count; i++) {
-        if ((i + 1) % t.columns == 0)
-            kerf_text_printf(out, "%s\n", t.cells[i]);
-        else
-            kerf_text_printf(out, "%-*s  ", (int)widths[i % t.columns], t.cells[i]);
-        free(t.cells[i]);
+    size_t columns = 0;
+    while (table->names[columns])
+        columns++;
+    size_t *widths = kerf_new(columns, sizeof *widths);
+    for (size_t line = 0; line <= table->count; line++)
+        for (size_t i = 0; i < columns; i++)
+            if (strlen(cell_at(table, line, i).text) > widths[i])
+                widths[i] = strlen(cell_at(table, line, i).text);
+    for (size_t line = 0; line <= table->count; line++) {
+        for (size_t i = 0; i < columns; i++) {
+            const char *text = cell_at(table, line, i).text;
+            kerf_as_line(out, text);
+            if (i + 1 < columns)
+                kerf_text_printf(out, "%*s", (int)(widths[i] - strlen(text) + 2), "");
+        }
+        kerf_text_printf(out, "\n");
     }
-    free(t.cells);
     free(widths);
-    return read;
+}
+
+/* A spreadsheet takes some texts for formulas, even in quotes, unless an apostrophe leads. */
+static void add_field(kerf_text *out, kerf_cell cell)
+{
+    const char first = cell.text[strspn(cell.text, " \n")];
+    const bool like_formula = cell.type == KERF_CELL_TEXT && first && strchr("=+-@\t\r", first);
+    const bool quoted = like_formula || strpbrk(cell.text, ",;\t\"\r\n");
+    kerf_text_printf(out, "%s%s", quoted ? "\"" : "", like_formula ? "'" : "");
+    for (const char *at = cell.text; *at; at++)
+        kerf_text_add(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    kerf_text_printf(out, "%s", quoted ? "\"" : "");
+}
+
+void kerf_table_csv(const kerf_table *table, kerf_text *out)
+{
+    for (size_t line = 0; line <= table->count; line++) {
+        for (size_t i = 0; table->names[i]; i++) {
+            add_field(out, cell_at(table, line, i));
+            kerf_text_printf(out, table->names[i + 1] ? "," : "\n");
+        }
+    }
 }

@@ -1,176 +1,193 @@
+/* Findings and reports as plain text. */
 #include "reports/reports.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
-kerf_grouped kerf_group_digits(int64_t count)
-{
-    char digits[24];
-    kerf_grouped grouped = {""};
-    const int size = snprintf(digits, sizeof digits, "%" PRId64, count);
-    for (int from = 0, to = 0; from < size; from++) {
-        if (from > 0 && (size - from) % 3 == 0)
-            grouped.text[to++] = ',';
-        grouped.text[to++] = digits[from];
-    }
-    return grouped;
-}
+/* A list of more causes than this has a line for each, and a summary stops after so many lines. */
+enum { MOST_BRIEFS = 6, MOST_SUMMARY_LINES = 24, MOST_ALIKE = 4 };
 
 static void add_heading(const kerf_row *row, kerf_text *out)
 {
-    kerf_text_printf(out, "%s  %s  %s  %s  %s  %s", kerf_row_text(row, "id"),
-                     kerf_row_text(row, "kind"), kerf_row_text(row, "target"),
-                     kerf_row_text(row, "kernel"), kerf_row_text(row, "dtype"),
-                     kerf_row_text(row, "state"));
+    kerf_expand(out, kerf_as_line, "{id}  {kind}  {target}  {kernel}  {dtype}  {state}", row);
     if (kerf_row_int(row, "accepted"))
         kerf_text_printf(out, ", accepted");
 }
 
-static void add_field(kerf_text *out, const char *label, const char *value)
+static void add_block(kerf_text *out, const char *indent, const char *lines)
 {
-    if (*value)
-        kerf_text_printf(out, "  %-15s %s\n", label, value);
-}
-
-static void add_block(kerf_text *out, const char *label, const char *lines)
-{
-    if (*lines)
-        kerf_text_printf(out, "\n  %s\n", label);
     for (const char *line = lines; *line; line += *line == '\n') {
         const int size = (int)strcspn(line, "\n");
-        kerf_text_printf(out, "%s%.*s\n", size ? "    " : "", size, line);
+        kerf_text_printf(out, "%s%.*s\n", size ? indent : "", size, line);
         line += size;
     }
+}
+
+static void add_facts(const kerf_row *row, bool brief, kerf_text *out)
+{
+    for (const kerf_fact *fact = kerf_finding_facts; fact->label; fact++) {
+        if (fact->brief != brief || !*kerf_row_text(row, fact->column))
+            continue;
+        kerf_text_printf(out, "  %-15s ", fact->label);
+        kerf_expand_fact(out, kerf_as_line, fact, row);
+        kerf_text_printf(out, "\n");
+    }
+}
+
+static void add_alike(const kerf_row *row, bool first, kerf_text *out)
+{
+    kerf_text_printf(out, "  %-15s ", first ? "looks like" : "");
+    kerf_expand(out, kerf_as_line, "{id}  {kernel}  {dtype}  {state}, on {isa}\n", row);
 }
 
 void kerf_finding_line(const kerf_row *row, kerf_text *out)
 {
     add_heading(row, out);
-    kerf_text_printf(out, "  %s\n", kerf_row_text(row, "summary"));
+    kerf_expand(out, kerf_as_line, "  {summary}\n", row);
 }
 
 void kerf_finding_brief(const kerf_row *row, kerf_text *out)
 {
     add_heading(row, out);
-    kerf_text_printf(out, "\n  %s\n", kerf_row_text(row, "summary"));
-    add_field(out, "smallest case", kerf_row_text(row, "smallest"));
-    add_field(out, "needs", kerf_row_text(row, "needs"));
-    add_field(out, "accepted", kerf_row_text(row, "accepted_because"));
-    const int64_t hits = kerf_row_int(row, "hits");
-    kerf_text_printf(out, "  %-15s %s time%s, on %s\n", "seen", kerf_group_digits(hits).text,
-                     hits == 1 ? "" : "s", kerf_row_text(row, "isa"));
+    kerf_expand(out, kerf_as_line, "\n  {summary}\n", row);
+    add_facts(row, true, out);
 }
 
-void kerf_finding_full(const kerf_row *row, kerf_text *out)
+void kerf_finding_full(const kerf_row *row, const kerf_table *alike, kerf_text *out)
 {
-    static const char *const fields[][2] = {{"does not need", "ignores"},
-                                            {"expected", "expected"},
-                                            {"got", "got"},
-                                            {"error bound", "bound"},
-                                            {"library", "library_version"},
-                                            {"cpu", "cpu"},
-                                            {"lane", "lane"},
-                                            {"first run", "first_run"},
-                                            {"last run", "last_run"}};
+    static const char *const blocks[][2] = {
+        {"wrong elements", "map"}, {"case", "case_json"}, {"report", "report"}};
     kerf_finding_brief(row, out);
-    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
-        add_field(out, fields[i][0], kerf_row_text(row, fields[i][1]));
-    add_block(out, "case", kerf_row_text(row, "case_json"));
-    add_block(out, "report", kerf_row_text(row, "report"));
+    add_facts(row, false, out);
+    KERF_EACH_ROW (other, *alike)
+        add_alike(other, other == alike->rows, out);
+    for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++) {
+        if (*kerf_row_text(row, blocks[i][1]))
+            kerf_text_printf(out, "\n  %s\n", blocks[i][0]);
+        add_block(out, "    ", kerf_row_text(row, blocks[i][1]));
+    }
 }
 
-/* Instruction sets that did not run for one reason share a line. */
-typedef struct {
-    kerf_text *out;
-    kerf_text target, problem, isas;
-} setup_lines;
-
-static void flush_not_run(setup_lines *lines)
+static void add_targets(const kerf_report *report, kerf_text *out)
 {
-    if (lines->target.size > 0)
-        kerf_text_printf(lines->out, "  %-9s not run%s%s%s: %s\n", lines->target.data,
-                         lines->isas.size ? " (" : "", kerf_text_string(&lines->isas),
-                         lines->isas.size ? ")" : "", kerf_text_string(&lines->problem));
-    kerf_text_free(&lines->target);
-    kerf_text_free(&lines->problem);
-    kerf_text_free(&lines->isas);
-}
-
-static void add_setup(void *context, const kerf_row *row)
-{
-    setup_lines *lines = context;
-    const char *target = kerf_row_text(row, "target");
-    const char *problem = kerf_row_text(row, "problem");
-    const int64_t cases = kerf_row_int(row, "cases");
-    if (cases == 0 && !*problem)
-        problem = kerf_row_int(row, "rejected") ? "it declined every case" : "no case reached it";
-    if (cases > 0 || !kerf_same(kerf_text_string(&lines->target), target) ||
-        !kerf_same(kerf_text_string(&lines->problem), problem))
-        flush_not_run(lines);
-    if (cases == 0) {
-        if (lines->target.size == 0) {
-            kerf_text_printf(&lines->target, "%s", target);
-            kerf_text_printf(&lines->problem, "%s", problem);
+    const bool several_lanes = strchr(kerf_table_first(&report->run, "lane"), ',');
+    for (size_t i = 0; i < report->target_count; i++) {
+        const kerf_target_summary *target = &report->targets[i];
+        kerf_text name = {0};
+        kerf_text indent = {0};
+        kerf_expand(&name, kerf_as_line, several_lanes ? "{target} ({lane})" : "{target}",
+                    target->first);
+        kerf_text_printf(&indent, "  %-10s ", target->cases > 0 ? "" : name.data);
+        if (target->cases > 0) {
+            kerf_text_printf(out, "  %-10s %s cases of %" PRId64 " kernel%s on ", name.data,
+                             kerf_group_digits(target->cases).text, target->kernels,
+                             target->kernels == 1 ? "" : "s");
+            kerf_as_line(out, kerf_text_string(&target->isas));
+            kerf_expand(out, kerf_as_line,
+                        *kerf_row_text(target->first, "version") ? "  ({version})\n" : "\n",
+                        target->first);
         }
-        kerf_text_item(&lines->isas, ", ", "%s", kerf_row_text(row, "isa"));
+        add_block(out, indent.data, kerf_text_string(&target->remarks));
+        kerf_text_free(&name);
+        kerf_text_free(&indent);
+    }
+}
+
+typedef enum { LINES, BRIEFS, SUMMARY } detail;
+
+/* The findings of one cause. A summary counts the others where a report lists them. */
+static void add_cause(const kerf_cause *cause, bool briefs, bool counted, kerf_text *out)
+{
+    const size_t shown = !counted ? cause->count : briefs ? 1 + MOST_ALIKE : 1;
+    if (briefs)
+        kerf_text_printf(out, "\n");
+    (briefs ? kerf_finding_brief : kerf_finding_line)(cause->findings[0], out);
+    for (size_t i = 1; i < cause->count && i < shown; i++)
+        add_alike(cause->findings[i], i == 1, out);
+    if (cause->count > shown && briefs) {
+        kerf_text_printf(out, "  %-15s and %zu more\n", "", cause->count - shown);
+    } else if (cause->count > shown) {
+        out->size--;
+        kerf_text_printf(out, "  (+%zu alike)\n", cause->count - shown);
+    }
+}
+
+static void add_findings(const kerf_report *report, const char *title, kerf_finding_test *test,
+                         detail how, kerf_text *out)
+{
+    kerf_causes causes = kerf_report_causes(report, test);
+    const bool briefs = how == BRIEFS || (how == SUMMARY && causes.count <= MOST_BRIEFS);
+    if (causes.count > 0 && (*title || !briefs))
+        kerf_text_printf(out, "\n%s%s", title, *title ? "\n" : "");
+    for (size_t i = 0; i < causes.count; i++) {
+        if (how == SUMMARY && i == MOST_SUMMARY_LINES) {
+            kerf_text_printf(out, "and %zu more causes, which the report lists\n",
+                             causes.count - i);
+            break;
+        }
+        add_cause(&causes.list[i], briefs, how == SUMMARY, out);
+    }
+    kerf_causes_free(&causes);
+}
+
+static void add_drift(const kerf_report *report, size_t most, kerf_text *out)
+{
+    if (report->drift.count > 0)
+        kerf_text_printf(out, "\nLosing accuracy (the worst error, as a share of its bound)\n");
+    for (size_t i = 0; i < report->drift.count && i < most; i++)
+        kerf_expand(out, kerf_as_line, "  {target}  {kernel}  {%earlier} -> {%worst}, on {isa}\n",
+                    &report->drift.rows[i]);
+}
+
+static bool failed_in_run(const kerf_row *finding)
+{
+    return kerf_row_is(finding, "last_run", kerf_row_text(finding, "as_of"));
+}
+
+static bool was_fixed_before(const kerf_row *finding)
+{
+    return !kerf_is_failing(finding) && !kerf_is_newly_fixed(finding);
+}
+
+void kerf_report_summary(const kerf_report *report, kerf_text *out)
+{
+    add_targets(report, out);
+    if (kerf_row_is(report->run.rows, "mode", "run")) {
+        add_findings(report, "", failed_in_run, SUMMARY, out);
         return;
     }
-    kerf_text_printf(lines->out, "  %-9s %-12s %11s cases  %s\n", target, kerf_row_text(row, "isa"),
-                     kerf_group_digits(cases).text, kerf_row_text(row, "version"));
-    if (*problem)
-        kerf_text_printf(lines->out, "  %-9s stopped early: %s\n", "", problem);
-    if (*kerf_row_text(row, "idle_kernels"))
-        kerf_text_printf(lines->out, "  %-9s not run (%s): no case was judged\n", "",
-                         kerf_row_text(row, "idle_kernels"));
+    add_findings(report, "New or regressed", kerf_is_alarm, SUMMARY, out);
+    add_findings(report, "Fixed", kerf_is_newly_fixed, SUMMARY, out);
+    add_drift(report, MOST_BRIEFS, out);
 }
 
-static bool add_setups(kerf_db *db, const char *run, kerf_text *out, kerf_error *error)
+static void add_run(const char *label, const kerf_row *run, kerf_text *out)
 {
-    setup_lines lines = {.out = out};
-    const bool read = kerf_db_read(db, KERF_SETUPS_OF_RUN, run, add_setup, &lines, error);
-    flush_not_run(&lines);
-    return read;
+    kerf_text_printf(out, "%s ", label);
+    kerf_expand(out, kerf_as_line, "{id}  {status}", run);
+    kerf_expand(out, kerf_as_line, *kerf_row_text(run, "revision") ? "  at {~revision}\n" : "\n",
+                run);
 }
 
-static void add_finding(void *context, const kerf_row *row)
+bool kerf_report_text(const kerf_report *report, kerf_text *out, kerf_error *error)
 {
-    kerf_text_printf(context, "\n");
-    kerf_finding_brief(row, context);
-}
-
-bool kerf_report_run(kerf_db *db, const char *run, kerf_text *out, kerf_error *error)
-{
-    return add_setups(db, run, out, error) &&
-           kerf_db_read(db, KERF_FINDINGS_OF_RUN, run, add_finding, out, error);
-}
-
-typedef struct {
-    kerf_text *out;
-    char run[64];
-} latest_run;
-
-static void add_run(void *context, const kerf_row *row)
-{
-    latest_run *latest = context;
-    KERF_SET_STRING(latest->run, kerf_row_text(row, "id"));
-    kerf_text_printf(latest->out, "run %s  %s\n", latest->run, kerf_row_text(row, "status"));
-    kerf_text_printf(latest->out, "  %s cases, engine %s, lane %s, seed %s\n  %s\n\n",
-                     kerf_group_digits(kerf_row_int(row, "cases")).text,
-                     kerf_row_text(row, "engine"), kerf_row_text(row, "lane"),
-                     kerf_row_text(row, "seed"), kerf_row_text(row, "cpu"));
-}
-
-bool kerf_report_text(kerf_db *db, kerf_text *out, kerf_error *error)
-{
-    latest_run latest = {.out = out};
-    if (!kerf_db_read(db, KERF_LATEST_RUN, NULL, add_run, &latest, error) ||
-        !add_setups(db, latest.run, out, error))
-        return false;
-    const size_t before = out->size;
-    if (!kerf_db_read(db, KERF_ALL_FINDINGS, NULL, add_finding, out, error))
-        return false;
-    if (out->size == before)
+    (void)error;
+    add_run("run", report->run.rows, out);
+    kerf_expand(out, kerf_as_line,
+                "  {#cases} cases, engine {engine}, lane {lane}, seed {seed}\n  {cpu}\n",
+                report->run.rows);
+    if (report->baseline.count > 0)
+        add_run("since", report->baseline.rows, out);
+    kerf_text_printf(out, "  ");
+    kerf_report_headline(report, out);
+    kerf_text_printf(out, "\n\n");
+    add_targets(report, out);
+    add_findings(report, "New or regressed", kerf_is_alarm, BRIEFS, out);
+    add_findings(report, "Fixed", kerf_is_newly_fixed, LINES, out);
+    add_drift(report, SIZE_MAX, out);
+    add_findings(report, "Known", kerf_is_known, BRIEFS, out);
+    add_findings(report, "Fixed before", was_fixed_before, LINES, out);
+    if (report->findings.count == 0)
         kerf_text_printf(out, "\nNo findings.\n");
     return true;
 }

@@ -23,9 +23,9 @@ static const struct flag {
     [KERF_FLAG_CONTRACT] = {"--contract", "FILE",
                             "what your library documents, such as over-reads or flushing"},
     [KERF_FLAG_ENGINE] = {"--engine", "E", "sweep (the default), libfuzzer or afl"},
-    [KERF_FLAG_LANE] = {"--lane", "L", "asan (the default: ASan and UBSan) or plain"},
-    [KERF_FLAG_TIME] = {"--time", "SECONDS",
-                        "the budget of the whole run, as 90, 90s, 10m or 2h (default 60)"},
+    [KERF_FLAG_LANE] = {"--lane", "L",
+                        "asan (the default: ASan and UBSan), plain, tsan, m32 or arm64"},
+    [KERF_FLAG_TIME] = {"--time", "SECONDS", "the budget of the whole run, as 90, 90s, 10m or 2h"},
     [KERF_FLAG_CASES] = {"--cases", "N", "stop after this many judged cases"},
     [KERF_FLAG_SEED] = {"--seed", "N",
                         "with --cases, the sweep repeats exactly (default: a random one)"},
@@ -36,8 +36,29 @@ static const struct flag {
     [KERF_FLAG_MAX_FINDINGS] = {"--max-findings", "N", "stop at this many findings"},
     [KERF_FLAG_ACCEPTED] = {"--accepted", "FILE",
                             "findings that do not fail the run (default kerf-accepted.txt)"},
+    [KERF_FLAG_REVISION] = {"--revision", "NAME", "to record (default: git's HEAD, here)"},
+    [KERF_FLAG_CONFIG] = {"--config", "FILE", "the config file (default kerf.ini, if it is there)"},
+    [KERF_FLAG_SHARD] = {"--shard", "I/N", "do only part I of N; 'kerf merge' joins the parts"},
+    [KERF_FLAG_NIGHT] = {"--night", "NAME",
+                         "the same for all shards (default: the day and revision)"},
+    [KERF_FLAG_PULL_REQUEST] = {"--pull-request", NULL,
+                                "a short run, of which only new faults are reported"},
+    [KERF_FLAG_BASE] = {"--base", "T",
+                        "with --pull-request: the target as built before the change"},
+    /* No command takes these two. They are keys of the config file. */
+    [KERF_FLAG_PULL_REQUEST_TIME] = {"--pull-request-time", "SECONDS", ""},
+    [KERF_FLAG_WEIGHT] = {"--weight", "N", ""},
+    [KERF_FLAG_KIND] = {"--kind", "K", "only findings of this kind", true},
+    [KERF_FLAG_STATE] = {"--state", "S", "only findings in this state", true},
+    [KERF_FLAG_SINCE] = {"--since", "DATE",
+                         "only findings that failed on or after it, as 2026-01-31"},
+    [KERF_FLAG_UNTIL] = {"--until", "DATE", "as things stood at the end of that day, in UTC"},
+    [KERF_FLAG_FROM] = {"--from", "RUN",
+                        "compare with this run or revision (default: the run before)"},
+    [KERF_FLAG_TO] = {"--to", "RUN", "report on this run or revision (default: the latest run)"},
+    [KERF_FLAG_CHECK] = {"--check", NULL, "exit as 'kerf nightly' would"},
     [KERF_FLAG_DEBUG] = {"--debug", NULL, "stop in gdb where the kernel is called"},
-    [KERF_FLAG_FORMAT] = {"--format", "F", "text (the default) or json"},
+    [KERF_FLAG_FORMAT] = {"--format", "F", "one of the formats above (default text)"},
     [KERF_FLAG_JSON] = {"--json", NULL, "print JSON"},
     [KERF_FLAG_OUTPUT] = {"-o", "FILE", "write to this file"},
     [KERF_FLAG_DIR] = {"--dir", "DIR", "the workspace (default kerf-out)"},
@@ -105,8 +126,9 @@ bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_argume
         } else if (!flags_ended && word[0] == '-' && word[1]) {
             if (!read_flag(command, &words, arguments, error))
                 return false;
-        } else if (command->operand && !arguments->operand) {
-            arguments->operand = word;
+        } else if (command->operand && (!arguments->operand || command->many_operands)) {
+            *KERF_APPEND(arguments->operands, arguments->operand_count) = word;
+            arguments->operand = arguments->operands[0];
         } else {
             return kerf_fail(error, "unexpected '%.200s'; see 'kerf %s --help'", word,
                              command->name);
@@ -120,6 +142,7 @@ bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_argume
 void kerf_arguments_free(kerf_arguments *arguments)
 {
     free(arguments->targets);
+    free(arguments->operands);
     for (int flag = 0; flag < KERF_FLAG_END; flag++)
         kerf_text_free(&arguments->joined[flag]);
 }
@@ -135,6 +158,11 @@ void kerf_print_help(const kerf_command *command)
             printf("  %s %-*s %s\n", flag->name, 18 - (int)strlen(flag->name),
                    flag->value ? flag->value : "", flag->help);
     }
+}
+
+const char *kerf_flag_name(kerf_flag_id flag)
+{
+    return flags[flag].name;
 }
 
 bool kerf_flag_int(const kerf_arguments *arguments, kerf_flag_id flag, int64_t min, int64_t max,
@@ -170,4 +198,19 @@ bool kerf_flag_choice(const kerf_arguments *arguments, kerf_flag_id flag, const 
 {
     return !arguments->flags[flag] ||
            kerf_choose(flags[flag].name + 2, names, arguments->flags[flag], index, error);
+}
+
+bool kerf_flag_choices(const kerf_arguments *arguments, kerf_flag_id flag, const char *const *names,
+                       unsigned *bits, kerf_error *error)
+{
+    if (!arguments->flags[flag])
+        return true;
+    char *copy = kerf_strdup(arguments->flags[flag]);
+    char *rest = copy;
+    bool good = true;
+    *bits = 0;
+    for (int index = 0; good && rest; *bits |= good ? 1U << index : 0)
+        good = kerf_choose(flags[flag].name + 2, names, strsep(&rest, ","), &index, error);
+    free(copy);
+    return good;
 }

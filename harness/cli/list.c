@@ -1,13 +1,16 @@
 #include "harness/cli/command.h"
 
+#include "harness/base/files.h"
 #include "harness/base/suggest.h"
 #include "harness/case/describe.h"
+#include "harness/supervisor/home.h"
 #include "harness/supervisor/selection.h"
 #include "harness/supervisor/workspace.h"
 #include "reports/reports.h"
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { OPS, TARGETS, KERNELS, FINDINGS };
 
@@ -133,6 +136,24 @@ static void list_kernels(const kerf_entry *entry, const kerf_selection *selectio
     }
 }
 
+/* The built-in targets, but for families such as FOLDER/NAME, whose many members would swamp a
+ * list. */
+static bool add_libraries(kerf_catalog *catalog, kerf_error *error)
+{
+    char *folder = kerf_home_path("%s/targets", catalog->lane);
+    char **files = kerf_list_folder(folder, ".so");
+    bool good = true;
+    for (char **file = files; good && *file; file++) {
+        *strrchr(*file, '.') = '\0';
+        good = kerf_catalog_add(catalog, *file, NULL, error);
+    }
+    for (size_t i = 0; i < catalog->count; i++)
+        catalog->entries[i].named = false;
+    kerf_free_names(files);
+    free(folder);
+    return good;
+}
+
 static bool list_catalog(const kerf_arguments *arguments, int which, listing *out,
                          kerf_error *error)
 {
@@ -140,8 +161,12 @@ static bool list_catalog(const kerf_arguments *arguments, int which, listing *ou
                                       arguments->flags[KERF_FLAG_DTYPE],
                                       arguments->flags[KERF_FLAG_KERNEL]};
     kerf_catalog catalog = {0};
-    bool good = kerf_catalog_from_flags(arguments, &catalog, error) &&
-                kerf_add_targets(arguments, &catalog, true, error);
+    bool good = kerf_catalog_from_flags(arguments, &catalog, error);
+    if (good && which != TARGETS && arguments->target_count == 0 &&
+        !arguments->flags[KERF_FLAG_LIBRARY])
+        good = add_libraries(&catalog, error);
+    else
+        good = good && kerf_add_targets(arguments, &catalog, true, error);
     for (const kerf_op *const *op = kerf_ops; good && which == OPS && *op; op++)
         list_op(*op, &catalog, out);
     for (size_t i = 0; good && which != OPS && i < catalog.count; i++) {
@@ -158,25 +183,23 @@ static bool list_catalog(const kerf_arguments *arguments, int which, listing *ou
     return good;
 }
 
-static void add_finding_line(void *lines, const kerf_row *row)
-{
-    kerf_finding_line(row, lines);
-}
-
 static bool list_findings(const kerf_arguments *arguments, kerf_text *out, kerf_error *error)
 {
+    kerf_table findings = {0};
     kerf_db *db = kerf_workspace_read(kerf_dir(arguments), error);
-    const bool read =
-        db && (arguments->flags[KERF_FLAG_JSON]
-                   ? kerf_rows_json(db, KERF_ALL_FINDINGS, NULL, out, error)
-                   : kerf_db_read(db, KERF_ALL_FINDINGS, NULL, add_finding_line, out, error));
+    const bool read = db && kerf_db_table(db, KERF_ALL_FINDINGS, KERF_WITH(NULL), &findings, error);
+    if (arguments->flags[KERF_FLAG_JSON])
+        kerf_table_json(&findings, out);
+    else
+        KERF_EACH_ROW (row, findings)
+            kerf_finding_line(row, out);
+    kerf_table_free(&findings);
     kerf_db_close(db);
     return read;
 }
 
 static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
-
     static const char *const lists[] = {"ops", "targets", "kernels", "findings", NULL};
     int which;
     if (!kerf_choose("list", lists, arguments->operand, &which, error))
@@ -185,7 +208,7 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
         const bool names_target = flag == KERF_FLAG_TARGET || flag == KERF_FLAG_LIBRARY;
         if (arguments->flags[flag] && which != KERNELS && (which == FINDINGS || !names_target)) {
             kerf_error_set(error, "only 'kerf list kernels' takes a selection; for findings, use "
-                                  "'kerf query'");
+                                  "'kerf report'");
             return KERF_EXIT_BAD_INPUT;
         }
     }
@@ -202,10 +225,7 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
         free(json);
     }
     cJSON_Delete(out.items);
-    if (good)
-        return kerf_emit(arguments, &out.lines, error);
-    kerf_text_free(&out.lines);
-    return KERF_EXIT_BAD_INPUT;
+    return kerf_emit_report(arguments, good, &out.lines, error);
 }
 
 const kerf_command kerf_list_command = {

@@ -5,6 +5,7 @@
 #include "harness/base/suggest.h"
 #include "harness/case/contract_file.h"
 #include "harness/supervisor/home.h"
+#include "reports/expand.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@
 
 const char *kerf_dir(const kerf_arguments *arguments)
 {
-    return arguments->flags[KERF_FLAG_DIR] ? arguments->flags[KERF_FLAG_DIR] : "kerf-out";
+    return arguments->flags[KERF_FLAG_DIR] ? arguments->flags[KERF_FLAG_DIR] : KERF_DEFAULT_DIR;
 }
 
 bool kerf_catalog_from_flags(const kerf_arguments *arguments, kerf_catalog *catalog,
@@ -50,39 +51,36 @@ bool kerf_add_targets(const kerf_arguments *arguments, kerf_catalog *catalog, bo
     return true;
 }
 
-typedef struct {
-    char (*ids)[KERF_ID_SIZE];
-    size_t count;
-} id_list;
-
-static void collect_id(void *context, const kerf_row *row)
-{
-    id_list *list = context;
-    kerf_copy_string(*KERF_APPEND(list->ids, list->count), KERF_ID_SIZE, kerf_row_text(row, "id"));
-}
-
-static bool check_one_match(const id_list *list, const char *prefix, kerf_error *error)
+/* The id of the one finding that it names, or NULL. */
+static const char *resolve_prefix(const kerf_table *names, const char *prefix, kerf_error *error)
 {
     kerf_suggestion suggestion = {.typed = prefix};
-    size_t matches = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        matches += strncasecmp(list->ids[i], prefix, strlen(prefix)) == 0;
-        kerf_suggest(&suggestion, list->ids[i]);
+    const char *found = NULL;
+    KERF_EACH_ROW (row, *names) {
+        kerf_suggest(&suggestion, kerf_row_text(row, "id"));
+        if (strncasecmp(kerf_row_text(row, "id"), prefix, strlen(prefix)) != 0)
+            continue;
+        if (found && !kerf_row_is(row, "finding", found)) {
+            kerf_error_set(error, "several findings start with '%s'; give more of the id", prefix);
+            return NULL;
+        }
+        found = kerf_row_text(row, "finding");
     }
-    if (matches == 0)
-        return kerf_fail_unknown(error, "finding", &suggestion);
-    return matches == 1 ||
-           kerf_fail(error, "%zu findings start with '%s'; give more of the id", matches, prefix);
+    if (!found)
+        kerf_error_unknown(error, "finding", &suggestion);
+    return found;
 }
 
 bool kerf_with_finding(kerf_db *db, const char *prefix, kerf_row_visitor *visit, void *context,
                        kerf_error *error)
 {
-    id_list list = {0};
-    const bool found = kerf_db_read(db, KERF_ALL_FINDINGS, NULL, collect_id, &list, error) &&
-                       check_one_match(&list, prefix, error);
-    free(list.ids);
-    return found && kerf_db_read(db, KERF_FINDINGS_WITH_PREFIX, prefix, visit, context, error);
+    kerf_table names;
+    const char *id = kerf_db_table(db, KERF_ALL_NAMES, KERF_WITH(NULL), &names, error)
+                         ? resolve_prefix(&names, prefix, error)
+                         : NULL;
+    const bool found = id && kerf_db_read(db, KERF_FINDING_NAMED, id, visit, context, error);
+    kerf_table_free(&names);
+    return found;
 }
 
 static void print_quoted(const char *word)
@@ -121,4 +119,14 @@ kerf_exit kerf_emit(const kerf_arguments *arguments, kerf_text *text, kerf_error
         kerf_error_set(error, "%s: %s", path ? path : "standard output", strerror(errno));
     kerf_text_free(text);
     return written ? KERF_EXIT_CLEAN : file ? KERF_EXIT_NOT_DONE : KERF_EXIT_BAD_INPUT;
+}
+
+kerf_exit kerf_emit_report(const kerf_arguments *arguments, bool good, kerf_text *text,
+                           kerf_error *error)
+{
+    kerf_make_printable(text);
+    if (good)
+        return kerf_emit(arguments, text, error);
+    kerf_text_free(text);
+    return KERF_EXIT_BAD_INPUT;
 }

@@ -12,6 +12,8 @@ static const double live_interval = 0.25;
 static const double first_plain_interval = 10;
 static const double longest_plain_interval = 300;
 
+enum { MOST_ANNOUNCED = 30 };
+
 void kerf_status_clear(kerf_status_line *line)
 {
     if (line->drawn)
@@ -65,6 +67,7 @@ static void tick(void *context, const kerf_run_status *status)
                                              longest_plain_interval));
     kerf_text text = {0};
     describe(line, status, &text);
+    kerf_make_printable(&text);
     if (line->live) {
         struct winsize window = {0};
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
@@ -77,13 +80,27 @@ static void tick(void *context, const kerf_run_status *status)
     kerf_text_free(&text);
 }
 
-static void found(void *context, const kerf_unit *unit, const kerf_result *result)
+static void found(void *context, const kerf_unit *unit, const kerf_result *result, bool accepted)
 {
     kerf_status_line *line = context;
+    /* A nightly run starts with all that it knows, and says at the end what is news. */
+    const bool known = accepted || (!result->is_new && line->settings->mode != KERF_MODE_RUN);
+    if ((known && line->settings->mode != KERF_MODE_RUN) || line->announced++ > MOST_ANNOUNCED)
+        return;
     kerf_status_clear(line);
-    printf("%s %s  %s  %s/%s  %s\n",
-           kerf_is_accepted(&line->settings->accepted, result->id) ? "known" : "found", result->id,
-           result->kind, unit->entry->info.name, unit->isa, result->kernel);
+    if (line->announced > MOST_ANNOUNCED) {
+        printf("(further findings are only counted until the end)\n");
+        return;
+    }
+    kerf_text text = {0};
+    kerf_text plain = {0};
+    kerf_text_printf(&text, "%s %s  %s  %s/%s  %s", known ? "known" : "found", result->id,
+                     result->kind, unit->entry->info.name, unit->isa, result->kernel);
+    kerf_as_line(&plain, text.data);
+    kerf_make_printable(&plain);
+    puts(plain.data);
+    kerf_text_free(&text);
+    kerf_text_free(&plain);
 }
 
 kerf_watcher kerf_status_start(kerf_status_line *line, const kerf_settings *settings)

@@ -9,7 +9,7 @@ typedef struct {
     const kerf_settings *settings;
     bool live, drawn;
     double next_time, last_time, rate;
-    int64_t last_cases;
+    int64_t last_cases, announced;
 } kerf_status_line;
 
 /* The watcher borrows `line`. */

@@ -1,26 +1,30 @@
-/* The file in which users accept findings that they know of. docs/findings.md gives the format.
- * kerf_accepted_free releases what reading allocates, also after an error. */
+/* The findings that users accept, from files of theirs. docs/findings.md gives the format. A zeroed
+ * list is empty; kerf_accepted_free releases it, also after an error. */
 #ifndef KERF_SUPERVISOR_ACCEPTED_H
 #define KERF_SUPERVISOR_ACCEPTED_H
 
 #include "harness/worker/protocol.h"
 
 typedef struct {
-    const char *id, *reason;
+    char id[KERF_ID_SIZE];
+    char *reason;
+    char *link; /* the first in the reason, or NULL */
+    const char *path;
     int line;
 } kerf_acceptance;
 
 typedef struct {
-    const char *path;
-    kerf_text contents; /* which the entries point into */
     kerf_acceptance *entries;
     size_t count;
 } kerf_accepted;
 
-/* Borrows the path. */
+/* Both add to the list, and borrow the path. The first takes the line apart. */
+bool kerf_accepted_add_line(char *line, const char *path, int number, kerf_accepted *accepted,
+                            kerf_error *error);
 bool kerf_accepted_read(const char *path, kerf_accepted *accepted, kerf_error *error);
 
-bool kerf_is_accepted(const kerf_accepted *accepted, const char *id);
+/* NULL if there is none. */
+const kerf_acceptance *kerf_acceptance_of(const kerf_accepted *accepted, const char *id);
 
 void kerf_accepted_free(kerf_accepted *accepted);
 

@@ -2,17 +2,17 @@
 
 #include "harness/base/cpu.h"
 #include "harness/base/files.h"
+#include "harness/base/random.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"
+#include "harness/supervisor/provenance.h"
 #include "harness/supervisor/workspace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
-#include <time.h>
 #include <unistd.h>
 
 static kerf_case it;
@@ -30,88 +30,129 @@ static void commit(kerf_journal *journal)
         note_failure(journal, &error);
 }
 
-static void make_run_id(char *id)
+bool kerf_journal_read(kerf_journal *journal, kerf_query query, kerf_query_arguments arguments,
+                       kerf_table *table)
 {
-    struct timespec now;
-    struct tm utc;
-    uint32_t salt = (uint32_t)getpid();
-    clock_gettime(CLOCK_REALTIME, &now);
-    getrandom(&salt, sizeof salt, 0);
-    const size_t size =
-        strftime(id, KERF_RUN_ID_SIZE, "%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &utc));
-    snprintf(id + size, KERF_RUN_ID_SIZE - size, ".%03ldZ-%08" PRIx32, now.tv_nsec / 1000000, salt);
+    kerf_error error;
+    const bool read = kerf_db_table(journal->db, query, arguments, table, &error);
+    if (!read)
+        note_failure(journal, &error);
+    return read;
 }
 
-/* The commit that is checked out where kerf was started, or NULL. */
-static const char *current_revision(void)
+/* Leaves `to` as it is if the query gives no row. */
+static void look_up(kerf_journal *journal, kerf_query query, kerf_query_arguments arguments,
+                    const char *column, char *to, size_t capacity)
 {
-    static char revision[72];
-    FILE *git = popen("git rev-parse --verify --quiet HEAD 2>/dev/null", "r");
-    const bool known = git && fscanf(git, "%71s", revision) == 1;
-    if (git)
-        pclose(git);
-    return known ? revision : NULL;
+    kerf_table table;
+    if (kerf_journal_read(journal, query, arguments, &table) && table.count > 0)
+        kerf_copy_string(to, capacity, kerf_table_first(&table, column));
+    kerf_table_free(&table);
 }
 
-static void close_if_dead(void *context, const kerf_row *row)
+kerf_setup_id kerf_journal_setup(const kerf_journal *journal, const kerf_unit *unit)
 {
-    const kerf_journal *journal = context;
-    if (kerf_workspace_reclaim(journal->dir, kerf_row_text(row, "id")))
-        kerf_db_end_run(journal->db, kerf_row_text(row, "id"), "interrupted");
-}
-
-typedef struct {
-    char text[KERF_RUN_ID_SIZE + 24];
-} setup_id;
-
-static setup_id setup_of(const kerf_journal *journal, const kerf_unit *unit)
-{
-    setup_id id;
-    const uint64_t entry =
-        kerf_hash_string(kerf_hash_string(0, unit->entry->plugin), unit->entry->library);
-    snprintf(id.text, sizeof id.text, "%s/%016" PRIx64, journal->run,
-             kerf_hash_string(entry, unit->isa));
+    kerf_setup_id id;
+    snprintf(id.text, sizeof id.text, "%s/%td", journal->part, unit - journal->plan->units);
     return id;
 }
 
-static void put_setup(const kerf_journal *journal, const kerf_unit *unit)
+static void put_setup(kerf_journal *journal, const kerf_unit *unit)
 {
     const kerf_entry *entry = unit->entry;
-    const setup_id id = setup_of(journal, unit);
+    const kerf_catalog *catalog = &unit->group->catalog;
+    const kerf_setup_id id = kerf_journal_setup(journal, unit);
+    const kerf_label place = kerf_place_of(unit);
+    const kerf_label build = kerf_build_of(entry);
+    char target[sizeof entry->info.name];
+    KERF_SET_STRING(target, entry->info.name);
+    /* One that does not load cannot say its name, and its findings must still be `not-run`. */
+    if (!entry->loaded)
+        look_up(journal, KERF_FORMER_TARGET, KERF_WITH(entry->plugin, entry->library), "target",
+                target, sizeof target);
     kerf_db_put_setup(journal->db,
-                      &(kerf_setup_record){id.text, journal->run, entry->info.name, unit->isa,
-                                           journal->catalog->lane, entry->plugin, entry->library,
-                                           journal->catalog->contract, entry->info.version,
+                      &(kerf_setup_record){id.text, journal->part, target, unit->isa, catalog->lane,
+                                           place.text, entry->plugin, entry->library,
+                                           catalog->contract, entry->info.version, build.text,
                                            unit->problem.text[0] ? unit->problem.text : NULL});
 }
 
-bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir,
-                       const kerf_catalog *catalog, const kerf_plan *plan, kerf_error *error)
+/* Without a name, shards belong together if they start on one day at one revision. */
+static void name_night(kerf_journal *journal, char *night, size_t capacity)
 {
+    const kerf_settings *settings = journal->plan->settings;
+    char *shard = kerf_format_string("%" PRId64, settings->shard);
+    char *name =
+        settings->night
+            ? kerf_format_string("%s", settings->night)
+            : kerf_format_string("%.8s-%.12s-of-%" PRId64, journal->part,
+                                 settings->revision ? settings->revision : "any", settings->shards);
+    kerf_copy_string(night, capacity, settings->night || settings->shards > 1 ? name : "");
+    if (!settings->night && settings->shards > 1)
+        look_up(journal, KERF_NEXT_NIGHT, KERF_WITH(name, shard), "night", night, capacity);
+    free(name);
+    free(shard);
+}
+
+static void start_part(kerf_journal *journal)
+{
+    static const char *const modes[] = {[KERF_MODE_RUN] = "run",
+                                        [KERF_MODE_NIGHTLY] = "nightly",
+                                        [KERF_MODE_PULL_REQUEST] = "pull-request",
+                                        [KERF_MODE_BASE] = "base"};
+    const kerf_settings *settings = journal->plan->settings;
     char machine[256] = "";
-    *journal = (kerf_journal){.db = db, .dir = dir, .catalog = catalog};
-    make_run_id(journal->run);
+    char night[KERF_LINE_SIZE];
+    kerf_text engines = {0};
+    kerf_text lanes = {0};
     gethostname(machine, sizeof machine - 1);
-    journal->lock = kerf_workspace_claim(dir, journal->run, error);
+    name_night(journal, night, sizeof night);
+    kerf_name_engines_and_lanes(settings, &engines, &lanes);
+    kerf_db_start_part(journal->db,
+                       &(kerf_part_record){journal->part, modes[settings->mode],
+                                           night[0] ? night : NULL, settings->revision,
+                                           kerf_text_string(&engines), kerf_text_string(&lanes),
+                                           machine, kerf_cpu_name(), KERF_VERSION, settings->shard,
+                                           settings->shards, settings->seed});
+    look_up(journal, KERF_RUN_OF_PART, KERF_WITH(journal->part), "id", journal->run,
+            sizeof journal->run);
+    kerf_text_free(&engines);
+    kerf_text_free(&lanes);
+}
+
+static void close_dead_parts(kerf_journal *journal)
+{
+    kerf_table open;
+    kerf_journal_read(journal, KERF_OPEN_PARTS, KERF_WITH(NULL), &open);
+    KERF_EACH_ROW (row, open)
+        if (kerf_workspace_reclaim(journal->dir, kerf_row_text(row, "id")))
+            kerf_db_end_part(journal->db, kerf_row_text(row, "id"), "interrupted");
+    kerf_table_free(&open);
+}
+
+bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir, const char *part,
+                       const kerf_plan *plan, kerf_error *error)
+{
+    *journal = (kerf_journal){.db = db, .dir = dir, .plan = plan};
+    KERF_SET_STRING(journal->part, part);
+    journal->lock = kerf_workspace_claim(dir, part, error);
     if (journal->lock < 0)
         return false;
-    const kerf_run_record run = {journal->run,
-                                 current_revision(),
-                                 kerf_engine_names[plan->settings->engine],
-                                 catalog->lane,
-                                 machine,
-                                 kerf_cpu_name(),
-                                 KERF_VERSION,
-                                 plan->settings->seed};
     kerf_db_begin(db);
-    const bool read = kerf_db_read(db, KERF_OPEN_RUNS, NULL, close_if_dead, journal, error);
-    kerf_db_start_run(db, &run);
+    close_dead_parts(journal);
+    start_part(journal);
     const kerf_accepted *accepted = &plan->settings->accepted;
     for (size_t i = 0; i < accepted->count; i++)
-        kerf_db_accept(db, accepted->entries[i].id, journal->run, accepted->entries[i].reason);
+        kerf_db_accept(db, part, accepted->entries[i].id, accepted->entries[i].reason,
+                       accepted->entries[i].link);
     for (size_t i = 0; i < plan->unit_count; i++)
         put_setup(journal, &plan->units[i]);
-    return kerf_db_commit(db, error) && read;
+    commit(journal);
+    if (!journal->failure.text[0])
+        return true;
+    *error = journal->failure;
+    kerf_journal_close(journal, NULL);
+    return false;
 }
 
 void kerf_journal_unit(kerf_journal *journal, const kerf_unit *unit)
@@ -132,22 +173,54 @@ static const kerf_kernel_info *kernel_named(const kerf_unit *unit, const char *n
 void kerf_journal_progress(kerf_journal *journal, const kerf_unit *unit,
                            const kerf_progress_report *before, const kerf_progress_report *now)
 {
-    const setup_id setup = setup_of(journal, unit);
+    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
     kerf_db_begin(journal->db);
     for (size_t i = 0; i < now->kernel_count; i++) {
         const kerf_kernel_info *kernel = kernel_named(unit, now->kernels[i].kernel);
         const kerf_counts to = now->kernels[i].counts;
         const kerf_counts from =
             i < before->kernel_count ? before->kernels[i].counts : (kerf_counts){0};
-        if (kernel)
-            kerf_db_add_work(
-                journal->db,
-                &(kerf_work_record){setup.text, kernel->name, kernel->op,
-                                    kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
-                                    to.rejected - from.rejected, to.skipped - from.skipped,
-                                    to.trivial - from.trivial, to.elements - from.elements});
+        if (kernel && (i >= before->kernel_count || to.cases + to.rejected + to.skipped >
+                                                        from.cases + from.rejected + from.skipped))
+            kerf_db_add_work(journal->db,
+                             &(kerf_work_record){
+                                 setup.text, kernel->name, kernel->op,
+                                 kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
+                                 to.rejected - from.rejected, to.skipped - from.skipped,
+                                 to.trivial - from.trivial, to.elements - from.elements, to.worst});
     }
+    kerf_db_sum_work(journal->db, setup.text, now->edges, now->features);
     commit(journal);
+}
+
+void kerf_journal_reviews(kerf_journal *journal, const kerf_unit *unit,
+                          const kerf_corpus_review *reviews, size_t count)
+{
+    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
+    kerf_db_begin(journal->db);
+    for (size_t i = 0; i < count; i++)
+        kerf_db_put_review(journal->db, setup.text, reviews[i].kernel, reviews[i].coverage,
+                           kerf_text_string(&reviews[i].kept),
+                           kerf_text_string(&reviews[i].dropped));
+    commit(journal);
+}
+
+/* Findings look like one cause if they are the same fault of one op, and their triggers speak of
+ * the same things. The numbers there follow the width of a vector, so they are left out. */
+static kerf_label cause_of(const kerf_unit *unit, const kerf_result *result)
+{
+    const char *const parts[] = {unit->entry->info.name, it.op->name, result->kind, result->subject,
+                                 result->side};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < KERF_COUNT_OF(parts); i++)
+        hash = kerf_hash_string(hash, parts[i]);
+    for (const char *need = kerf_text_string(&result->needs); need; need = strstr(need, ", ")) {
+        need += strspn(need, ", ");
+        hash = kerf_hash_bytes(hash, need, strcspn(need, " ,"));
+    }
+    kerf_label cause;
+    snprintf(cause.text, sizeof cause.text, "%012" PRIx64, hash >> 16);
+    return cause;
 }
 
 static void put_finding(kerf_journal *journal, const kerf_unit *unit, const kerf_result *result)
@@ -160,33 +233,36 @@ static void put_finding(kerf_journal *journal, const kerf_unit *unit, const kerf
         note_failure(journal, &error);
         return;
     }
-    const setup_id setup = setup_of(journal, unit);
+    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
+    const kerf_label cause = cause_of(unit, result);
     kerf_text json = {0};
     kerf_text smallest = {0};
     KERF_SET_STRING(it.target, unit->entry->info.name);
     kerf_case_to_json(&it, &json);
     kerf_describe_case(&it, &smallest);
-    kerf_db_put_finding(
-        journal->db,
-        &(kerf_finding_record){
-            result->id, setup.text, result->kernel, it.op->name, kerf_format_of(it.dtype)->name,
-            result->kind, result->subject, result->side, kerf_text_string(&result->summary),
-            kerf_text_string(&smallest), kerf_text_string(&result->needs),
-            kerf_text_string(&result->ignores), result->expected, result->got, result->bound,
-            kerf_text_string(&result->report), json.data, geometry.total_elements});
+    kerf_db_put_finding(journal->db, &(kerf_finding_record){result->id,
+                                                            setup.text,
+                                                            result->kernel,
+                                                            it.op->name,
+                                                            kerf_format_of(it.dtype)->name,
+                                                            result->kind,
+                                                            result->subject,
+                                                            result->side,
+                                                            cause.text,
+                                                            kerf_text_string(&result->summary),
+                                                            kerf_text_string(&smallest),
+                                                            kerf_text_string(&result->needs),
+                                                            kerf_text_string(&result->ignores),
+                                                            result->expected,
+                                                            result->got,
+                                                            result->bound,
+                                                            result->ulps,
+                                                            kerf_text_string(&result->map),
+                                                            kerf_text_string(&result->report),
+                                                            json.data,
+                                                            geometry.total_elements});
     kerf_text_free(&json);
     kerf_text_free(&smallest);
-}
-
-static void write_case_file(void *context, const kerf_row *row)
-{
-    kerf_journal *journal = context;
-    const char *json = kerf_row_text(row, "case_json");
-    char *path = kerf_format_string("%s/findings/%s.json", journal->dir, kerf_row_text(row, "id"));
-    kerf_error error;
-    if (!kerf_write_file(path, json, strlen(json), &error))
-        note_failure(journal, &error);
-    free(path);
 }
 
 void kerf_journal_result(kerf_journal *journal, const kerf_unit *unit, const kerf_result *result)
@@ -196,43 +272,64 @@ void kerf_journal_result(kerf_journal *journal, const kerf_unit *unit, const ker
                                            [KERF_RESULT_FLAKY] = "flaky"};
     if (result->state == KERF_RESULT_NOT_RUN)
         return;
-    const setup_id setup = setup_of(journal, unit);
+    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
     kerf_db_begin(journal->db);
     if (result->is_new)
         put_finding(journal, unit, result);
-    kerf_db_observe(journal->db, result->id, setup.text, outcomes[result->state],
-                    result->state != KERF_RESULT_PASSED);
+    kerf_observation seen = {result->id,
+                             setup.text,
+                             outcomes[result->state],
+                             result->state != KERF_RESULT_PASSED,
+                             result->failures,
+                             result->tries};
+    if (seen.tries == 0 && result->state != KERF_RESULT_FLAKY) {
+        seen.failures = seen.hits;
+        seen.tries = 1;
+    }
+    kerf_db_observe(journal->db, &seen);
+    if (result->same_as[0])
+        kerf_db_join(journal->db, result->id, result->same_as);
     commit(journal);
     kerf_error error;
-    if (result->is_new && !kerf_db_read(journal->db, KERF_FINDINGS_WITH_PREFIX, result->id,
-                                        write_case_file, journal, &error))
+    if (result->is_new &&
+        !kerf_workspace_write_cases(journal->db, journal->dir, result->id, &error))
         note_failure(journal, &error);
 }
 
 void kerf_journal_hits(kerf_journal *journal, const kerf_unit *unit, const kerf_hits *hits)
 {
-    const setup_id setup = setup_of(journal, unit);
+    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
     kerf_db_begin(journal->db);
-    kerf_db_observe(journal->db, hits->id, setup.text, hits->flaky ? "flaky" : "failed",
-                    hits->hits);
+    kerf_db_observe(journal->db, &(kerf_observation){hits->id, setup.text,
+                                                     hits->flaky ? "flaky" : "failed", hits->hits});
     commit(journal);
 }
 
-typedef struct {
-    kerf_journal *journal;
-    const char *left_out_run;
-    kerf_request *request;
-} stored_cases;
-
-static void add_stored(void *context, const kerf_row *row)
+void kerf_journal_repro(kerf_journal *journal, const char *finding, const char *source)
 {
-    const stored_cases *cases = context;
+    kerf_db_begin(journal->db);
+    kerf_db_put_repro(journal->db, finding, source);
+    commit(journal);
+}
+
+bool kerf_journal_accepts(kerf_journal *journal, const char *finding)
+{
+    const kerf_accepted *accepted = &journal->plan->settings->accepted;
+    kerf_table row = {0};
+    bool accepts = kerf_acceptance_of(accepted, finding) != NULL;
+    if (!accepts && accepted->count > 0 &&
+        kerf_journal_read(journal, KERF_FINDING_NAMED, KERF_WITH(finding), &row))
+        accepts = kerf_same(kerf_table_first(&row, "accepted"), "1");
+    kerf_table_free(&row);
+    return accepts;
+}
+
+void kerf_request_add_case(kerf_request *request, const kerf_row *row)
+{
     kerf_error error;
-    if (kerf_same(kerf_row_text(row, "first_run"), cases->left_out_run))
-        return;
     if (!kerf_case_from_json(kerf_row_text(row, "case_json"), &it, &error))
         return; /* of an op that only a later kerf has; it stays not run */
-    kerf_stored_case *stored = KERF_APPEND(cases->request->stored, cases->request->stored_count);
+    kerf_stored_case *stored = KERF_APPEND(request->stored, request->stored_count);
     KERF_SET_STRING(stored->id, kerf_row_text(row, "id"));
     KERF_SET_STRING(stored->kind, kerf_row_text(row, "kind"));
     kerf_case_to_bytes(&it, &stored->bytes);
@@ -241,18 +338,23 @@ static void add_stored(void *context, const kerf_row *row)
 void kerf_journal_stored(kerf_journal *journal, const kerf_unit *unit, bool earlier_only,
                          kerf_request *request)
 {
-    stored_cases cases = {journal, earlier_only ? journal->run : "", request};
-    kerf_error error;
-    if (!kerf_db_read(journal->db, KERF_CASES_OF_TARGET, unit->entry->info.name, add_stored, &cases,
-                      &error))
-        note_failure(journal, &error);
+    kerf_table cases;
+    kerf_journal_read(
+        journal, KERF_CASES_OF_TARGET,
+        KERF_WITH(unit->entry->info.name, earlier_only ? journal->run : NULL, unit->kernels.data),
+        &cases);
+    KERF_EACH_ROW (row, cases)
+        kerf_request_add_case(request, row);
+    kerf_table_free(&cases);
 }
 
 void kerf_journal_close(kerf_journal *journal, const char *status)
 {
-    kerf_db_begin(journal->db);
-    kerf_db_end_run(journal->db, journal->run, status);
-    commit(journal);
+    if (status) {
+        kerf_db_begin(journal->db);
+        kerf_db_end_part(journal->db, journal->part, status);
+        commit(journal);
+    }
     close(journal->lock);
-    kerf_workspace_reclaim(journal->dir, journal->run);
+    kerf_workspace_reclaim(journal->dir, journal->part);
 }

@@ -1,5 +1,5 @@
-/* Writes one run into its workspace as it happens. The first failure to write is kept, and ends the
- * run. kerf_journal_close releases it. */
+/* Writes one run, or one shard of it, into its workspace as it happens. The first failure to read
+ * or write is kept, and ends the run. kerf_journal_close releases it. */
 #ifndef KERF_SUPERVISOR_JOURNAL_H
 #define KERF_SUPERVISOR_JOURNAL_H
 
@@ -11,15 +11,25 @@ enum { KERF_RUN_ID_SIZE = 40 };
 typedef struct {
     kerf_db *db;
     const char *dir;
-    const kerf_catalog *catalog;
-    char run[KERF_RUN_ID_SIZE];
+    const kerf_plan *plan;
+    char part[KERF_RUN_ID_SIZE];
+    char run[KERF_RUN_ID_SIZE]; /* the same, unless another of its shards is in the workspace */
     int lock;
     kerf_error failure; /* empty if there is none */
 } kerf_journal;
 
 /* Borrows its arguments. Also marks runs whose process has died as interrupted. */
-bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir,
-                       const kerf_catalog *catalog, const kerf_plan *plan, kerf_error *error);
+bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir, const char *part,
+                       const kerf_plan *plan, kerf_error *error);
+
+/* As kerf_db_table. */
+bool kerf_journal_read(kerf_journal *journal, kerf_query query, kerf_query_arguments arguments,
+                       kerf_table *table);
+
+typedef struct {
+    char text[KERF_RUN_ID_SIZE + 24];
+} kerf_setup_id;
+kerf_setup_id kerf_journal_setup(const kerf_journal *journal, const kerf_unit *unit);
 
 /* Call again when the unit's problem changes. */
 void kerf_journal_unit(kerf_journal *journal, const kerf_unit *unit);
@@ -28,13 +38,23 @@ void kerf_journal_unit(kerf_journal *journal, const kerf_unit *unit);
 void kerf_journal_progress(kerf_journal *journal, const kerf_unit *unit,
                            const kerf_progress_report *before, const kerf_progress_report *now);
 
+void kerf_journal_reviews(kerf_journal *journal, const kerf_unit *unit,
+                          const kerf_corpus_review *reviews, size_t count);
 void kerf_journal_result(kerf_journal *journal, const kerf_unit *unit, const kerf_result *result);
 void kerf_journal_hits(kerf_journal *journal, const kerf_unit *unit, const kerf_hits *hits);
+void kerf_journal_repro(kerf_journal *journal, const char *finding, const char *source);
 
-/* Adds the target's stored findings to a request: all, or only those of earlier runs. */
+/* Whether the user accepts the finding, by that id or another of its ids. */
+bool kerf_journal_accepts(kerf_journal *journal, const char *finding);
+
+/* Adds the unit's stored findings to a request: all, or only those of earlier runs. */
 void kerf_journal_stored(kerf_journal *journal, const kerf_unit *unit, bool earlier_only,
                          kerf_request *request);
 
+/* Adds one, from a row with its id, kind and case_json. */
+void kerf_request_add_case(kerf_request *request, const kerf_row *row);
+
+/* `status` is NULL for a run that did not get to start. */
 void kerf_journal_close(kerf_journal *journal, const char *status);
 
 #endif

@@ -3,18 +3,24 @@
 #include "harness/base/clock.h"
 
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 /* A long run visits every unit in rounds of growing length, so that stopping it early leaves none
  * out. */
 static const double first_round = 60;
 static const double longest_round = 900;
 
+/* Shares of a nightly budget: the most that replaying and pruning take, and what is held back for
+ * workers that overrun and for the reports. Each has a limit in seconds too. */
+static const double replay_share = 0.15, prune_share = 0.08, reserve_share = 0.08;
+static const double longest_prune = 600, longest_reserve = 120;
+
 /* With --cases, a unit is cut into tasks by their number alone, so --jobs changes no case. */
 enum { CASES_PER_TASK = 100000, MOST_TASKS_PER_UNIT = 256 };
 
 typedef struct kerf_share {
     kerf_unit *unit;
+    kerf_engine engine;
     int64_t job; /* -1 for whichever is free */
     double weight;
     int64_t cases;
@@ -27,56 +33,47 @@ typedef struct kerf_track {
     double round_end;
 } track;
 
-static void add_units(kerf_plan *plan, const kerf_entry *entry)
+static bool has_engine(const kerf_unit *unit, kerf_engine engine)
 {
-    const kerf_settings *settings = plan->settings;
-    const char *isas[KERF_MOST_ISAS] = {""};
-    const size_t isa_count = entry->loaded ? kerf_entry_isas(entry, isas) : 1;
-    const size_t first = plan->unit_count;
-    double runnable = 0;
-    for (size_t i = 0; i < isa_count; i++) {
-        if (entry->loaded && (settings->isa ? strcasecmp(settings->isa, isas[i]) != 0
-                                            : kerf_entry_on_request(entry, isas[i])))
-            continue;
-        kerf_unit unit = {entry, isas[i]};
-        for (size_t k = 0; k < entry->info.kernel_count; k++) {
-            if (kerf_selects(&settings->selection, &entry->info.kernels[k])) {
-                kerf_text_printf(&unit.kernels, " %s ", entry->info.kernels[k].name);
-                unit.kernel_count++;
-            }
-        }
-        KERF_SET_STRING(unit.problem.text, kerf_entry_obstacle(entry, isas[i]));
-        if (entry->loaded && unit.kernel_count == 0)
-            break;
-        runnable += !unit.problem.text[0];
-        *KERF_APPEND(plan->units, plan->unit_count) = unit;
-    }
-    if (plan->unit_count == first && entry->named)
-        *KERF_APPEND(plan->units, plan->unit_count) =
-            (kerf_unit){entry, "", .problem = {"it has no kernel that matches the selection"}};
-    /* Targets weigh the same, however many instruction sets they have. */
-    for (size_t i = first; i < plan->unit_count; i++)
-        plan->units[i].weight = plan->units[i].problem.text[0] ? 0 : 1 / runnable;
+    return unit->weight > 0 && !unit->problem.text[0] && unit->group->engines >> engine & 1;
 }
 
-/* Lays the units end to end, and cuts that line into one equal length for each job. */
-static void share_time(kerf_plan *plan)
+static bool is_guided(const kerf_unit *unit)
+{
+    return has_engine(unit, KERF_LIBFUZZER) || has_engine(unit, KERF_AFL);
+}
+
+/* Each unit with each of its engines. The caller frees the list. */
+static share *list_pairs(const kerf_plan *plan, size_t *count)
+{
+    share *pairs = NULL;
+    for (kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++)
+        for (kerf_engine engine = KERF_SWEEP; engine <= KERF_AFL; engine++)
+            if (has_engine(unit, engine))
+                *KERF_APPEND(pairs, *count) = (share){
+                    unit, engine, -1, unit->weight / __builtin_popcount(unit->group->engines)};
+    return pairs;
+}
+
+/* Lays the pairs end to end, and cuts that line into one equal length for each job. */
+static void share_time(kerf_plan *plan, const share *pairs, size_t count)
 {
     double total = 0;
-    for (size_t i = 0; i < plan->unit_count; i++)
-        total += plan->units[i].weight;
+    for (size_t i = 0; i < count; i++)
+        total += pairs[i].weight;
     const double length = total / (double)plan->settings->jobs;
     double start = 0;
-    for (kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++) {
+    for (size_t i = 0; i < count; i++) {
+        const share *pair = &pairs[i];
         uint64_t serial = 0;
-        for (int64_t job = 0; job < plan->settings->jobs && unit->weight > 0; job++) {
-            const double overlap = fmin(start + unit->weight, (double)(job + 1) * length) -
+        for (int64_t job = 0; job < plan->settings->jobs; job++) {
+            const double overlap = fmin(start + pair->weight, (double)(job + 1) * length) -
                                    fmax(start, (double)job * length);
-            if (overlap > fmin(unit->weight, length) / 20)
+            if (overlap > fmin(pair->weight, length) / 20)
                 *KERF_APPEND(plan->shares, plan->share_count) =
-                    (share){unit, job, overlap, 0, serial++};
+                    (share){pair->unit, pair->engine, job, overlap, 0, serial++};
         }
-        start += unit->weight;
+        start += pair->weight;
     }
 }
 
@@ -86,38 +83,91 @@ static int64_t part_of(int64_t whole, int64_t from, int64_t to, int64_t count)
     return whole / count * (to - from) + kerf_clamp(whole % count, from, to) - from;
 }
 
-static void share_cases(kerf_plan *plan)
+static void share_cases(kerf_plan *plan, const share *pairs, size_t count)
 {
     int64_t kernels = 0;
-    for (size_t i = 0; i < plan->unit_count; i++)
-        kernels += plan->units[i].weight > 0 ? plan->units[i].kernel_count : 0;
+    for (size_t i = 0; i < count; i++)
+        kernels += pairs[i].unit->kernel_count;
     int64_t before = 0;
-    for (kerf_unit *unit = plan->units; kernels > 0 && unit < plan->units + plan->unit_count;
-         unit++) {
-        if (unit->weight == 0)
-            continue;
+    for (size_t p = 0; kernels > 0 && p < count; p++) {
+        kerf_unit *unit = pairs[p].unit;
         const int64_t cases =
             part_of(plan->settings->cases, before, before + unit->kernel_count, kernels);
         const int64_t tasks =
             kerf_min(cases / CASES_PER_TASK + (cases % CASES_PER_TASK > 0), MOST_TASKS_PER_UNIT);
         for (int64_t i = 0; i < tasks; i++)
             *KERF_APPEND(plan->shares, plan->share_count) =
-                (share){unit, -1, 1, part_of(cases, i, i + 1, tasks), (uint64_t)i};
+                (share){unit, pairs[p].engine, -1, 1, part_of(cases, i, i + 1, tasks), (uint64_t)i};
         before += unit->kernel_count;
     }
 }
 
-void kerf_plan_make(kerf_plan *plan, const kerf_catalog *catalog, const kerf_settings *settings)
+static void share_fuzzing(kerf_plan *plan)
+{
+    size_t count = 0;
+    share *pairs = list_pairs(plan, &count);
+    (plan->settings->cases > 0 ? share_cases : share_time)(plan, pairs, count);
+    free(pairs);
+}
+
+static void share_reviews(kerf_plan *plan)
+{
+    for (kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++)
+        if (plan->phase == KERF_PHASE_PRUNE ? is_guided(unit) : unit->weight > 0)
+            *KERF_APPEND(plan->shares, plan->share_count) = (share){unit, KERF_REVIEW, -1, 1};
+}
+
+static double reserve_of(const kerf_settings *settings)
+{
+    return fmin(reserve_share * settings->seconds, longest_reserve);
+}
+
+void kerf_plan_make(kerf_plan *plan, const kerf_settings *settings)
 {
     *plan = (kerf_plan){.settings = settings,
-                        .tracks = kerf_new((size_t)settings->jobs, sizeof(track)),
-                        .end = settings->seconds > 0 ? kerf_now() + settings->seconds : 0};
-    for (size_t i = 0; i < catalog->count; i++)
-        add_units(plan, &catalog->entries[i]);
-    if (settings->cases > 0)
-        share_cases(plan);
-    else
-        share_time(plan);
+                        .tracks = kerf_new((size_t)settings->jobs, sizeof(track))};
+    plan->units = kerf_units_make(settings, &plan->unit_count);
+    if (settings->mode != KERF_MODE_RUN && settings->seconds > 0) {
+        plan->stop_time = settings->start + settings->seconds - 0.7 * reserve_of(settings);
+        plan->kill_time = settings->start + settings->seconds - 0.4 * reserve_of(settings);
+    }
+}
+
+static double end_of_phase(const kerf_plan *plan)
+{
+    const kerf_settings *settings = plan->settings;
+    const double end = settings->start + settings->seconds - reserve_of(settings);
+    bool prunes = false;
+    for (size_t i = 0; settings->mode == KERF_MODE_NIGHTLY && i < plan->unit_count; i++)
+        prunes |= is_guided(&plan->units[i]);
+    if (settings->seconds == 0)
+        return 0;
+    if (settings->mode == KERF_MODE_RUN)
+        return kerf_now() + settings->seconds;
+    if (plan->phase == KERF_PHASE_REPLAY)
+        return fmin(end, kerf_now() + replay_share * settings->seconds);
+    if (plan->phase == KERF_PHASE_FUZZ && prunes)
+        return end - fmin(prune_share * settings->seconds, longest_prune);
+    return end;
+}
+
+bool kerf_plan_advance(kerf_plan *plan)
+{
+    static const struct {
+        kerf_phase first, last;
+    } phases[] = {[KERF_MODE_RUN] = {KERF_PHASE_FUZZ, KERF_PHASE_FUZZ},
+                  [KERF_MODE_NIGHTLY] = {KERF_PHASE_REPLAY, KERF_PHASE_PRUNE},
+                  [KERF_MODE_PULL_REQUEST] = {KERF_PHASE_REPLAY, KERF_PHASE_FUZZ},
+                  [KERF_MODE_BASE] = {KERF_PHASE_REPLAY, KERF_PHASE_REPLAY}};
+    const kerf_mode mode = plan->settings->mode;
+    if (plan->phase >= phases[mode].last)
+        return false;
+    plan->phase = plan->phase == KERF_PHASE_START ? phases[mode].first : plan->phase + 1;
+    plan->end = end_of_phase(plan);
+    plan->share_count = 0;
+    memset(plan->tracks, 0, (size_t)plan->settings->jobs * sizeof(track));
+    (plan->phase == KERF_PHASE_FUZZ ? share_fuzzing : share_reviews)(plan);
+    return true;
 }
 
 static bool is_open(const share *s, int64_t job)
@@ -145,20 +195,21 @@ static bool start_round(const kerf_plan *plan, track *t, int64_t job, double now
 
 bool kerf_plan_next(kerf_plan *plan, int64_t job, kerf_task *task)
 {
-    const bool by_cases = plan->settings->cases > 0;
+    /* Tasks that end by themselves go to whichever job is free. */
+    const bool queued = plan->settings->cases > 0 || plan->phase != KERF_PHASE_FUZZ;
     const double now = kerf_now();
-    track *t = &plan->tracks[by_cases ? 0 : job];
+    track *t = &plan->tracks[queued ? 0 : job];
     const bool round_is_over = weight_left(plan, t->next, job) == 0;
-    if (by_cases ? round_is_over
-                 : (t->round == 0 || round_is_over) && !start_round(plan, t, job, now))
+    if (queued ? round_is_over
+               : (t->round == 0 || round_is_over) && !start_round(plan, t, job, now))
         return false;
     while (!is_open(&plan->shares[t->next], job))
         t->next++;
     /* What is left is divided anew each time, so a task that overran shortens the later ones. */
     const double fraction = plan->shares[t->next].weight / weight_left(plan, t->next, job);
     const share *s = &plan->shares[t->next++];
-    *task = (kerf_task){s->unit, t->round << 32 | s->serial, 0, s->cases};
-    if (!by_cases)
+    *task = (kerf_task){s->unit, s->engine, t->round << 32 | s->serial, 0, s->cases};
+    if (!queued)
         task->deadline = now + (t->round_end - now) * fraction;
     else if (plan->end > 0)
         task->deadline = now + (plan->end - now) * fmin(1, fraction * (double)plan->settings->jobs);
@@ -167,9 +218,7 @@ bool kerf_plan_next(kerf_plan *plan, int64_t job, kerf_task *task)
 
 void kerf_plan_free(kerf_plan *plan)
 {
-    for (size_t i = 0; i < plan->unit_count; i++)
-        kerf_text_free(&plan->units[i].kernels);
-    free(plan->units);
+    kerf_units_free(plan->units, plan->unit_count);
     free(plan->shares);
     free(plan->tracks);
 }

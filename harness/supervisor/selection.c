@@ -1,28 +1,18 @@
 #include "harness/supervisor/selection.h"
 
+#include "harness/base/globs.h"
 #include "harness/base/suggest.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool matches_any(const char *patterns, const char *name)
-{
-    char *copy = kerf_strdup(patterns ? patterns : "*");
-    char *rest = copy;
-    bool matches = false;
-    for (const char *pattern; !matches && (pattern = strsep(&rest, ","));)
-        matches = fnmatch(pattern, name, 0) == 0;
-    free(copy);
-    return matches;
-}
-
 bool kerf_selects(const kerf_selection *selection, const kerf_kernel_info *kernel)
 {
-    return matches_any(selection->ops, kernel->op) &&
-           matches_any(selection->kernels, kernel->name) &&
-           (matches_any(selection->dtypes, kerf_format_of(kernel->dtype)->name) ||
-            matches_any(selection->dtypes, kerf_format_of(kernel->out_dtype)->name));
+    return kerf_matches_any(selection->ops, kernel->op) &&
+           kerf_matches_any(selection->kernels, kernel->name) &&
+           (kerf_matches_any(selection->dtypes, kerf_format_of(kernel->dtype)->name) ||
+            kerf_matches_any(selection->dtypes, kerf_format_of(kernel->out_dtype)->name));
 }
 
 static bool check_op(const char *pattern, const kerf_catalog *catalog, kerf_error *error)

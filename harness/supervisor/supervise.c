@@ -3,8 +3,8 @@
 #include "harness/base/clock.h"
 #include "harness/base/files.h"
 #include "harness/base/random.h"
+#include "harness/supervisor/corpora.h"
 #include "harness/supervisor/process.h"
-#include "harness/supervisor/workspace.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -23,6 +23,8 @@ typedef struct {
     kerf_task task;
     char *scratch;
     kerf_progress_report latest, written;
+    kerf_corpus_review *reviews;
+    size_t review_count;
     double next_write;
     bool opened;       /* its library loaded, on the right instruction set */
     bool exhausted;    /* the plan has no more for it */
@@ -36,11 +38,8 @@ struct run {
     kerf_run_outcome *outcome;
     job *jobs;
     int64_t job_count, tasks_started;
-    int64_t
-        first_core; /* where the scheduler found room for us, so that two runs need not share one */
-    struct coverage {
-        int64_t edges, features;
-    } * coverage; /* by unit: the most that one of its workers saw */
+    /* Where the scheduler found room for us, so that two runs need not share a core. */
+    int64_t first_core;
     char (*found)[KERF_ID_SIZE];
     size_t found_count;
     double stop_time; /* or 0 */
@@ -75,13 +74,15 @@ static void write_progress(job *j)
 
 static void take_progress(job *j, kerf_wire *payload)
 {
-    struct coverage *coverage = &j->run->coverage[j->task.unit - j->run->plan->units];
-    j->run->outcome->cases -= cases_in(j->latest.kernels ? &j->latest : &j->written);
+    kerf_unit *unit = j->task.unit;
+    const int64_t before = cases_in(j->latest.kernels ? &j->latest : &j->written);
     free(j->latest.kernels);
     kerf_wire_progress(payload, &j->latest);
-    j->run->outcome->cases += cases_in(&j->latest);
-    coverage->edges = kerf_max(coverage->edges, j->latest.edges);
-    coverage->features = kerf_max(coverage->features, j->latest.features);
+    const int64_t added = cases_in(&j->latest) - before;
+    j->run->outcome->cases += added;
+    unit->cases += added;
+    unit->edges = kerf_max(unit->edges, j->latest.edges);
+    unit->features = kerf_max(unit->features, j->latest.features);
     if (kerf_now() >= j->next_write)
         write_progress(j);
 }
@@ -109,11 +110,11 @@ static void take_result(job *j, kerf_wire *payload)
         news &= !kerf_same(r->found[i], result.id);
     if (news) {
         kerf_copy_string(*KERF_APPEND(r->found, r->found_count), KERF_ID_SIZE, result.id);
-        const bool accepted = kerf_is_accepted(&r->plan->settings->accepted, result.id);
+        const bool accepted = kerf_journal_accepts(r->journal, result.id);
         if (!accepted && r->outcome->findings++ == 0)
             KERF_SET_STRING(r->outcome->first_finding, result.id);
         r->outcome->accepted += accepted;
-        r->watcher->found(r->watcher->context, j->task.unit, &result);
+        r->watcher->found(r->watcher->context, j->task.unit, &result, accepted);
     }
     kerf_result_free(&result);
 }
@@ -131,6 +132,8 @@ static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payl
     } else if (j->opened && type == KERF_SAYS_HITS) {
         kerf_wire_hits(payload, &hits);
         kerf_journal_hits(j->run->journal, j->task.unit, &hits);
+    } else if (j->opened && type == KERF_SAYS_REVIEW) {
+        kerf_wire_review(payload, KERF_APPEND(j->reviews, j->review_count));
     }
 }
 
@@ -148,23 +151,26 @@ static void fill_request(const job *j, kerf_request *request)
     const kerf_settings *settings = j->run->plan->settings;
     const kerf_unit *unit = j->task.unit;
     kerf_journal *journal = j->run->journal;
-    const uint64_t seed = kerf_hash_string((uint64_t)settings->seed, unit->isa);
+    uint64_t seed = kerf_hash_string((uint64_t)settings->seed, unit->isa);
+    if (settings->shards > 1)
+        seed = kerf_hash_number(seed, (uint64_t)settings->shard);
     *request = (kerf_request){.job = KERF_FUZZ,
-                              .engine = settings->engine,
+                              .engine = j->task.engine,
                               .deadline = j->task.deadline,
                               .cases = j->task.cases,
                               .seed = (int64_t)kerf_hash_number(seed, j->task.serial),
                               .max_dim = settings->max_dim,
                               .core = j->run->first_core + (j - j->run->jobs),
                               .timeout = settings->timeout};
-    kerf_entry_request(journal->catalog, unit->entry, unit->isa, request);
+    kerf_entry_request(&unit->group->catalog, unit->entry, unit->isa, request);
     kerf_text_add(&request->kernels, unit->kernels.data, unit->kernels.size);
-    char *corpus = kerf_workspace_corpus(journal->dir, unit->entry);
-    KERF_SET_STRING(request->corpus, corpus);
+    kerf_text_add(&request->favoured, unit->favoured.data, unit->favoured.size);
+    char *corpus = kerf_workspace_corpus(journal->dir, unit->entry->info.name);
+    KERF_SET_STRING(request->corpus, settings->mode == KERF_MODE_BASE ? "" : corpus);
     KERF_SET_STRING(request->scratch, j->scratch);
     free(corpus);
     /* With --cases, what a worker knows must not depend on which others were quicker. */
-    kerf_journal_stored(journal, unit, settings->cases > 0, request);
+    kerf_journal_stored(journal, unit, j->task.cases > 0, request);
 }
 
 static void start_job(run *r, int64_t index)
@@ -174,12 +180,12 @@ static void start_job(run *r, int64_t index)
     j->exhausted = !kerf_plan_next(r->plan, index, &j->task);
     if (j->exhausted)
         return;
-    j->scratch = kerf_format_string("%s/tmp/%s/%" PRId64, r->journal->dir, r->journal->run,
+    j->scratch = kerf_format_string("%s/tmp/%s/%" PRId64, r->journal->dir, r->journal->part,
                                     r->tasks_started++);
     kerf_request request;
     kerf_error error;
     fill_request(j, &request);
-    if (!kerf_worker_start(&j->worker, r->journal->catalog->lane, &request, &error)) {
+    if (!kerf_worker_start(&j->worker, j->task.unit->group->catalog.lane, &request, &error)) {
         give_up_on(r, j->task.unit, &error, true);
         free(j->scratch);
     }
@@ -192,6 +198,13 @@ static void end_job(job *j, bool abandoned)
     kerf_error error;
     const bool ended_well = kerf_worker_end(&j->worker, &error);
     write_progress(j);
+    if (j->reviews)
+        kerf_journal_reviews(j->run->journal, unit, j->reviews, j->review_count);
+    for (size_t i = 0; j->reviews && i < j->review_count; i++) {
+        kerf_text_free(&j->reviews[i].kept);
+        kerf_text_free(&j->reviews[i].dropped);
+    }
+    free(j->reviews);
     if (j->misfit.text[0])
         give_up_on(j->run, j->task.unit, &j->misfit, false);
     else if (!ended_well && !abandoned && (j->opened || j->run->stop_time == 0))
@@ -202,12 +215,18 @@ static void end_job(job *j, bool abandoned)
     free(j->written.kernels);
 }
 
+static bool is_past(double time)
+{
+    return time != 0 && kerf_now() > time;
+}
+
 static void stop_if_due(run *r)
 {
     const int64_t most = r->plan->settings->max_findings;
     r->outcome->interrupted = signals > 0;
     if (r->stop_time != 0 ||
-        !(signals > 0 || r->journal->failure.text[0] || (most > 0 && r->outcome->findings >= most)))
+        !(signals > 0 || is_past(r->plan->stop_time) || r->journal->failure.text[0] ||
+          (most > 0 && r->outcome->findings >= most)))
         return;
     r->stop_time = kerf_now();
     for (job *j = r->jobs; j < r->jobs + r->job_count; j++)
@@ -228,8 +247,8 @@ static void show_status(const run *r, double start)
             busy |= j->worker.pid && j->task.unit == unit;
         if (busy)
             kerf_text_item(&status.working_on, " ", "%s/%s", unit->entry->info.name, unit->isa);
-        status.edges += r->coverage[i].edges;
-        status.features += r->coverage[i].features;
+        status.edges += unit->edges;
+        status.features += unit->features;
     }
     r->watcher->tick(r->watcher->context, &status);
     kerf_text_free(&status.working_on);
@@ -241,8 +260,8 @@ static nfds_t tend_jobs(run *r, struct pollfd *running)
     nfds_t count = 0;
     for (int64_t i = 0; i < r->job_count; i++) {
         job *j = &r->jobs[i];
-        const bool abandoned =
-            signals > 1 || (r->stop_time != 0 && kerf_now() > r->stop_time + stop_patience);
+        const bool abandoned = signals > 1 || is_past(r->plan->kill_time) ||
+                               (r->stop_time != 0 && kerf_now() > r->stop_time + stop_patience);
         if (j->worker.pid &&
             (!kerf_worker_receive(&j->worker, listen_to_job, j) || abandoned || j->misfit.text[0]))
             end_job(j, abandoned);
@@ -258,7 +277,7 @@ static nfds_t tend_jobs(run *r, struct pollfd *running)
 void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *watcher,
                     kerf_run_outcome *outcome)
 {
-    const double start = kerf_now();
+    const double start = plan->settings->mode == KERF_MODE_RUN ? kerf_now() : plan->settings->start;
     const int64_t jobs = plan->settings->jobs;
     run r = {plan,
              journal,
@@ -266,20 +285,21 @@ void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *
              outcome,
              kerf_new((size_t)jobs, sizeof(job)),
              jobs,
-             .first_core = kerf_max(sched_getcpu(), 0),
-             .coverage = kerf_new(plan->unit_count, sizeof(struct coverage))};
+             .first_core = kerf_max(sched_getcpu(), 0)};
     struct pollfd *running = kerf_new((size_t)jobs, sizeof *running);
     const struct sigaction on_signal = {.sa_handler = count_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &on_signal, NULL);
     sigaction(SIGTERM, &on_signal, NULL);
     *outcome = (kerf_run_outcome){0};
-    for (nfds_t count; (count = tend_jobs(&r, running)) > 0;) {
-        show_status(&r, start);
-        poll(running, count, 200);
+    while (r.stop_time == 0 && kerf_plan_advance(plan)) {
+        for (job *j = r.jobs; j < r.jobs + jobs; j++)
+            j->exhausted = false;
+        for (nfds_t count; (count = tend_jobs(&r, running)) > 0;) {
+            show_status(&r, start);
+            poll(running, count, is_past(plan->stop_time) ? 10 : 100);
+        }
     }
-    outcome->seconds = kerf_now() - start;
     free(running);
     free(r.jobs);
-    free(r.coverage);
     free(r.found);
 }

@@ -15,14 +15,13 @@ typedef struct {
 typedef struct {
     void (*tick)(void *context, const kerf_run_status *status); /* a few times a second */
     /* Once for each finding that fails in this run, after it is stored. */
-    void (*found)(void *context, const kerf_unit *unit, const kerf_result *result);
+    void (*found)(void *context, const kerf_unit *unit, const kerf_result *result, bool accepted);
     void *context;
 } kerf_watcher;
 
 typedef struct {
     int64_t cases;
     int64_t findings, accepted; /* the first leaves out the second */
-    double seconds;
     char first_finding[KERF_ID_SIZE];
     bool interrupted;
     kerf_error undone; /* work that should have been done and was not; empty if none */

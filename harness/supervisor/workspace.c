@@ -1,9 +1,6 @@
 #include "harness/supervisor/workspace.h"
 
 #include "harness/base/files.h"
-#include "harness/case/corpus.h"
-#include "harness/case/json.h"
-#include "harness/supervisor/home.h"
 #include "kerf/target.h"
 
 #include <errno.h>
@@ -93,41 +90,18 @@ bool kerf_workspace_reclaim(const char *dir, const char *run)
     return dead;
 }
 
-char *kerf_workspace_corpus(const char *dir, const kerf_entry *entry)
+bool kerf_workspace_write_cases(kerf_db *db, const char *dir, const char *id, kerf_error *error)
 {
-    char *name = kerf_file_name(entry->info.name);
-    char *path = kerf_format_string("%s/corpus/%s", dir, name);
-    free(name);
-    return path;
-}
-
-bool kerf_workspace_seed(const char *dir, const kerf_unit *unit, const kerf_selection *selection,
-                         kerf_error *error)
-{
-    const kerf_library_info *info = &unit->entry->info;
-    char *seeds = kerf_home_path("corpus");
-    char *corpus = kerf_workspace_corpus(dir, unit->entry);
-    char **names = kerf_list_folder(seeds, ".json");
-    kerf_case *it = kerf_new(1, sizeof *it);
-    bool good = true;
-    for (char **name = names; good && *name; name++) {
-        char *path = kerf_format_string("%s/%s", seeds, *name);
-        good = kerf_case_from_file(path, it, error);
-        for (size_t i = 0; good && i < info->kernel_count; i++) {
-            const kerf_kernel_info *kernel = &info->kernels[i];
-            if (!kerf_same(kernel->op, it->op->name) || !kerf_selects(selection, kernel))
-                continue;
-            it->dtype = kernel->dtype;
-            it->out_dtype = kernel->out_dtype;
-            KERF_SET_STRING(it->target, info->name);
-            KERF_SET_STRING(it->kernel, kernel->name);
-            good = kerf_corpus_add(corpus, it, error);
-        }
+    kerf_table cases;
+    bool good = kerf_db_table(db, KERF_CASE_FILES, KERF_WITH(id), &cases, error);
+    for (size_t i = 0; good && i < cases.count; i++) {
+        const char *json = kerf_row_text(&cases.rows[i], "case_json");
+        char *name = kerf_file_name(kerf_row_text(&cases.rows[i], "id"));
+        char *path = kerf_format_string("%s/findings/%s.json", dir, name);
+        good = kerf_write_file(path, json, strlen(json), error);
         free(path);
+        free(name);
     }
-    free(it);
-    kerf_free_names(names);
-    free(corpus);
-    free(seeds);
+    kerf_table_free(&cases);
     return good;
 }

@@ -1,10 +1,8 @@
-/* The folder that holds all that runs produce: db/, corpus/, findings/, reports/ and tmp/. Paths
- * that these functions return are the caller's to free. */
+/* The folder that holds all that runs produce: db/, corpus/, findings/, reports/ and tmp/. */
 #ifndef KERF_SUPERVISOR_WORKSPACE_H
 #define KERF_SUPERVISOR_WORKSPACE_H
 
 #include "db/db.h"
-#include "harness/supervisor/plan.h"
 
 /* Opens the database of a workspace that exists, to read. */
 kerf_db *kerf_workspace_read(const char *dir, kerf_error *error);
@@ -19,10 +17,7 @@ int kerf_workspace_claim(const char *dir, const char *run, kerf_error *error);
 /* Whether no process holds that run's lock. If so, its scratch folder is removed. */
 bool kerf_workspace_reclaim(const char *dir, const char *run);
 
-char *kerf_workspace_corpus(const char *dir, const kerf_entry *entry);
-
-/* Copies the seed cases that come with kerf into the corpus of each kernel that they suit. */
-bool kerf_workspace_seed(const char *dir, const kerf_unit *unit, const kerf_selection *selection,
-                         kerf_error *error);
+/* Writes findings/ID.json for that finding, or for all if `id` is NULL. */
+bool kerf_workspace_write_cases(kerf_db *db, const char *dir, const char *id, kerf_error *error);
 
 #endif

@@ -77,7 +77,7 @@ def test_show_takes_a_prefix_and_says_all(kerf, finding):
 def test_reports_and_lists_agree_with_the_database(kerf, finding):
     kerf("report", "--format", "json", "-o", "out.json")
     report = json.loads((kerf.folder / "out.json").read_text())
-    assert report["findings"] == [finding]
+    assert report["findings"] == [{**finding, "was": None, "change": "new"}]
     assert report["runs"] == kerf.rows("SELECT * FROM runs")
     assert report == json.loads((kerf.workspace / "reports" / "report.json").read_text())
     assert finding["id"] in kerf("report").stdout
@@ -203,7 +203,8 @@ def test_status_is_live_only_on_a_terminal(kerf, planted):
 
 
 @pytest.mark.parametrize(
-    "command", ["run", "list", "show", "replay", "minimize", "report", "query", "doctor"]
+    "command",
+    ["run", "nightly", "list", "show", "replay", "minimize", "report", "query", "merge", "doctor"],
 )
 def test_each_command_has_help(kerf, command):
     assert command in kerf("--help").stdout

@@ -1,0 +1,42 @@
+name: nightly
+
+on:
+  schedule:
+    - cron: "43 1 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# A night starts from the history that the one before has left.
+concurrency:
+  group: nightly
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          mode: shard
+          shard: ${{ matrix.shard }}/${{ strategy.job-total }}
+          time: 1h
+
+  merge:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          mode: merge

@@ -1,0 +1,136 @@
+/* The SQL of each query in db.h. */
+#include "db/queries.h"
+
+#define FINDING_ORDER " ORDER BY target, op, cause, kernel, elements, id"
+
+/* A day or a time in ISO 8601, as the start of a run's id. */
+#define AS_ID(time) "replace(replace(" time ", '-', ''), ':', '')"
+
+#define IS_SELECTED "listed(?2, s.target) AND listed(?3, w.op)"
+
+/* The kernels of run ?1, each with its worst error and that of its target's ten runs before. Fewer
+ * cases would have had less chance to come near the bound, so those do not count. */
+#define WORST_ERRORS                                                                              \
+    "WITH before AS MATERIALIZED (SELECT s.id AS now, e.id AS setup FROM setups s JOIN setups e " \
+    "  ON e.target = s.target AND e.place = s.place AND e.run IN (SELECT DISTINCT run FROM "      \
+    "setups "                                                                                     \
+    "  WHERE target = s.target AND run < ?1 ORDER BY run DESC LIMIT 10) WHERE s.run = ?1), "      \
+    "errors AS MATERIALIZED (SELECT s.target, w.kernel, s.isa, s.lane, w.worst, "                 \
+    "  (SELECT iif(2 * sum(e.cases) >= w.cases, max(e.worst), NULL) FROM before "                 \
+    "   CROSS JOIN kernel_work e USING (setup) WHERE now = s.id AND e.kernel = w.kernel) "        \
+    "  AS earlier FROM setups s JOIN kernel_work w ON w.setup = s.id "                            \
+    "  WHERE s.run = ?1 AND w.worst > 0 AND " IS_SELECTED ") "
+#define DRIFTS "worst >= 0.25 AND worst >= 1.5 * earlier"
+
+const char *const kerf_query_texts[] = {
+    [KERF_ALL_FINDINGS] = "SELECT * FROM findings" FINDING_ORDER,
+    [KERF_FINDING_NAMED] =
+        "SELECT * FROM findings WHERE id = (SELECT finding FROM names WHERE id = ?)",
+    [KERF_FINDINGS_OF_CAUSE] = "SELECT * FROM findings WHERE id IN (SELECT id FROM finding_cases "
+                               "WHERE cause = ? AND id != ?)" FINDING_ORDER,
+    [KERF_FINDINGS_COMPARED] =
+        "SELECT f.*, b.state AS was, CASE "
+        "  WHEN f.last_state = 'fixed' THEN iif(b.state IS 'fixed', '', 'fixed') "
+        "  WHEN b.state IS NULL THEN 'new' "
+        "  WHEN b.state = 'fixed' THEN 'regressed' "
+        "  WHEN f.state = 'flaky' AND b.state != 'flaky' THEN 'flaky' ELSE '' END AS change "
+        "FROM findings_by_run f LEFT JOIN steps b ON b.finding = f.id "
+        "AND b.run = (SELECT max(run) FROM steps WHERE finding = f.id AND run <= ?2) "
+        "WHERE as_of = ?1 AND listed(?3, target) AND listed(?4, op) AND listed(?5, kind) "
+        "AND (?6 IS NULL OR listed(?6, f.state)) "
+        "AND (?7 IS NULL OR f.last_run >= " AS_ID("?7") ") "
+                                                        "AND (?8 IS NULL OR f.first_run <= " AS_ID(
+                                                            "?8") " || '~')" FINDING_ORDER,
+    [KERF_ALL_NAMES] = "SELECT id, finding FROM names",
+    [KERF_CASES_OF_TARGET] =
+        "SELECT f.id, f.kind, f.case_json FROM finding_cases f "
+        "WHERE instr(?3, ' ' || f.kernel || ' ') AND EXISTS ("
+        "  SELECT 1 FROM observations o CROSS JOIN setups s ON s.id = o.setup "
+        "  WHERE o.finding = f.id AND s.target = ?1 AND (?2 IS NULL OR s.run < ?2)) "
+        "ORDER BY f.elements, f.id",
+    [KERF_CASE_FILES] = "SELECT id, case_json FROM finding_cases WHERE id = ?1 UNION ALL "
+                        "SELECT id, case_json FROM finding_cases WHERE ?1 IS NULL",
+    [KERF_MISSING_REPROS] =
+        "SELECT f.id, f.kernel, f.case_json, min(s.id) AS setup FROM setups s JOIN observations o "
+        "ON o.setup = s.id JOIN finding_cases f ON f.id = o.finding WHERE s.part = ? "
+        "AND o.outcome != 'passed' AND f.kind != 'hang' AND NOT EXISTS (SELECT 1 FROM repros r "
+        "  WHERE (r.finding, r.setup) = (f.id, f.setup)) GROUP BY f.id ORDER BY f.setup DESC",
+    [KERF_SETUPS_OF_FINDING] =
+        "SELECT plugin, library, contract, lane, isa FROM setups s JOIN observations o "
+        "ON o.setup = s.id WHERE o.finding = ? AND o.outcome != 'passed' "
+        "GROUP BY s.id ORDER BY s.run DESC, isa",
+    [KERF_IDLE_ACCEPTANCES] =
+        "SELECT finding FROM acceptances a WHERE part = ? AND coalesce((SELECT state FROM names n "
+        "JOIN steps USING (finding) WHERE n.id = a.finding ORDER BY run DESC LIMIT 1), 'fixed') "
+        "= 'fixed' ORDER BY finding",
+    [KERF_FINDINGS_OVER_TIME] =
+        "SELECT h.run, sum(opened = 1 AND h.run = t.first_run) AS new, "
+        "sum(opened = 1 AND h.run != t.first_run) AS regressed, sum(opened = -1) AS fixed "
+        "FROM steps h INDEXED BY turning_points JOIN totals t USING (finding) "
+        "JOIN finding_cases f ON f.id = h.finding JOIN setups s ON s.id = f.setup "
+        "WHERE opened != 0 AND h.run <= ?1 AND listed(?2, target) AND listed(?3, op) "
+        "AND listed(?4, kind) GROUP BY h.run ORDER BY h.run",
+
+    [KERF_RUNS_UP_TO] = "SELECT * FROM runs WHERE id <= ? ORDER BY id",
+    [KERF_RUN_NAMED] = "SELECT * FROM runs WHERE id = (SELECT max(run) FROM parts WHERE night = ?1 "
+                       "OR instr(revision, ?1) = 1 OR instr(id, ?1) = 1)",
+    [KERF_RUN_OF_PART] = "SELECT * FROM runs WHERE id = (SELECT run FROM parts WHERE id = ?)",
+    [KERF_RUN_BEFORE] =
+        "SELECT * FROM runs WHERE id = (SELECT max(run) FROM parts WHERE run < coalesce(?1, '~') "
+        "AND run <= coalesce(" AS_ID("?2") ", '') || '~')",
+    [KERF_OPEN_PARTS] = "SELECT id FROM parts WHERE finished IS NULL",
+    [KERF_NEXT_NIGHT] =
+        "WITH RECURSIVE tried (number, name) AS (SELECT 1, ?1 UNION ALL "
+        "  SELECT number + 1, ?1 || '.' || (number + 1) FROM tried "
+        "  WHERE EXISTS (SELECT 1 FROM parts WHERE night = name AND shard = ?2 + 0)) "
+        "SELECT name AS night FROM tried ORDER BY number DESC LIMIT 1",
+    [KERF_ALL_TARGETS] = "SELECT DISTINCT target FROM setups",
+    [KERF_ALL_OPS] = "SELECT DISTINCT op FROM finding_cases",
+    [KERF_FORMER_TARGET] = "SELECT target FROM setups WHERE plugin = ? AND library = ? "
+                           "AND isa != '' ORDER BY id DESC LIMIT 1",
+
+    [KERF_SETUPS_OF_RUN] =
+        "SELECT target, isa, lane, version, problem, coalesce(sum(w.cases), 0) AS cases, "
+        "coalesce(sum(rejected), 0) AS rejected, count(DISTINCT kernel) AS kernels, "
+        "group_concat(kernel, ', ') FILTER (WHERE w.cases = 0) AS idle_kernels "
+        "FROM setups s LEFT JOIN kernel_work w ON w.setup = s.id AND listed(?3, w.op) "
+        "WHERE run = ?1 AND listed(?2, target) GROUP BY target, library, lane, version, isa, "
+        "problem "
+        "HAVING ?3 IS NULL OR kernels > 0 OR problem IS NOT NULL "
+        "ORDER BY target, library, lane, version, coalesce(sum(w.cases), 0) = 0, problem, isa",
+    [KERF_KERNELS_OF_RUN] = "SELECT * FROM kernel_stats WHERE run = ?1 AND listed(?2, target) "
+                            "AND listed(?3, op) ORDER BY target, kernel, lane, isa",
+    [KERF_FAILING_KERNELS] = "SELECT DISTINCT target, kernel FROM findings_by_run "
+                             "WHERE as_of = ? AND last_state != 'fixed'",
+    [KERF_OPS_OF_RUN] =
+        "SELECT target, op, count(DISTINCT kernel) AS kernels, sum(w.cases) AS cases FROM setups s "
+        "JOIN kernel_work w ON w.setup = s.id WHERE run = ?1 AND " IS_SELECTED " GROUP BY 1, 2",
+    [KERF_DRIFT_OF_RUN] =
+        WORST_ERRORS "SELECT target, kernel, isa, lane, max(worst) AS worst, earlier FROM errors "
+                     "WHERE " DRIFTS " GROUP BY target, kernel ORDER BY 5 DESC, target, kernel",
+
+    [KERF_TARGETS_OVER_TIME] =
+        "SELECT run, target, sum(cases) AS cases, max(edges + features) AS coverage, "
+        "max(worst) AS worst FROM setups WHERE run <= ?1 AND listed(?2, target) AND cases > 0 "
+        "GROUP BY run, target ORDER BY run, target",
+    [KERF_KERNELS_OVER_TIME] =
+        WORST_ERRORS ", nearest AS MATERIALIZED (SELECT target, kernel FROM errors GROUP BY 1, 2 "
+                     "  ORDER BY max(coalesce(" DRIFTS ", 0)) DESC, max(worst < 0.99) DESC, "
+                     "  max(worst) DESC, 1, 2 LIMIT 6) "
+                     "SELECT s.run, n.target, n.kernel, max(w.worst) AS worst FROM nearest n "
+                     "CROSS JOIN setups s ON s.target = n.target AND s.run <= ?1 "
+                     "CROSS JOIN kernel_work w ON (w.setup, w.kernel) = (s.id, n.kernel) "
+                     "WHERE w.cases > 0 GROUP BY 1, 2, 3 ORDER BY 1, 2, 3",
+    [KERF_SETTLED_KERNELS] =
+        "WITH recent AS (SELECT s.run, s.build, w.kernel, w.cases, w.coverage FROM setups s "
+        "  JOIN kernel_work w ON w.setup = s.id WHERE s.target = ?1 AND s.run IN (SELECT DISTINCT "
+        "  run FROM setups WHERE target = ?1 AND run < ?3 AND cases > 0 ORDER BY run DESC LIMIT "
+        "2)), "
+        "last (run) AS (SELECT max(run) FROM recent) "
+        "SELECT kernel FROM recent GROUP BY kernel "
+        "HAVING max(run IN last AND build = ?2 AND cases > 0) "
+        "AND coalesce(max(coverage) FILTER (WHERE run IN last) "
+        "  <= max(coverage) FILTER (WHERE run NOT IN last), 1)",
+    [KERF_REVIEWS] = "SELECT target, kernel, group_concat(kept, '') AS kept, "
+                     "group_concat(dropped, '') AS dropped FROM reviews GROUP BY target, kernel",
+};

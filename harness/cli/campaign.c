@@ -1,0 +1,196 @@
+#include "harness/cli/campaign.h"
+
+#include "harness/base/clock.h"
+#include "harness/cli/report.h"
+#include "harness/cli/status.h"
+#include "harness/supervisor/corpora.h"
+#include "harness/supervisor/home.h"
+#include "harness/supervisor/nightly.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool kerf_campaign_can_start(const kerf_settings *settings, kerf_error *error)
+{
+    for (size_t i = 0; i < settings->group_count; i++)
+        if (settings->groups[i].engines >> KERF_AFL & 1 && !kerf_have_program("afl-fuzz"))
+            return kerf_fail(error,
+                             "not run: AFL++ is missing; get it with: sudo apt-get install afl++");
+    size_t count;
+    kerf_unit *units = kerf_units_make(settings, &count);
+    kerf_units_free(units, count);
+    return count > 0 ||
+           kerf_fail(error,
+                     "no case ran: no kernel matches the selection; see 'kerf list kernels'");
+}
+
+static bool seed_corpora(const char *dir, const kerf_plan *plan, kerf_error *error)
+{
+    for (const kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++) {
+        const bool reads_corpus =
+            plan->settings->mode != KERF_MODE_RUN || unit->group->engines != 1U << KERF_SWEEP;
+        if (reads_corpus && unit->weight > 0 && !kerf_workspace_seed(dir, unit, error))
+            return false;
+    }
+    return true;
+}
+
+static void print_opening(const kerf_settings *settings, int64_t favoured)
+{
+    kerf_text engines = {0};
+    kerf_text lanes = {0};
+    kerf_name_engines_and_lanes(settings, &engines, &lanes);
+    printf("kerf %s: engine %s, lane %s, %" PRId64 " job%s, seed %" PRId64, KERF_VERSION,
+           engines.data, lanes.data, settings->jobs, settings->jobs == 1 ? "" : "s",
+           settings->seed);
+    if (settings->shards > 1)
+        printf(", shard %" PRId64 " of %" PRId64, settings->shard, settings->shards);
+    if (favoured > 0)
+        printf("\nMore time goes to %" PRId64 " kernel%s new, changed or gaining coverage.",
+               favoured, favoured == 1 ? " that is" : "s that are");
+    printf("\n");
+    kerf_text_free(&engines);
+    kerf_text_free(&lanes);
+}
+
+/* Names each target that was asked for and did not load, or in a nightly run did no work. */
+static void note_idle_targets(const kerf_plan *plan, kerf_error *undone)
+{
+    const kerf_mode mode = plan->settings->mode;
+    kerf_text problems = {0};
+    for (size_t i = 0; i < plan->unit_count;) {
+        const kerf_entry *entry = plan->units[i].entry;
+        const char *problem = "no case was judged";
+        bool worked = entry->loaded && (mode == KERF_MODE_RUN || mode == KERF_MODE_BASE);
+        for (; i < plan->unit_count && plan->units[i].entry == entry; i++) {
+            const kerf_unit *unit = &plan->units[i];
+            worked |= unit->cases > 0;
+            if (unit->problem.text[0] && (!unit->isa[0] || kerf_same(unit->isa, entry->info.isa)))
+                problem = unit->problem.text;
+        }
+        if (entry->named && !worked)
+            kerf_text_item(&problems, "\nkerf: ", "not run: %s%s%s: %s", entry->plugin,
+                           entry->library[0] ? ":" : "", entry->library, problem);
+    }
+    if (problems.size > 0 && !undone->text[0])
+        KERF_SET_STRING(undone->text, problems.data);
+    kerf_text_free(&problems);
+}
+
+static void conduct(kerf_plan *plan, kerf_journal *journal, kerf_run_outcome *outcome)
+{
+    const kerf_settings *settings = plan->settings;
+    const bool fuzzes = settings->mode != KERF_MODE_BASE;
+    const bool is_nightly = settings->mode == KERF_MODE_NIGHTLY;
+    kerf_status_line line;
+    if (fuzzes)
+        print_opening(settings,
+                      settings->mode == KERF_MODE_RUN ? 0 : kerf_favour_kernels(plan, journal));
+    const kerf_watcher watcher = kerf_status_start(&line, settings);
+    kerf_supervise(plan, journal, &watcher, outcome);
+    kerf_status_clear(&line);
+    if (is_nightly && !journal->failure.text[0])
+        kerf_workspace_prune(journal->db, journal->dir, &journal->failure);
+    if (fuzzes && settings->mode != KERF_MODE_RUN && !outcome->interrupted)
+        kerf_store_repros(plan, journal);
+
+    note_idle_targets(plan, &outcome->undone);
+    if (fuzzes && outcome->cases + outcome->findings + outcome->accepted == 0 &&
+        !outcome->undone.text[0])
+        kerf_error_set(&outcome->undone, "no case ran");
+    const bool incomplete = outcome->undone.text[0] || journal->failure.text[0];
+    kerf_journal_close(journal, outcome->interrupted ? "interrupted"
+                                : incomplete         ? "incomplete"
+                                                     : "finished");
+    if (journal->failure.text[0])
+        outcome->undone = journal->failure;
+}
+
+bool kerf_campaign_run(kerf_campaign *campaign, const kerf_settings *settings, kerf_error *error)
+{
+    kerf_plan plan;
+    kerf_journal journal;
+    kerf_plan_make(&plan, settings);
+    const bool started =
+        seed_corpora(campaign->dir, &plan, error) &&
+        kerf_journal_open(&journal, campaign->db, campaign->dir, campaign->part.text, &plan, error);
+    if (started)
+        conduct(&plan, &journal, &campaign->outcome);
+    kerf_plan_free(&plan);
+    return started;
+}
+
+static bool print_idle_acceptances(const kerf_campaign *campaign, const kerf_settings *settings,
+                                   kerf_error *error)
+{
+    enum { MOST_LINES = 10 };
+    kerf_table idle;
+    const bool read = kerf_db_table(campaign->db, KERF_IDLE_ACCEPTANCES,
+                                    KERF_WITH(campaign->part.text), &idle, error);
+    for (size_t i = 0; i < idle.count && i < MOST_LINES; i++) {
+        const kerf_acceptance *entry =
+            kerf_acceptance_of(&settings->accepted, kerf_row_text(&idle.rows[i], "finding"));
+        printf("%s:%d: %s is accepted, but is fixed or has not come up in this workspace.\n",
+               entry->path, entry->line, entry->id);
+    }
+    if (idle.count > MOST_LINES)
+        printf("So are %zu more.\n", idle.count - MOST_LINES);
+    kerf_table_free(&idle);
+    return read;
+}
+
+/* Returns whether there is a finding that fails the run. */
+static bool print_closing(const kerf_campaign *campaign, const kerf_settings *settings,
+                          const kerf_report *report)
+{
+    const kerf_run_outcome *outcome = &campaign->outcome;
+    const char *first = NULL;
+    kerf_text line = {0};
+    kerf_text_printf(&line, "%s%s cases in %.0f s, ",
+                     outcome->interrupted ? "Interrupted after " : "",
+                     kerf_group_digits(outcome->cases).text, kerf_now() - settings->start);
+    if (settings->mode != KERF_MODE_RUN) {
+        kerf_report_counts(report, &line);
+        KERF_EACH_ROW (row, report->findings)
+            first = !first && kerf_is_alarm(row) ? kerf_row_text(row, "id") : first;
+    } else {
+        if (outcome->accepted > 0)
+            kerf_text_printf(&line, "%" PRId64 " accepted, and otherwise ", outcome->accepted);
+        if (outcome->findings > 0)
+            kerf_text_printf(&line, "%" PRId64 " finding%s", outcome->findings,
+                             outcome->findings == 1 ? "" : "s");
+        else
+            kerf_text_printf(&line, "no findings");
+        first = outcome->findings > 0 ? outcome->first_finding : NULL;
+    }
+    printf("%s.%s\n", line.data, first ? " Next:" : "");
+    kerf_text_free(&line);
+    const kerf_arguments place = {
+        .flags[KERF_FLAG_DIR] = kerf_same(campaign->dir, KERF_DEFAULT_DIR) ? NULL : campaign->dir};
+    if (first) {
+        kerf_print_hint(&place, "show", first);
+        kerf_print_hint(&place, "replay", first);
+        kerf_print_hint(&place, "report", "");
+    }
+    return first != NULL;
+}
+
+kerf_exit kerf_campaign_end(const kerf_campaign *campaign, const kerf_settings *settings,
+                            kerf_error *error)
+{
+    kerf_report report;
+    bool findings = false;
+    bool good = kerf_report_load(campaign->db, &(kerf_scope){campaign->part.text}, &report, error);
+    if (good) {
+        kerf_print_summary(&report);
+        good = print_idle_acceptances(campaign, settings, error);
+        findings = print_closing(campaign, settings, &report);
+        good = good && kerf_save_reports(&report, campaign->dir, error);
+    }
+    kerf_report_free(&report);
+    if (campaign->outcome.undone.text[0])
+        *error = campaign->outcome.undone;
+    if (!good || campaign->outcome.undone.text[0])
+        return KERF_EXIT_NOT_DONE;
+    return findings ? KERF_EXIT_FINDINGS : KERF_EXIT_CLEAN;
+}

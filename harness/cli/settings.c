@@ -1,0 +1,171 @@
+#include "harness/cli/settings.h"
+
+#include "harness/base/cpu.h"
+#include "harness/supervisor/home.h"
+#include "harness/supervisor/provenance.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+enum {
+    MOST_JOBS = 480, /* two descriptors each, of the usual 1024 */
+    MOST_SHARDS = 4096,
+    MOST_WEIGHT = 1000
+};
+
+static const double usual_seconds[] = {
+    [KERF_MODE_RUN] = 60, [KERF_MODE_NIGHTLY] = 1800, [KERF_MODE_PULL_REQUEST] = 120};
+
+static const char usual_accepted[] = "kerf-accepted.txt";
+
+static bool read_shard(const char *text, kerf_settings *settings, kerf_error *error)
+{
+    char index[24] = "";
+    const char *slash = text ? strchr(text, '/') : NULL;
+    settings->shard = settings->shards = 1;
+    if (slash && (size_t)(slash - text) < sizeof index)
+        memcpy(index, text, (size_t)(slash - text));
+    if (!text || (kerf_parse_int(index, &settings->shard) && slash &&
+                  kerf_parse_int(slash + 1, &settings->shards) && settings->shard >= 1 &&
+                  settings->shard <= settings->shards && settings->shards <= MOST_SHARDS))
+        return true;
+    return kerf_fail(error,
+                     "--shard: '%.80s' is not I/N with I in 1..N and N up to %d, such as 2/4", text,
+                     MOST_SHARDS);
+}
+
+static bool read_numbers(const kerf_arguments *arguments, kerf_settings *settings,
+                         kerf_error *error)
+{
+    return kerf_flag_seconds(arguments, KERF_FLAG_TIME, &settings->seconds, error) &&
+           kerf_flag_seconds(arguments, KERF_FLAG_TIMEOUT, &settings->timeout, error) &&
+           kerf_flag_int(arguments, KERF_FLAG_CASES, 1, INT64_C(1) << 53, &settings->cases,
+                         error) &&
+           kerf_flag_int(arguments, KERF_FLAG_SEED, 0, INT64_MAX, &settings->seed, error) &&
+           kerf_flag_int(arguments, KERF_FLAG_JOBS, 1, MOST_JOBS, &settings->jobs, error) &&
+           kerf_flag_int(arguments, KERF_FLAG_MAX_DIM, 1, KERF_MAX_SIZE, &settings->max_dim,
+                         error) &&
+           kerf_flag_int(arguments, KERF_FLAG_MAX_FINDINGS, 1, INT32_MAX, &settings->max_findings,
+                         error) &&
+           read_shard(arguments->flags[KERF_FLAG_SHARD], settings, error);
+}
+
+/* All of a group but its catalog. */
+static bool read_group(const kerf_arguments *arguments, kerf_mode mode, kerf_group *group,
+                       unsigned *lanes, kerf_error *error)
+{
+    const char *const *flags = arguments->flags;
+    int64_t weight = 1;
+    *lanes = 1;
+    *group = (kerf_group){
+        .selection = {flags[KERF_FLAG_OP], flags[KERF_FLAG_DTYPE], flags[KERF_FLAG_KERNEL]},
+        .isa = flags[KERF_FLAG_ISA],
+        .engines = 1U << KERF_SWEEP | (mode == KERF_MODE_RUN ? 0 : 1U << KERF_LIBFUZZER)};
+    const bool good =
+        kerf_flag_choices(arguments, KERF_FLAG_ENGINE, kerf_engine_names, &group->engines, error) &&
+        kerf_flag_choices(arguments, KERF_FLAG_LANE, kerf_lane_names, lanes, error) &&
+        kerf_flag_int(arguments, KERF_FLAG_WEIGHT, 1, MOST_WEIGHT, &weight, error);
+    group->weight = (double)weight;
+    return good;
+}
+
+bool kerf_check_flags(const kerf_arguments *arguments, kerf_error *error)
+{
+    kerf_settings settings = {0};
+    kerf_group group;
+    unsigned lanes;
+    return read_numbers(arguments, &settings, error) &&
+           kerf_flag_seconds(arguments, KERF_FLAG_PULL_REQUEST_TIME, &settings.seconds, error) &&
+           read_group(arguments, KERF_MODE_RUN, &group, &lanes, error) &&
+           kerf_selection_check(&(kerf_selection){.dtypes = group.selection.dtypes}, NULL, error);
+}
+
+bool kerf_settings_from_flags(const kerf_arguments *arguments, kerf_settings *settings,
+                              kerf_error *error)
+{
+    static kerf_label head;
+    uint32_t seed = 0;
+    getrandom(&seed, sizeof seed, 0);
+    settings->seconds = arguments->flags[KERF_FLAG_CASES] ? 0 : usual_seconds[settings->mode];
+    settings->seed = seed;
+    settings->jobs = kerf_min(kerf_available_cores(), MOST_JOBS);
+    settings->timeout = KERF_DEFAULT_TIMEOUT;
+    settings->night = arguments->flags[KERF_FLAG_NIGHT];
+    settings->revision = arguments->flags[KERF_FLAG_REVISION];
+    if (!settings->revision) {
+        head = kerf_git_revision("HEAD");
+        settings->revision = head.text[0] ? head.text : NULL;
+    }
+    const char *accepted = arguments->flags[KERF_FLAG_ACCEPTED];
+    if (!accepted && access(usual_accepted, F_OK) == 0)
+        accepted = usual_accepted;
+    return read_numbers(arguments, settings, error) &&
+           (!accepted || kerf_accepted_read(accepted, &settings->accepted, error));
+}
+
+static void add_unloadable(const kerf_arguments *arguments, const kerf_error *problem,
+                           kerf_catalog *catalog)
+{
+    for (size_t i = 0; i == 0 || i < arguments->target_count; i++) {
+        kerf_entry *entry = KERF_APPEND(catalog->entries, catalog->count);
+        *entry = (kerf_entry){.named = true, .problem = *problem};
+        KERF_SET_STRING(entry->plugin, arguments->target_count ? arguments->targets[i] : "all");
+        KERF_SET_STRING(entry->info.name, entry->plugin);
+    }
+}
+
+bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, kerf_error *error)
+{
+    kerf_group common;
+    unsigned lanes;
+    kerf_arguments one_lane = *arguments;
+    bool good = read_group(arguments, settings->mode, &common, &lanes, error);
+    for (int lane = 0; good && kerf_lane_names[lane]; lane++) {
+        if (!(lanes >> lane & 1))
+            continue;
+        kerf_group *group = KERF_APPEND(settings->groups, settings->group_count);
+        kerf_error unbuilt;
+        *group = common;
+        group->weight /= __builtin_popcount(lanes);
+        group->catalog.contract = "";
+        one_lane.flags[KERF_FLAG_LANE] = kerf_lane_names[lane];
+        good = kerf_catalog_from_flags(&one_lane, &group->catalog, error);
+        /* The next catalog reuses the place where the contract was read. */
+        group->catalog.contract = kerf_strdup(group->catalog.contract);
+        if (good && !kerf_lane_is_built(group->catalog.lane, &unbuilt))
+            add_unloadable(arguments, &unbuilt, &group->catalog);
+        else
+            good = good && kerf_add_targets(arguments, &group->catalog, false, error);
+    }
+    return good;
+}
+
+bool kerf_check_selection(const kerf_settings *settings, size_t first,
+                          const kerf_selection *selection, const char *isa, kerf_error *error)
+{
+    kerf_catalog all = {0};
+    bool loaded = false;
+    for (size_t s = first; s < settings->group_count; s++) {
+        for (size_t i = 0; i < settings->groups[s].catalog.count; i++) {
+            *KERF_APPEND(all.entries, all.count) = settings->groups[s].catalog.entries[i];
+            loaded |= all.entries[all.count - 1].loaded;
+        }
+    }
+    /* A target that does not load is reported as such, and not as a slip in a name. */
+    const bool good = !loaded || (kerf_selection_check(selection, &all, error) &&
+                                  (!isa || kerf_catalog_check_isa(&all, isa, error)));
+    free(all.entries);
+    return good;
+}
+
+void kerf_settings_free(kerf_settings *settings)
+{
+    for (size_t i = 0; i < settings->group_count; i++) {
+        free((char *)settings->groups[i].catalog.contract);
+        kerf_catalog_free(&settings->groups[i].catalog);
+    }
+    free(settings->groups);
+    kerf_accepted_free(&settings->accepted);
+}

@@ -1,0 +1,115 @@
+#include "harness/supervisor/provenance.h"
+
+#include "harness/base/cpu.h"
+#include "harness/base/globs.h"
+#include "harness/base/random.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+kerf_label kerf_new_run_id(void)
+{
+    static int64_t last; /* in milliseconds */
+    struct timespec now;
+    struct tm utc;
+    kerf_label id;
+    uint32_t salt = (uint32_t)getpid();
+    clock_gettime(CLOCK_REALTIME, &now);
+    getrandom(&salt, sizeof salt, 0);
+    last = kerf_max(last + 1, now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    const time_t seconds = last / 1000;
+    const size_t size =
+        strftime(id.text, sizeof id.text, "%Y%m%dT%H%M%S", gmtime_r(&seconds, &utc));
+    snprintf(id.text + size, sizeof id.text - size, ".%03" PRId64 "Z-%08" PRIx32, last % 1000,
+             salt);
+    return id;
+}
+
+kerf_label kerf_git_revision(const char *name)
+{
+    kerf_label revision = {""};
+    /* Through the environment, so that the shell never reads the name as code. */
+    setenv("KERF_GIT_NAME", name, 1);
+    FILE *git = popen("git rev-parse --verify --quiet --end-of-options "
+                      "\"$KERF_GIT_NAME^{commit}\" 2>/dev/null",
+                      "r");
+    unsetenv("KERF_GIT_NAME");
+    if (git && fscanf(git, "%127s", revision.text) != 1)
+        revision.text[0] = '\0';
+    if (git)
+        pclose(git);
+    return revision;
+}
+
+static const char *widest_vectors(void)
+{
+    static const char *const flags[] = {"avx512f", "avx2", "avx"};
+    static const char *widest;
+    for (size_t i = 0; !widest && i < KERF_COUNT_OF(flags); i++) {
+        kerf_text missing = {0};
+        kerf_cpu_lacks(flags[i], &missing);
+        widest = missing.size == 0 ? flags[i] : NULL;
+        kerf_text_free(&missing);
+    }
+    return widest ? widest : "baseline";
+}
+
+kerf_label kerf_place_of(const kerf_unit *unit)
+{
+    /* A library that does not say what it uses may still choose by the CPU. */
+    const bool silent = kerf_same(unit->isa, "default");
+    kerf_label place;
+    snprintf(place.text, sizeof place.text, "%s/%s%s%s", unit->group->catalog.lane, unit->isa,
+             silent ? " on " : "", silent ? widest_vectors() : "");
+    return place;
+}
+
+static uint64_t hash_file(uint64_t hash, const char *path)
+{
+    static char block[1 << 16];
+    struct stat status;
+    FILE *file = path[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                     ? fopen(path, "rbe")
+                     : NULL;
+    for (size_t size; file && (size = fread(block, 1, sizeof block, file)) > 0;)
+        hash = kerf_hash_bytes(hash, block, size);
+    if (file)
+        fclose(file);
+    return hash;
+}
+
+kerf_label kerf_build_of(const kerf_entry *entry)
+{
+    /* An entry's units come one after another, and a library may be large. */
+    static const kerf_entry *last;
+    static kerf_label build;
+    if (entry != last) {
+        const uint64_t version = kerf_hash_string(0, entry->info.version);
+        snprintf(build.text, sizeof build.text, "%016" PRIx64,
+                 hash_file(hash_file(version, entry->plugin), entry->library));
+    }
+    last = entry;
+    return build;
+}
+
+static void add_once(kerf_text *list, const char *name)
+{
+    if (!kerf_matches_any(kerf_text_string(list), name))
+        kerf_text_item(list, ",", "%s", name);
+}
+
+void kerf_name_engines_and_lanes(const kerf_settings *settings, kerf_text *engines,
+                                 kerf_text *lanes)
+{
+    for (size_t i = 0; i < settings->group_count; i++) {
+        add_once(lanes, settings->groups[i].catalog.lane);
+        for (int engine = 0; kerf_engine_names[engine]; engine++)
+            if (settings->groups[i].engines >> engine & 1)
+                add_once(engines, kerf_engine_names[engine]);
+    }
+}

@@ -1,0 +1,27 @@
+/* What a run records of when, where and on what it ran. */
+#ifndef KERF_SUPERVISOR_PROVENANCE_H
+#define KERF_SUPERVISOR_PROVENANCE_H
+
+#include "harness/supervisor/units.h"
+
+typedef struct {
+    char text[128];
+} kerf_label;
+
+/* Starts with the time. Each sorts after the one that this process made before. */
+kerf_label kerf_new_run_id(void);
+
+/* The commit that git knows by that name where kerf was started, or "". */
+kerf_label kerf_git_revision(const char *name);
+
+/* The same for units on comparable machines, where a pass shows that a failure is fixed. */
+kerf_label kerf_place_of(const kerf_unit *unit);
+
+/* Changes with the library's version, and with the contents of files that the user named. */
+kerf_label kerf_build_of(const kerf_entry *entry);
+
+/* Each once, with commas. */
+void kerf_name_engines_and_lanes(const kerf_settings *settings, kerf_text *engines,
+                                 kerf_text *lanes);
+
+#endif

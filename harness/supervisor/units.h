@@ -1,0 +1,27 @@
+/* A unit is one target on one instruction set in one lane. Units borrow their settings, and
+ * kerf_units_free releases the rest. */
+#ifndef KERF_SUPERVISOR_UNITS_H
+#define KERF_SUPERVISOR_UNITS_H
+
+#include "harness/supervisor/settings.h"
+
+typedef struct {
+    const kerf_group *group;
+    const kerf_entry *entry;
+    const char *isa;
+    kerf_text kernels, favoured; /* as a request has them */
+    int64_t kernel_count;
+    kerf_error problem;      /* why it does not run, or no longer; empty if it does */
+    double weight;           /* its share of the time; 0 if it cannot run */
+    int64_t cases;           /* judged so far */
+    int64_t edges, features; /* the most that one of its workers saw */
+} kerf_unit;
+
+/* The units of this shard. Those of one entry are next to each other. */
+kerf_unit *kerf_units_make(const kerf_settings *settings, size_t *count);
+void kerf_units_free(kerf_unit *units, size_t count);
+
+/* For a list of names, each between spaces. */
+bool kerf_list_holds(const char *list, const char *name);
+
+#endif

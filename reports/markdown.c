@@ -1,0 +1,143 @@
+/* Markdown as GitHub reads it: a job's summary, and a finding as a bug report. */
+#include "reports/reports.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* GitHub refuses a summary of more than 1 MiB. */
+enum { MOST_CAUSES = 100, MOST_ALIKE = 8 };
+
+static void add_code(kerf_text *out, const char *title, const char *language, const char *code)
+{
+    kerf_text fence = {0};
+    if (!*code)
+        return;
+    kerf_text_printf(&fence, "```");
+    while (strstr(code, fence.data))
+        kerf_text_printf(&fence, "`");
+    kerf_text_printf(out, "\n### %s\n\n%s%s\n%s%s%s\n", title, fence.data, language, code,
+                     code[strlen(code) - 1] == '\n' ? "" : "\n", fence.data);
+    kerf_text_free(&fence);
+}
+
+/* Runs and acceptances mean nothing to the library's maintainers. */
+static bool is_for_tracker(const kerf_fact *fact)
+{
+    static const char *const ours[] = {"first_run", "last_run", "accepted_because", "aliases",
+                                       NULL};
+    return kerf_index_of(ours, fact->column) < 0;
+}
+
+void kerf_finding_markdown(const kerf_row *row, const kerf_table *alike, const char *repro,
+                           kerf_text *out)
+{
+    kerf_expand(out, kerf_as_markdown,
+                "## {kernel}: {summary}\n\n"
+                "Found by kerf {kerf_version}, which compares kernels with a reference: "
+                "{kind} in {target}, {op} on {dtype}, id {id}.\n\n| | |\n|---|---|\n",
+                row);
+    for (const kerf_fact *fact = kerf_finding_facts; fact->label; fact++) {
+        if (!is_for_tracker(fact) || !*kerf_row_text(row, fact->column))
+            continue;
+        kerf_text_printf(out, "| %s | ", fact->label);
+        kerf_expand_fact(out, kerf_as_markdown, fact, row);
+        kerf_text_printf(out, " |\n");
+    }
+    if (alike->count > 0)
+        kerf_text_printf(out, "\nThese look like the same cause:\n\n");
+    KERF_EACH_ROW (other, *alike)
+        kerf_expand(out, kerf_as_markdown, "- In {kernel} ({dtype}, on {isa}): {summary}\n", other);
+    add_code(out, "Wrong elements", "text", kerf_row_text(row, "map"));
+    add_code(out, "Report", "text", kerf_row_text(row, "report"));
+    add_code(out, "To reproduce", repro[0] == '#' ? "python" : "c", repro);
+    add_code(out, "The case, for `kerf replay`", "json", kerf_row_text(row, "case_json"));
+}
+
+static void add_cause(const kerf_cause *cause, kerf_text *out)
+{
+    const kerf_row *row = cause->findings[0];
+    kerf_expand(out, kerf_as_markdown, "| {id} | {state}", row);
+    if (kerf_row_int(row, "accepted"))
+        kerf_expand(out, kerf_as_markdown, ", accepted: {accepted_because}", row);
+    if (*kerf_row_text(row, "rate"))
+        kerf_expand(out, kerf_as_markdown, " ({%rate})", row);
+    if (kerf_is_failing(row) && *kerf_row_text(row, "last_good_revision"))
+        kerf_expand(out, kerf_as_markdown, " in {~last_good_revision}..{~first_bad_revision}", row);
+    kerf_expand(out, kerf_as_markdown, " | {kind} | {target} | {kernel} | {summary} | {needs} |",
+                row);
+    for (size_t i = 1; i < cause->count && i <= MOST_ALIKE; i++)
+        kerf_expand(out, kerf_as_markdown, " {id}", cause->findings[i]);
+    if (cause->count > MOST_ALIKE + 1)
+        kerf_text_printf(out, " and %zu more", cause->count - MOST_ALIKE - 1);
+    kerf_text_printf(out, " |\n");
+}
+
+static void add_findings(const kerf_report *report, const char *title, kerf_finding_test *test,
+                         kerf_text *out)
+{
+    kerf_causes causes = kerf_report_causes(report, test);
+    if (causes.count > 0)
+        kerf_text_printf(out,
+                         "\n### %s\n\n| id | state | kind | target | kernel | what | needs | alike "
+                         "|\n|---|---|---|---|---|---|---|---|\n",
+                         title);
+    for (size_t i = 0; i < causes.count && i < MOST_CAUSES; i++)
+        add_cause(&causes.list[i], out);
+    if (causes.count > MOST_CAUSES)
+        kerf_text_printf(out, "\nThe HTML report has %zu more.\n", causes.count - MOST_CAUSES);
+    kerf_causes_free(&causes);
+}
+
+static void add_targets(const kerf_report *report, kerf_text *out)
+{
+    kerf_text_printf(out, "\n### What ran\n\n| target | lane | version | cases | on | left out |\n"
+                          "|---|---|---|--:|---|---|\n");
+    for (size_t i = 0; i < report->target_count; i++) {
+        const kerf_target_summary *target = &report->targets[i];
+        kerf_expand(out, kerf_as_markdown, "| {target} | {lane} | {version} | ", target->first);
+        kerf_text_printf(out, "%s | ", kerf_group_digits(target->cases).text);
+        kerf_as_markdown(out, kerf_text_string(&target->isas));
+        kerf_text_printf(out, " | ");
+        kerf_text remarks = {0};
+        kerf_text_add(&remarks, target->remarks.data, target->remarks.size);
+        for (char *rest = remarks.data; rest;) {
+            kerf_as_markdown(out, kerf_next_line(&rest));
+            kerf_text_printf(out, rest ? "; " : " |\n");
+        }
+        kerf_text_free(&remarks);
+    }
+}
+
+static bool is_listed_as_fixed(const kerf_row *finding)
+{
+    return !kerf_is_failing(finding);
+}
+
+bool kerf_report_markdown(const kerf_report *report, kerf_text *out, kerf_error *error)
+{
+    (void)error;
+    kerf_text_printf(out, "## kerf: ");
+    kerf_report_headline(report, out);
+    kerf_expand(
+        out, kerf_as_markdown,
+        "\n\nRun {id}{?revision}{~revision}, {status}: {#cases} cases, seed {seed}, on {cpu}.",
+        report->run.rows);
+    if (report->baseline.count > 0)
+        kerf_expand(out, kerf_as_markdown, " Compared with run {id}{?revision}{~revision}.",
+                    report->baseline.rows);
+    kerf_text_printf(out, "\n");
+    add_findings(report, "New or regressed", kerf_is_alarm, out);
+    add_findings(report, "Fixed", report->scope.states ? is_listed_as_fixed : kerf_is_newly_fixed,
+                 out);
+    if (report->drift.count > 0)
+        kerf_text_printf(out,
+                         "\n### Losing accuracy\n\nThe worst error, as a share of its bound."
+                         "\n\n| target | kernel | on | before | now |\n|---|---|---|--:|--:|\n");
+    for (size_t i = 0; i < report->drift.count && i < MOST_CAUSES; i++)
+        kerf_expand(out, kerf_as_markdown,
+                    "| {target} | {kernel} | {isa} | {%earlier} | {%worst} |\n",
+                    &report->drift.rows[i]);
+    add_targets(report, out);
+    add_findings(report, "Known", kerf_is_known, out);
+    return true;
+}

@@ -1,0 +1,86 @@
+
+// The overview, and moving between it and the pages of findings.
+
+const MOST_CHANGES = 20;
+
+function changesSection() {
+  const CHANGES = ["regressed", "new", "flaky", "fixed"];
+  const changed = report.findings.filter((finding) => finding.change)
+    .sort((a, b) => a.accepted - b.accepted || CHANGES.indexOf(a.change) - CHANGES.indexOf(b.change));
+  const causes = [...groupBy(changed, (finding) => finding.cause + finding.change).values()];
+  const range = ({ change, last_good_revision: good, first_bad_revision: bad }) =>
+    (change === "regressed" && good && bad ? ` in ${shortRevision(good)}..${shortRevision(bad)}` : "");
+  const columns = [
+    ["change", ([first]) => badge({ ...first, state: first.change })],
+    ["id", ([first]) => link(first)],
+    ["kind", ([first]) => first.kind],
+    ["where", ([first, ...rest]) => [`${first.target} ${first.kernel}`,
+      html("span", { class: "faint" }, rest.length ? ` and ${rest.length} alike` : "")]],
+    ["what", ([first]) => [first.summary, html("span", { class: "faint" }, range(first))]],
+  ];
+  const drift = [
+    ["kernel", (row) => `${row.target} ${row.kernel}, on ${row.isa}`],
+    ["before", (row) => percent(row.earlier), "number"],
+    ["now", (row) => percent(row.worst), "number"],
+  ];
+  return section("changes",
+    report.baseline ? `What changed since ${describeRun(report.baseline)}` : "What the first run found",
+    causes.length ? table(columns, causes.slice(0, MOST_CHANGES)) : html("p", {}, "No finding changed."),
+    causes.length > MOST_CHANGES
+      ? html("p", {}, html("a", { href: "#findings" }, `${causes.length - MOST_CHANGES} more`)) : null,
+    report.drift.length ? [
+      html("h3", {}, "Losing accuracy: the worst error, as a share of its bound"),
+      table(drift, report.drift.slice(0, MOST_CHANGES)),
+    ] : null);
+}
+
+function targetsSection() {
+  return section("targets", "What ran", table([
+    ["target", (row) => row.target],
+    ["lane", (row) => row.lane],
+    ["version", (row) => row.version],
+    ["kernels", (row) => grouped(row.kernels), "number"],
+    ["cases", (row) => grouped(row.cases), "number"],
+    ["on", (row) => [row.isas, html("div", { class: "remarks" }, row.remarks)]],
+  ], report.summaries));
+}
+
+function overviewPage() {
+  const { run } = report;
+  const sections = [changesSection(), trendsSection(), findingsSection(), heatSection(), targetsSection()];
+  const names = ["Changes", "Trends", "Findings", "Ops against targets", "What ran"];
+  return html("main", {},
+    html("h1", {}, `kerf: ${report.headline}`),
+    html("p", { class: "faint" },
+      `${describeRun(run)} \u00b7 ${grouped(run.cases)} cases` +
+      `${run.shards > 1 ? ` in ${run.shards} shards` : ""} \u00b7 ${run.cpu}`),
+    html("nav", { "aria-label": "Sections" },
+      sections.map((part, index) => html("a", { href: `#${part.id}` }, names[index]))),
+    sections);
+}
+
+const overview = overviewPage();
+const page = html("main");
+document.body.append(overview, page);
+
+// The overview keeps its filters while a finding is shown, and focus returns to the link.
+let lastLink = null;
+function route() {
+  const finding = findingsById.get(location.hash.replace("#finding-", ""));
+  const returning = overview.hidden && !finding;
+  if (finding && !overview.hidden) lastLink = document.activeElement;
+  overview.hidden = Boolean(finding);
+  page.hidden = !finding;
+  page.replaceChildren();
+  if (finding) {
+    fill(page, {}, findingPage(finding)).querySelector("h1").focus();
+    scrollTo(0, 0);
+  } else if (returning) {
+    (overview.contains(lastLink) ? lastLink : document.getElementById("findings")).focus();
+  }
+}
+addEventListener("hashchange", route);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && overview.hidden) location.hash = "#findings";
+});
+route();

@@ -228,7 +228,8 @@ bool kerf_fit(const kerf_domain *domain, kerf_case *it, kerf_scale scale, const 
                                       [KERF_BULKY] = 1 << 24};
     kerf_geometry geometry;
     for (int round = 0; round < 96; round++) {
-        if (kerf_repair(domain, it, &geometry) && geometry.work <= kerf_min(budgets[scale], budgets[KERF_BULKY] / KERF_SLOWNESS) &&
+        if (kerf_repair(domain, it, &geometry) &&
+            geometry.work <= kerf_min(budgets[scale], budgets[KERF_BULKY] / KERF_SLOWNESS) &&
             within_max_dim(domain, it))
             return true;
         shrink_once(domain, it, spared, round < 24 ? spared_count : 0, random);

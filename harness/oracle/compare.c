@@ -120,7 +120,7 @@ static void report(const comparison *c, int part, const judgement *judged)
     kerf_verdict *verdict = c->verdict;
     kerf_verdict_fail(verdict, KERF_MISMATCH, op->tensors[c->reference->output].name);
     verdict->position = kerf_position(c->reference, c->reference->output, c->index);
- name_element(c, part, verdict->element, sizeof verdict->element);
+    name_element(c, part, verdict->element, sizeof verdict->element);
     name_scalar(dtype, c->results[c->scalar], real, verdict->got, sizeof verdict->got);
     name_scalar(dtype, real ? kerf_encode(dtype, real->value) : judged->expected_bits, real,
                 verdict->expected, sizeof verdict->expected);

@@ -37,12 +37,12 @@ typedef struct {
     int64_t distance; /* as in kerf_location */
     bool at_least;    /* a guard page stopped the access, which may reach further */
 
-    bool sized;       /* `distance` covers the whole of the first stray access */
- bool exhausted; /* it was stopped for the memory that it took */
+    bool sized;     /* `distance` covers the whole of the first stray access */
+    bool exhausted; /* it was stopped for the memory that it took */
 
     int64_t wrong, judged; /* output elements */
-    int64_t position; /* of the first that is wrong, in row-major order */
- char element[128];     /* the first that is wrong, as in "c[1,2]" */
+    int64_t position;      /* of the first that is wrong, in row-major order */
+    char element[128];     /* the first that is wrong, as in "c[1,2]" */
     char expected[48], got[48], bound[48], ulps[24];
     /* Where the wrong elements of that output lie: its last axis across, and the others down. */
     struct kerf_error_map {

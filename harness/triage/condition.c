@@ -70,8 +70,9 @@ kerf_condition kerf_condition_fit(const kerf_trial *trials, int count, int64_t f
     for (size_t i = 0; i < KERF_COUNT_OF(reaches); i++) {
         kerf_condition periodic = {.form = KERF_PERIODIC, .min = failing};
         for (periodic.period = 2; periodic.period <= KERF_LONGEST_PERIOD; periodic.period++)
-            if ((periodic.period <= 8 || periodic.period % 4 == 0) && /* as blocks and vectors are */
- fits_period(trials, count, failing, reaches[i], &periodic))
+            if ((periodic.period <= 8 ||
+                 periodic.period % 4 == 0) && /* as blocks and vectors are */
+                fits_period(trials, count, failing, reaches[i], &periodic))
                 return periodic;
     }
     if (last_near_failure > high && failing < KERF_LONGEST_PERIOD)

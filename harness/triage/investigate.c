@@ -466,7 +466,8 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
 {
     kerf_verdict verdict = {0};
     /* One pass says little of a race that needs luck. */
-    const int tries = it->schedule.mode == KERF_THREADED && it->schedule.pause_at < 0 ? RATE_TRIES : 1;
+    const int tries =
+        it->schedule.mode == KERF_THREADED && it->schedule.pause_at < 0 ? RATE_TRIES : 1;
     /* Every worker runs this, and a known hang has had the full limit before. */
     const double limit = shorten_timeout(investigator->executor, KERF_CRASH);
     if (!kerf_same(stored->kind, kerf_kind_names[KERF_HANG]))

@@ -23,14 +23,16 @@ void kerf_sites_add(kerf_sites *sites, uintptr_t site)
 }
 
 /* Axes are matched from the last. */
-static int64_t moved_position(int64_t position, const kerf_tensor *from, const kerf_tensor *to, bool from_end)
+static int64_t moved_position(int64_t position, const kerf_tensor *from, const kerf_tensor *to,
+                              bool from_end)
 {
     int64_t moved = 0;
     int64_t weight = 1;
     for (int depth = 1; depth <= to->rank && depth <= from->rank; depth++) {
         const int64_t old_size = kerf_max(from->shape[from->rank - depth], 1);
         const int64_t size = kerf_max(to->shape[to->rank - depth], 1);
-        moved += kerf_clamp(position % old_size + (from_end ? size - old_size : 0), 0, size - 1) * weight;
+        moved += kerf_clamp(position % old_size + (from_end ? size - old_size : 0), 0, size - 1) *
+                 weight;
         position /= old_size;
         weight *= size;
     }
@@ -48,8 +50,8 @@ bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geome
         const kerf_patch patch = it->patches[i];
         const kerf_tensor *from = &before->tensors[patch.tensor];
         const int64_t parts = kerf_format_of(from->dtype)->parts;
-        const int64_t position =
-            moved_position(patch.position / parts, from, &after.tensors[patch.tensor], probe->from_end);
+        const int64_t position = moved_position(patch.position / parts, from,
+                                                &after.tensors[patch.tensor], probe->from_end);
         if (after.elements[patch.tensor] > 0)
             kerf_case_patch(it, (int)patch.tensor, position * parts + patch.position % parts,
                             patch.bits);

@@ -193,7 +193,8 @@ bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *ker
         if (region->finding->kernel != kernel || kerf_is_value_kind(region->signature.kind))
             continue;
         now = now == 0 ? kerf_now() : now;
-        const bool resting = region->signature.kind == KERF_HANG || (triage->investigator.by_clock && now < region->avoid_until);
+        const bool resting = region->signature.kind == KERF_HANG ||
+                             (triage->investigator.by_clock && now < region->avoid_until);
         if (resting && kerf_trigger_matches(&region->trigger, it))
             return true;
     }

@@ -28,8 +28,8 @@ void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const
 bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, kerf_error *error);
 
 /* Whether the case lies in the trigger of a fault that costs a process, and that has had its share
- * of the time. Hangs are always steered from, and without `by_clock` nothing else is. May be called in the
- * executor's child. */
+ * of the time. Hangs are always steered from, and without `by_clock` nothing else is. May be called
+ * in the executor's child. */
 bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *kernel,
                              const kerf_case *it);
 

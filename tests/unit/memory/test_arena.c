@@ -58,7 +58,8 @@ TEST(heap_keeps_contents_and_alignment_and_reports_damage)
 {
     kerf_location damage;
     place(KERF_AT_END, 0, 0);
-    kerf_heap_begin(KERF_AT_END, KERF_CANARY_NAN, 0);
+    static const kerf_case at_end = {.heap = KERF_AT_END};
+    kerf_heap_begin(&at_end, KERF_CANARY_NAN, 0);
     char *block = kerf_allocate(5, 64);
     assert_int_equal((uintptr_t)block % 64, 0);
     memcpy(block, "kerf", 5);

@@ -62,7 +62,9 @@ def seconds(history: Path, form: str) -> float:
     times = []
     for _ in range(3):
         start = time.perf_counter()
-        subprocess.run([KERF, "report", "--dir", history, "--format", form, "-o", history / "out"], check=True)
+        subprocess.run(
+            [KERF, "report", "--dir", history, "--format", form, "-o", history / "out"], check=True
+        )
         times.append(time.perf_counter() - start)
     return min(times)
 

@@ -1,11 +1,24 @@
-# Benchmarks. Run them on an idle machine.
+# Speed. Run these on an idle machine; docs/performance.md has the method and the figures.
 
-.PHONY: bench
+.PHONY: bench bench-speed bench-engines
 
-$(BUILD)/bench/gemm_loop: $(call objects,bench/gemm_loop.c)
-	$(call link,-lopenblas -lm)
+SPEED_KERNELS := $(call objects,bench/speed_tools/kernels.c)
+SPEED_LIBS := -lopenblas -lXNNPACK -lm
 
-bench: all $(BUILD)/bench/gemm_loop ## measure speed and memory, and compare the engines
+$(BUILD)/bench/speed.so: $(SPEED_KERNELS)
+	$(call link,-shared $(SPEED_LIBS))
+
+$(BUILD)/bench/loop: $(SPEED_KERNELS) $(call objects,bench/speed_tools/loop.c $(CASE_SOURCES) \
+		$(JSON_SOURCES) harness/worker/call.c harness/oracle/verdict.c harness/memory/arena.c)
+	$(call link,$(SPEED_LIBS) -lcjson)
+
+bench-speed: all $(BUILD)/bench/speed.so $(BUILD)/bench/loop ## cases a second, beside hand-written loops
+	scripts/install-packages python3-torch
+	$(PYTHON) -B bench/speed.py $(ARGS)
+
+bench-engines: all ## the three engines on nested conditions, and their coverage of simd
 	scripts/install-packages python3
-	$(PYTHON) -B bench/throughput.py
 	$(PYTHON) -B bench/engines.py
+
+bench: ## bench-speed, bench-engines and bench-first-finding, one after another
+	$(MAKE) -j1 -k bench-speed bench-engines bench-first-finding

@@ -13,7 +13,8 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json);
 /* Gives a valid case of its op. Errors name the field, or the line. */
 bool kerf_case_from_json(const char *json, kerf_case *it, kerf_error *error);
 
-/* Reads a file of case JSON or of kerf's bytes. */
+/* Likewise from case JSON or kerf's bytes, in a file or as read from one. */
+bool kerf_case_from_contents(kerf_text *contents, kerf_case *it, kerf_error *error);
 bool kerf_case_from_file(const char *path, kerf_case *it, kerf_error *error);
 
 #endif

@@ -222,7 +222,7 @@ bool kerf_case_from_json(const char *json, kerf_case *it, kerf_error *error)
     return good;
 }
 
-static bool read_contents(kerf_text *contents, kerf_case *it, kerf_error *error)
+bool kerf_case_from_contents(kerf_text *contents, kerf_case *it, kerf_error *error)
 {
     if (kerf_has_case_magic(contents->data, contents->size))
         return kerf_case_from_bytes(contents->data, contents->size, it, error) &&
@@ -238,8 +238,9 @@ static bool read_contents(kerf_text *contents, kerf_case *it, kerf_error *error)
 bool kerf_case_from_file(const char *path, kerf_case *it, kerf_error *error)
 {
     kerf_text contents = {0};
-    const bool good = kerf_read_file(path, KERF_MAX_CASE_FILE, &contents, error) &&
-                      (read_contents(&contents, it, error) || kerf_fail_in(error, "%s", path));
+    const bool good =
+        kerf_read_file(path, KERF_MAX_CASE_FILE, &contents, error) &&
+        (kerf_case_from_contents(&contents, it, error) || kerf_fail_in(error, "%s", path));
     kerf_text_free(&contents);
     return good;
 }

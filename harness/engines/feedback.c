@@ -123,8 +123,13 @@ static void note_constant(uint64_t constant, int64_t difference, uintptr_t instr
     }
 }
 
+/* TSan's, where the lane has it. */
+void AnnotateBenignRaceSized(const char *file, int line, const void *address, size_t size, const char *why) __attribute__((weak));
+
 void __sanitizer_cov_8bit_counters_init(uint8_t *begin, uint8_t *end)
 {
+    if (AnnotateBenignRaceSized)
+        AnnotateBenignRaceSized(__FILE__, __LINE__, begin, (size_t)(end - begin), "all threads count edges here");
     for (int module = 0; module < module_count; module++)
         if (modules[module].begin == begin)
             return;

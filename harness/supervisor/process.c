@@ -68,7 +68,8 @@ _Noreturn static void exec_worker(char *program, pid_t parent, int request, int 
 bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *error)
 {
     if (kerf_same(lane, "arm64"))
-        return kerf_fail(error, "--debug does not reach into the emulator; debug what 'kerf repro' writes");
+        return kerf_fail(
+            error, "--debug does not reach into the emulator; debug what 'kerf repro' writes");
     char *program = kerf_home_path("%s/kerf-worker", lane);
     hand_over(write_request(request), open("/dev/null", O_WRONLY | O_CLOEXEC));
     setenv("ASAN_OPTIONS", "abort_on_error=1", 1);
@@ -168,6 +169,8 @@ bool kerf_worker_end(kerf_worker *worker, kerf_error *error)
     while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     worker->pid = 0;
+    worker->killed = !worker->done && !worker->problem.text[0] && WIFSIGNALED(status) &&
+                     WTERMSIG(status) == SIGKILL;
     close(worker->reports);
     kerf_close_capture(worker->output, &output);
     if (worker->problem.text[0])

@@ -13,6 +13,7 @@ typedef struct {
     kerf_text unread;
     double last_heard, patience;
     bool done;
+    bool killed;        /* it ended by a SIGKILL, before it was done */
     kerf_error problem; /* empty if there is none */
 } kerf_worker;
 

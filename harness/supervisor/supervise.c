@@ -15,6 +15,9 @@
 static const double journal_interval = 2;
 static const double stop_patience = 15;
 
+/* Of one task, after its worker was killed from outside, as when memory runs short. */
+enum { MOST_RESTARTS = 3 };
+
 typedef struct run run;
 
 typedef struct {
@@ -26,7 +29,9 @@ typedef struct {
     kerf_corpus_review *reviews;
     size_t review_count;
     double next_write;
-    bool opened;       /* its library loaded, on the right instruction set */
+    bool opened; /* its library loaded, on the right instruction set */
+    int restarts;
+    bool resumes;      /* its task is to start again */
     bool exhausted;    /* the plan has no more for it */
     kerf_error misfit; /* why what loaded is not what was asked for */
 } job;
@@ -176,8 +181,8 @@ static void fill_request(const job *j, kerf_request *request)
 static void start_job(run *r, int64_t index)
 {
     job *j = &r->jobs[index];
-    *j = (job){.run = r};
-    j->exhausted = !kerf_plan_next(r->plan, index, &j->task);
+    *j = (job){.run = r, .task = j->task, .restarts = j->resumes ? j->restarts + 1 : 0};
+    j->exhausted = j->restarts == 0 && !kerf_plan_next(r->plan, index, &j->task);
     if (j->exhausted)
         return;
     j->scratch = kerf_format_string("%s/tmp/%s/%" PRId64, r->journal->dir, r->journal->part,
@@ -190,6 +195,13 @@ static void start_job(run *r, int64_t index)
         free(j->scratch);
     }
     kerf_request_free(&request);
+}
+
+/* Leaves what is still to do in the task, with a seed of its own. False if nothing is. */
+static bool keep_rest_of_task(job *j)
+{
+    j->task.serial += UINT64_C(1) << 24;
+    return j->task.cases == 0 || (j->task.cases -= cases_in(&j->written)) > 0;
 }
 
 static void end_job(job *j, bool abandoned)
@@ -207,6 +219,8 @@ static void end_job(job *j, bool abandoned)
     free(j->reviews);
     if (j->misfit.text[0])
         give_up_on(j->run, j->task.unit, &j->misfit, false);
+    else if (j->worker.killed && !abandoned && j->restarts < MOST_RESTARTS)
+        j->resumes = keep_rest_of_task(j);
     else if (!ended_well && !abandoned && (j->opened || j->run->stop_time == 0))
         give_up_on(j->run, j->task.unit, &error,
                    j->opened || kerf_same(unit->isa, unit->entry->info.isa));

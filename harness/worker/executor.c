@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_REPORT_BYTES = 1 << 15, POLL_MILLISECONDS = 5 };
+enum { MOST_REPORT_BYTES = 1 << 15, POLL_MILLISECONDS = 5, KILLS_TO_BLAME = 3 };
 
 /* The limit for a child that is outside the kernel, or printing a report. */
 static const double own_code_seconds = 60;
@@ -278,9 +278,11 @@ static void interpret(const shared_state *shared, kerf_verdict *verdict)
         kerf_note_breach(it, verdict);
 }
 
-static void ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf_batch batch,
+/* False if the child was killed. That may have come from outside, as when memory runs short. */
+static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf_batch batch,
                       bool explain, kerf_verdict *verdict)
 {
+    bool killed = false;
     shared_state *shared = executor->shared;
     shared->kernel = kernel;
     shared->batch = batch;
@@ -294,6 +296,8 @@ static void ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     *verdict = shared->progress.verdict;
     if (result != ANSWERED) {
         const int status = end_child(executor);
+        killed = result == DIED && shared->progress.phase != KERF_REPORTING &&
+                 WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
         if (shared->progress.phase != KERF_REPORTING)
             kerf_fault_from_status(status, verdict);
         if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
@@ -306,6 +310,7 @@ static void ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     /* A death that is no failure: the child could not count it. */
     if (result != ANSWERED && batch.done && verdict->outcome <= KERF_REJECTED)
         batch.done(batch.context, latest_case(shared), verdict);
+    return !killed;
 }
 
 void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
@@ -315,10 +320,13 @@ void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, con
      */
     if (it->schedule.mode != KERF_ONCE)
         kerf_executor_reset(executor);
-    if (!executor->child)
-        start_child(executor, -1);
-    kerf_case_copy(next_case(executor->shared), it);
-    ask_child(executor, kernel, (kerf_batch){0}, false, verdict);
+    for (int tries = 0; tries < KILLS_TO_BLAME; tries++) {
+        if (!executor->child)
+            start_child(executor, -1);
+        kerf_case_copy(next_case(executor->shared), it);
+        if (ask_child(executor, kernel, (kerf_batch){0}, false, verdict))
+            return;
+    }
 }
 
 void kerf_executor_explain(kerf_executor *executor, const kerf_runnable *kernel,
@@ -338,7 +346,16 @@ bool kerf_executor_batch(kerf_executor *executor, const kerf_runnable *kernel,
 {
     if (!executor->child)
         start_child(executor, -1);
-    ask_child(executor, kernel, *batch, false, verdict);
+    static kerf_case last;
+    if (!ask_child(executor, kernel, *batch, false, verdict)) {
+        if (verdict->outcome == KERF_STRAY_DEATH || !kerf_executor_recent(executor, 0, &last)) {
+            verdict->outcome = KERF_REJECTED;
+            return true;
+        }
+        kerf_executor_run(executor, kernel, &last, verdict);
+        if (verdict->outcome <= KERF_REJECTED)
+            batch->done(batch->context, &last, verdict);
+    }
     return verdict->outcome == KERF_PASSED || verdict->outcome == KERF_REJECTED;
 }
 

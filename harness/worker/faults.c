@@ -138,6 +138,19 @@ static bool was_write(const ucontext_t *context)
 #endif
 }
 
+static bool is_beside_stack_pointer(const ucontext_t *context, const void *address)
+{
+    enum { REACH = 1 << 16 };
+#if defined(__x86_64__)
+    const uintptr_t stack = (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+#elif defined(__i386__)
+    const uintptr_t stack = (uintptr_t)context->uc_mcontext.gregs[REG_ESP];
+#else
+    const uintptr_t stack = context->uc_mcontext.sp;
+#endif
+    return (uintptr_t)address - (stack - REACH) < (uintptr_t)2 * REACH;
+}
+
 static void fail_by_signal(int number, kerf_verdict *verdict)
 {
     char name[KERF_NAME_SIZE] = "SIG";
@@ -165,6 +178,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
         kerf_verdict_fail(&watched->verdict, KERF_HANG, "");
     } else {
         fail_by_signal(number, &watched->verdict);
+        if (number == SIGSEGV && is_beside_stack_pointer(context, info->si_addr))
+            KERF_SET_STRING(watched->verdict.note, "by overflowing the stack");
     }
     conclude();
     if (number == SIGSEGV || number == SIGBUS)

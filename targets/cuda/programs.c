@@ -81,7 +81,8 @@ static void check_arguments(const gpu_work *work, const gpu_dispatch *dispatch, 
     size_t offset;
     size_t size;
     int status;
-    for (; (status = cuda.cuFuncGetParamInfo(function, count, &offset, &size)) == DRIVER_OK; count++)
+    for (; (status = cuda.cuFuncGetParamInfo(function, count, &offset, &size)) == DRIVER_OK;
+         count++)
         if (count < given && size != gpu_size_of(dispatch->values[count].type))
             gpu_wrong_argument(work, dispatch, (int)count);
     if (status == DRIVER_INVALID_VALUE && count != given)

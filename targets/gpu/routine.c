@@ -86,7 +86,8 @@ static bool before(const gpu_work *work)
 {
     if (has(work, GPU_CLEARS_OUTPUT))
         memset(output_of(work)->begin, 0, output_of(work)->size);
-    return !has(work, GPU_IN_TF32) || (fits_tf32(&work->buffers[0]) && fits_tf32(&work->buffers[1]));
+    return !has(work, GPU_IN_TF32) ||
+           (fits_tf32(&work->buffers[0]) && fits_tf32(&work->buffers[1]));
 }
 
 /* |re| + |im| */

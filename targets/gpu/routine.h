@@ -11,7 +11,7 @@ enum {
     GPU_COUNTS_FROM_1 = 2, /* the index that it gives */
     GPU_ANY_TIE = 4,       /* it may give any index of the largest magnitude */
     GPU_IN_TF32 = 8,       /* it keeps 11 bits of each factor, so it gets only those that fit */
-    GPU_BY_DEFAULT = 16     /* its f32 form is part of a run that names no target */
+    GPU_BY_DEFAULT = 16    /* its f32 form is part of a run that names no target */
 };
 
 typedef struct {

@@ -39,6 +39,7 @@ class Tensor(ctypes.Structure):
         ("rank", ctypes.c_int),
         ("shape", ctypes.c_int64 * 6),
         ("strides", ctypes.c_int64 * 6),
+        ("period", ctypes.c_int64),
     ]
 
     def array(self):

@@ -10,17 +10,28 @@ import pytest
 from nights import ROOT, install, night, states
 
 TOOLS = ROOT / "build" / "ci-tools"
-CONFIG = "cases = 200\nseed = 1\njobs = 1\nlanes = plain\nengines = sweep\n[./changing.so]\nisa = one\n"
+CONFIG = (
+    "cases = 200\nseed = 1\njobs = 1\nlanes = plain\nengines = sweep\n[./changing.so]\nisa = one\n"
+)
 
 
 def github_step(kerf, mode, run, shard=""):
     """The step's outputs, and what it adds to the job's summary."""
-    files = {"GITHUB_OUTPUT": kerf.folder / "output", "GITHUB_STEP_SUMMARY": kerf.folder / "summary"}
+    files = {
+        "GITHUB_OUTPUT": kerf.folder / "output",
+        "GITHUB_STEP_SUMMARY": kerf.folder / "summary",
+    }
     for path in files.values():
         path.write_text("")
     env = {**os.environ, **files, "PATH": f"{kerf.program.parent}:{os.environ['PATH']}"}
     env |= {"MODE": mode, "SHARD": shard, "GITHUB_RUN_ID": run, "GITHUB_SHA": f"commit{run}"}
-    subprocess.run([ROOT / "scripts" / "github-step"], cwd=kerf.folder, env=env, check=True, capture_output=True)
+    subprocess.run(
+        [ROOT / "scripts" / "github-step"],
+        cwd=kerf.folder,
+        env=env,
+        check=True,
+        capture_output=True,
+    )
     outputs = dict(line.split("=") for line in files["GITHUB_OUTPUT"].read_text().splitlines())
     return outputs, files["GITHUB_STEP_SUMMARY"].read_text()
 
@@ -66,7 +77,11 @@ def test_workflows_pass_actionlint():
 
 @pytest.mark.full
 def test_action_passes_its_schema():
-    check = [TOOLS / "python" / "bin" / "check-jsonschema", "--builtin-schema", "vendor.github-actions"]
+    check = [
+        TOOLS / "python" / "bin" / "check-jsonschema",
+        "--builtin-schema",
+        "vendor.github-actions",
+    ]
     subprocess.run([*check, ROOT / "action.yml"], check=True)
 
 
@@ -77,7 +92,9 @@ def test_sarif_is_read_by_sarif_tools_and_passes_sarif_pydantic(kerf):
     night(kerf, "shouts:a tail:b tail:c", "--shard", "1/1", status=1)
     path = kerf.workspace / "reports" / "report.sarif"
     programs = TOOLS / "python" / "bin"
-    validate = "import sys, sarif_pydantic; sarif_pydantic.Sarif.model_validate_json(sys.stdin.read())"
+    validate = (
+        "import sys, sarif_pydantic; sarif_pydantic.Sarif.model_validate_json(sys.stdin.read())"
+    )
     subprocess.run([programs / "python", "-c", validate], input=path.read_bytes(), check=True)
     summary = subprocess.check_output([programs / "sarif", "summary", path], text=True)
     assert "error: 1" in summary and "warning: 2" in summary
@@ -102,7 +119,11 @@ def test_slurm_script_on_a_slurm_of_one_node(kerf):
     cluster = [ROOT / "tests" / "fixtures" / "one-node-slurm", kerf.folder / "s", *free_ports(2)]
     jobs = subprocess.check_output(
         [*apart, *cluster, ROOT / "scripts" / "slurm-nightly", "4", "the history"],
-        cwd=kerf.folder, env={**os.environ, "KERF": kerf.program}, text=True, timeout=280)
+        cwd=kerf.folder,
+        env={**os.environ, "KERF": kerf.program},
+        text=True,
+        timeout=280,
+    )
     exits = sorted(re.findall(r"JobName=(\S+) .* ExitCode=(\d+):0", jobs))
     assert exits == [("kerf", "0")] * 4 + [("kerf-merge", "1")]
     assert states(kerf, "the history") == {"a": "fixed", "b": "new", "c": "new"}

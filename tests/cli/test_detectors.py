@@ -51,17 +51,17 @@ def test_fault_in_prebuilt_code_is_one_small_finding(
 
 
 @pytest.mark.parametrize(
-    "fault, summary, report",
+    "fault, kind, summary, report",
     [
-        ("OVERFLOWS_INT", "signed-integer-overflow at planted_blas.c", "runtime error"),
-        ("OVERRUNS_MALLOC", "heap-buffer-overflow", "AddressSanitizer"),
+        ("OVERFLOWS_INT", "sanitizer", "signed-integer-overflow at planted_blas.c", "runtime error"),
+        ("OVERRUNS_MALLOC", "overwrite", "past the end of its own allocation", "AddressSanitizer"),
     ],
 )
-def test_sanitizer_report_is_stored_with_symbols(kerf, planted, fault, summary, report):
+def test_sanitizer_report_is_stored_with_symbols(kerf, planted, fault, kind, summary, report):
     target = planted("blas", fault, instrumented=True)
     kerf("run", "--target", target, "--op", "axpy", *ONE_JOB, "--cases", 500, status=1)
     finding = only_finding(kerf)
-    assert finding["kind"] == "sanitizer"
+    assert finding["kind"] == kind
     assert summary in finding["summary"]
     assert report in finding["report"]
     assert "in cblas_saxpy" in finding["report"]

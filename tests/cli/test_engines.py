@@ -14,7 +14,7 @@ def deep_case():
         return struct.pack(f"<cB{len(name)}sH", tag, len(name), name, len(payload)) + payload
 
     def rows_with_gap(gap):
-        layout = b"".join(struct.pack("<BI", axis, gap * (axis == 1)) for axis in range(6))
+        layout = b"".join(struct.pack("<BIx", axis, gap * (axis == 1)) for axis in range(6))
         return layout + struct.pack("<BBBIBQ", 0, 0, 0, 0, 0, 0)
 
     records = [record(b"o", b"gemm"), record(b"d", b"f32"), record(b"D", b"f32")]
@@ -38,7 +38,8 @@ def test_engine_finds_a_wrong_value_and_an_overread(kerf, planted, engine):
 def test_only_the_fuzzers_get_through_nested_conditions(kerf, planted, engine):
     target = planted("blas", "DEEP", instrumented=True)
     run = ("run", "--target", target, "--op", "gemm", "--engine", engine, "--jobs", 1)
-    kerf(*run, "--cases", 20000, "--max-findings", 1, status=int(engine != "sweep"))
+    cases = 20_000 if engine == "sweep" else 100_000
+    kerf(*run, "--cases", cases, "--max-findings", 1, status=int(engine != "sweep"))
     for finding in kerf.findings():
         params = json.loads(finding["case_json"])["params"]
         assert (params["m"], params["n"], params["k"]) == (21, 5, 19)

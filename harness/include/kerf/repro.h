@@ -75,13 +75,13 @@ typedef struct kerf_repro_facts {
     const char *about;   /* lines on the fault, the case and the library, for a comment */
     const char *library; /* the user's own build, or NULL */
     const char *isa;
-    bool fails;      /* false for a passing case, which is written to test the function */
-    kerf_kind kind;  /* if it fails */
-    double seconds;  /* after which the program should count as hung */
-    int step, steps;     /* in this order */
-    int threads;         /* above 1, the steps run at the same time */
-    bool invalid;        /* the call must be refused, and its outputs have no right values */
-    bool own_operators;  /* each step creates and destroys its own */
+    bool fails;         /* false for a passing case, which is written to test the function */
+    kerf_kind kind;     /* if it fails */
+    double seconds;     /* after which the program should count as hung */
+    int step, steps;    /* in this order */
+    int threads;        /* above 1, the steps run at the same time */
+    bool invalid;       /* the call must be refused, and its outputs have no right values */
+    bool own_operators; /* each step creates and destroys its own */
 } kerf_repro_facts;
 
 /* The right values of one output scalar: those in [low, high], which may be none, and more. */

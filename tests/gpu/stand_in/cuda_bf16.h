@@ -13,5 +13,6 @@ static inline __nv_bfloat16 __float2bfloat16_rn(float value)
 {
     unsigned bits;
     __builtin_memcpy(&bits, &value, sizeof bits);
-    return (__nv_bfloat16)(__builtin_isnan(value) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+    return (__nv_bfloat16)(__builtin_isnan(value) ? 0x7fff
+                                                  : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }

@@ -1,4 +1,5 @@
-/* The stand-in's driver: contexts, memory and modules. It refuses what NVIDIA documents as an error. */
+/* The stand-in's driver: contexts, memory and modules. It refuses what NVIDIA documents as an
+ * error. */
 #include "targets/cuda/api.h"
 #include "tests/gpu/stand_in/stand_in.h"
 
@@ -115,9 +116,11 @@ int cuMemGetAllocationGranularity(size_t *granule, const cuda_memory_kind *kind,
                : DRIVER_INVALID_VALUE;
 }
 
-int cuMemAddressReserve(uint64_t *address, size_t size, size_t alignment, uint64_t hint, uint64_t flags)
+int cuMemAddressReserve(uint64_t *address, size_t size, size_t alignment, uint64_t hint,
+                        uint64_t flags)
 {
-    void *start = mmap(NULL, size + GRANULE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *start =
+        mmap(NULL, size + GRANULE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     *address = (uintptr_t)start + -(uintptr_t)start % GRANULE;
     if (size % GRANULE || alignment || hint || flags)
         return DRIVER_INVALID_VALUE;
@@ -159,7 +162,8 @@ int cuMemRelease(uint64_t block)
 int cuMemMap(uint64_t address, size_t size, size_t offset, uint64_t block, uint64_t flags)
 {
     if (address % GRANULE || size != size_of_block(block) || offset || flags ||
-        mmap(pointer(address), size, PROT_NONE, MAP_SHARED | MAP_FIXED, (int)block, 0) == MAP_FAILED)
+        mmap(pointer(address), size, PROT_NONE, MAP_SHARED | MAP_FIXED, (int)block, 0) ==
+            MAP_FAILED)
         return DRIVER_INVALID_VALUE;
     return state();
 }
@@ -173,7 +177,8 @@ int cuMemUnmap(uint64_t address, size_t size)
 
 int cuMemSetAccess(uint64_t address, size_t size, const cuda_access *access, size_t count)
 {
-    if (count != 1 || access->flags != MEMORY_READ_WRITE || mprotect(pointer(address), size, PROT_READ | PROT_WRITE) != 0)
+    if (count != 1 || access->flags != MEMORY_READ_WRITE ||
+        mprotect(pointer(address), size, PROT_READ | PROT_WRITE) != 0)
         return DRIVER_INVALID_VALUE;
     return state();
 }
@@ -240,7 +245,8 @@ int cuFuncGetParamInfo(void *function, size_t index, size_t *offset, size_t *siz
 
 int cuFuncSetAttribute(void *function, int attribute, int value)
 {
-    return function && attribute == FUNCTION_SHARED_BYTES && value >= 0 ? state() : DRIVER_INVALID_VALUE;
+    return function && attribute == FUNCTION_SHARED_BYTES && value >= 0 ? state()
+                                                                        : DRIVER_INVALID_VALUE;
 }
 
 static sigjmp_buf rescue;
@@ -249,7 +255,8 @@ static sigjmp_buf rescue;
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    fault = number == SIGSEGV && info->si_code == SI_KERNEL ? DRIVER_MISALIGNED : DRIVER_ILLEGAL_ADDRESS;
+    fault = number == SIGSEGV && info->si_code == SI_KERNEL ? DRIVER_MISALIGNED
+                                                            : DRIVER_ILLEGAL_ADDRESS;
     siglongjmp(rescue, 1);
 }
 
@@ -258,20 +265,24 @@ int stand_in_execute(void (*work)(const void *), const void *argument)
     static struct sigaction before;
     if (state() != DRIVER_OK)
         return state();
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER}, &before);
+    sigaction(SIGSEGV,
+              &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER},
+              &before);
     if (sigsetjmp(rescue, 0) == 0)
         work(argument);
     sigaction(SIGSEGV, &before, NULL);
     return DRIVER_OK;
 }
 
-int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                   unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **arguments, void **extra)
+int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                   void *stream, void **arguments, void **extra)
 {
     const uint64_t threads = (uint64_t)block_x * block_y * block_z;
     gridDim = (stand_in_extent){grid_x, grid_y, grid_z};
     blockDim = (stand_in_extent){block_x, block_y, block_z};
-    if (threads == 0 || threads > STAND_IN_THREADS || grid_x == 0 || grid_y > MOST_ROWS || grid_z > MOST_ROWS || stream || extra)
+    if (threads == 0 || threads > STAND_IN_THREADS || grid_x == 0 || grid_y > MOST_ROWS ||
+        grid_z > MOST_ROWS || stream || extra)
         return DRIVER_INVALID_VALUE;
     if (function == &machine_code || shared_bytes > 0)
         return DRIVER_NOT_SUPPORTED;

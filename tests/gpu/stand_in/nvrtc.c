@@ -58,7 +58,8 @@ int nvrtcDestroyProgram(void **made)
 int nvrtcAddNameExpression(void *made, const char *name)
 {
     program *it = made;
-    dprintf(it->source, "extern \"C\" const stand_in_kernel kernel_%d = stand_in_describe<%s>(%s);\n",
+    dprintf(it->source,
+            "extern \"C\" const stand_in_kernel kernel_%d = stand_in_describe<%s>(%s);\n",
             it->name_count, name, name);
     it->names[it->name_count++] = name;
     return 0;
@@ -81,9 +82,10 @@ int nvrtcCompileProgram(void *made, int count, const char *const *options)
     char code[PATH_SIZE];
     snprintf(source, sizeof source, "/proc/self/fd/%d", it->source);
     snprintf(code, sizeof code, "/proc/self/fd/%d", it->code);
-    const char *words[MOST_WORDS] = {"clang", "-xc++", "-std=c++17", "-O1", "-mf16c", "-shared", "-fPIC", "-w",
-                                     "-fno-exceptions", "-I", STAND_IN_FOLDER, source, "-o", code,
-                                     "-lm", "-xnone", STAND_IN_DRIVER};
+    const char *words[MOST_WORDS] = {
+        "clang", "-xc++",           "-std=c++17",   "-O1",           "-mf16c", "-shared", "-fPIC",
+        "-w",    "-fno-exceptions", "-I",           STAND_IN_FOLDER, source,   "-o",      code,
+        "-lm",   "-xnone",          STAND_IN_DRIVER};
     int used = 0;
     while (words[used])
         used++;
@@ -115,14 +117,14 @@ static int tell(int file, char *contents)
     return size < 0;
 }
 
-#define GETTERS(What, file)                                  \
-    int nvrtcGet##What##Size(void *made, size_t *size)       \
-    {                                                        \
-        return tell_size(((program *)made)->file, size);     \
-    }                                                        \
-    int nvrtcGet##What(void *made, char *contents)           \
-    {                                                        \
-        return tell(((program *)made)->file, contents);      \
+#define GETTERS(What, file)                              \
+    int nvrtcGet##What##Size(void *made, size_t *size)   \
+    {                                                    \
+        return tell_size(((program *)made)->file, size); \
+    }                                                    \
+    int nvrtcGet##What(void *made, char *contents)       \
+    {                                                    \
+        return tell(((program *)made)->file, contents);  \
     }
 GETTERS(ProgramLog, log)
 GETTERS(CUBIN, code)

@@ -43,7 +43,8 @@ static void run_block(unsigned threads)
         alive = false;
         for (unsigned i = 0; i < threads; i++) {
             running = &fibres[i];
-            threadIdx = (stand_in_extent){i % blockDim.x, i / blockDim.x % blockDim.y, i / blockDim.x / blockDim.y};
+            threadIdx = (stand_in_extent){i % blockDim.x, i / blockDim.x % blockDim.y,
+                                          i / blockDim.x / blockDim.y};
             if (running->top)
                 stand_in_switch(&scheduler, running->top);
             alive |= running->top != 0;

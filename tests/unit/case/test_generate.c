@@ -46,7 +46,7 @@ static kerf_domain domain_of(const char *op, const char *takes, const char *layo
     kerf_domain domain;
     kerf_error error;
     const kerf_kernel kernel = {"kernel", op, KERF_F32, .takes = takes, .layouts = layouts};
-    if (!kerf_domain_of_kernel(&kernel, &domain, &error))
+    if (!kerf_domain_of_kernel(&kernel, &kernel.contract, &domain, &error))
         fail_msg("%s", error.text);
     return domain;
 }

@@ -5,10 +5,29 @@
 #define KERF_REFERENCE_PRECISION_H
 
 #include <float.h>
+#include <math.h>
+#include <stdint.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64 && LDBL_MAX_EXP >= 16384, "references need a wide long double");
 
 /* Twice the relative error of one long double operation, on the narrowest long double. */
 #define KERF_REFERENCE_UNIT 0x1p-63L
+
+/* The value of the lowest set bit: every integer multiple of `value` is a multiple of this. */
+static inline double kerf_grain_of(double value)
+{
+    const union {
+        double value;
+        uint64_t bits;
+    } whole = {fabs(value)};
+    const uint64_t fraction = whole.bits & ((UINT64_C(1) << 52) - 1);
+    if (fraction == 0)
+        return whole.value;
+    const union {
+        uint64_t bits;
+        double value;
+    } rest = {whole.bits & (whole.bits - 1)};
+    return whole.value - rest.value;
+}
 
 #endif

@@ -14,23 +14,6 @@ static long double larger(long double a, long double b)
     return a > b ? a : b;
 }
 
-/* The value of the lowest set bit: every integer multiple of `value` is a multiple of this. */
-static double grain_of(double value)
-{
-    const union {
-        double value;
-        uint64_t bits;
-    } whole = {fabs(value)};
-    const uint64_t fraction = whole.bits & ((UINT64_C(1) << 52) - 1);
-    if (fraction == 0)
-        return whole.value;
-    const union {
-        uint64_t bits;
-        double value;
-    } rest = {whole.bits & (whole.bits - 1)};
-    return whole.value - rest.value;
-}
-
 /* Every partial sum, scaled or not, is a multiple of one power of two and small enough for the
  * accumulator to hold it, so no operation rounds. */
 static bool is_exact(const kerf_arithmetic *arithmetic, scale by, const kerf_sum *sum,
@@ -38,11 +21,11 @@ static bool is_exact(const kerf_arithmetic *arithmetic, scale by, const kerf_sum
 {
     if (!by.exact || sum->fractional || (rest->fractional && rest->terms > 1))
         return false;
-    long double grain = grain_of((double)by.factor);
+    long double grain = kerf_grain_of((double)by.factor);
     if (rest->magnitude != 0) {
         if ((double)rest->value != rest->value)
             return false;
-        const double rest_grain = rest->fractional ? grain_of((double)rest->value) : 1;
+        const double rest_grain = rest->fractional ? kerf_grain_of((double)rest->value) : 1;
         grain = rest_grain < grain ? rest_grain : grain;
     }
     if (arithmetic->contract.flush_to_zero && rest->fractional)

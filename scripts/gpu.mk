@@ -30,5 +30,8 @@ test-programs: gpu-test-packages $(STAND_IN)/libnvrtc.so $(STAND_IN)/libcublas.s
 test-gpu: ## check CUDA, cuBLAS and OpenCL on a real GPU, from what `make` built
 	scripts/test-gpu $(KERF)
 
-bench-gpu: all ## judged cases a second beside bare launches, and time to each GPU zoo fault
-	$(PYTHON) bench/gpu.py $(ARGS)
+$(BUILD)/bench/launches: $(call objects,bench/speed_tools/launches.c)
+	$(call link,-lOpenCL)
+
+bench-gpu: all $(BUILD)/bench/launches ## judged cases a second beside bare launches, and time to each GPU zoo fault
+	$(PYTHON) -B bench/gpu.py $(ARGS)

@@ -138,6 +138,7 @@ static bool read_member(const kerf_op *op, const char *name, uint32_t *params, u
     return known || kerf_fail_unknown(error, "parameter or tensor", &suggestion);
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): they are entry_readers */
 static bool read_checked(kerf_domain *domain, const char *name, char *values, kerf_error *error)
 {
     return (!values || kerf_fail(error, "%s: give the name alone", name)) &&
@@ -149,6 +150,7 @@ static bool read_reused(kerf_domain *domain, const char *name, char *values, ker
     return (!values || kerf_fail(error, "%s: give the name alone", name)) &&
            read_member(domain->op, name, &domain->reused_params, &domain->reused_tensors, error);
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 typedef bool entry_reader(kerf_domain *domain, const char *name, char *values, kerf_error *error);
 

@@ -143,7 +143,9 @@ void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random)
     kerf_geometry geometry;
     const int64_t stride =
         kerf_case_geometry(it, &geometry) ? kerf_row_stride(&geometry, tensor) : 0;
-    const int64_t multiple = INT64_C(1) << kerf_between(random, 2, kerf_one_in(random, 3) ? 16 : 6);
+    /* Every byte of a gap is filled and checked, so the widest are rare. */
+    const int64_t widest = !kerf_one_in(random, 3) ? 6 : kerf_one_in(random, 8) ? 16 : 10;
+    const int64_t multiple = INT64_C(1) << kerf_between(random, 2, widest);
     it->tensors[tensor].layout.gap[1] += (multiple - stride % multiple) % multiple;
 }
 

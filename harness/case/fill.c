@@ -7,6 +7,9 @@ static const kerf_dtype edge_formats[] = {KERF_F64,      KERF_F32,    KERF_F16, 
                                           KERF_F8E4M3FN, KERF_F8E5M2, KERF_I64, KERF_I32,
                                           KERF_I16,      KERF_I8,     KERF_U8};
 
+/* An edge is slow to draw. Where many values go into each result, this many are enough. */
+enum { FRESH_EDGES = 64 };
+
 /* kerf_encode, without the call for the two formats that most cases use. */
 static inline uint64_t encode(kerf_dtype scalar, double value)
 {
@@ -23,18 +26,37 @@ static inline uint64_t encode(kerf_dtype scalar, double value)
     return scalar == KERF_F64 ? wide.bits : kerf_encode(scalar, value);
 }
 
-static uint64_t any_bits(kerf_dtype dtype, kerf_random *random)
+/* Likewise, and without the way through a double. */
+static inline uint64_t encode_small(kerf_dtype scalar, int64_t value)
 {
-    const uint64_t bits = kerf_random_bits(random);
-    return dtype == KERF_BOOL ? bits & 1 : kerf_wrap(dtype, bits);
+    const union {
+        float value;
+        uint32_t bits;
+    } narrow = {(float)(int32_t)value};
+    return scalar == KERF_F32 ? narrow.bits : encode(scalar, (double)value);
 }
 
-static uint64_t finite_bits(kerf_dtype dtype, kerf_random *random)
+/* Of a scalar. */
+static inline uint64_t top_bit(const kerf_format *format)
 {
+    return UINT64_C(1) << (format->size * 8 / (size_t)format->parts - 1);
+}
+
+static inline uint64_t any_bits(const kerf_format *format, kerf_random *random)
+{
+    return kerf_random_bits(random) & (format->scalar == KERF_BOOL ? 1 : 2 * top_bit(format) - 1);
+}
+
+static inline uint64_t finite_bits(const kerf_format *format, kerf_random *random)
+{
+    const uint64_t top = top_bit(format);
+    const uint64_t specials = !format->floating      ? 0
+                              : format->has_infinity ? UINT64_C(1) << (format->precision - 1)
+                                                     : 1;
     uint64_t bits;
     do
-        bits = any_bits(dtype, random);
-    while (!isfinite(kerf_decode(dtype, bits)));
+        bits = any_bits(format, random);
+    while ((bits & (top - 1)) >= top - specials);
     return bits;
 }
 
@@ -51,19 +73,14 @@ uint64_t kerf_special_scalar(kerf_dtype dtype, kerf_random *random)
         return kerf_encode(dtype, KERF_PICK(random, limits));
     }
     const uint64_t min_normal = UINT64_C(1) << (format->precision - 1);
-    const long double sizes[] = {0,
-                                 0,
-                                 1,
-                                 kerf_decode(dtype, 1),
-                                 kerf_decode(dtype, min_normal - 1),
-                                 kerf_decode(dtype, min_normal),
-                                 format->highest,
-                                 INFINITY,
-                                 INFINITY,
-                                 NAN,
-                                 NAN};
-    const long double size = KERF_PICK(random, sizes);
-    return kerf_encode(dtype, either_sign(size, random));
+    const uint64_t top = top_bit(format);
+    const uint64_t highest = top - 1 - (format->has_infinity ? min_normal : 1);
+    const uint64_t one = (uint64_t)(1 - format->min_exponent) * min_normal;
+    const uint64_t nan = (highest + 1) | min_normal / 2;
+    const uint64_t sizes[] = {
+        0, 0, one, 1, min_normal - 1, min_normal, highest, highest + 1, highest + 1, nan, nan};
+    const uint64_t size = KERF_PICK(random, sizes);
+    return kerf_one_in(random, 2) ? size | top : size;
 }
 
 static long double format_edge(kerf_random *random)
@@ -71,7 +88,7 @@ static long double format_edge(kerf_random *random)
     const kerf_dtype dtype = KERF_PICK(random, edge_formats);
     const kerf_format *format = kerf_format_of(dtype);
     const uint64_t bits =
-        kerf_one_in(random, 2) ? kerf_special_scalar(dtype, random) : finite_bits(dtype, random);
+        kerf_one_in(random, 2) ? kerf_special_scalar(dtype, random) : finite_bits(format, random);
     const long double value = fabsl(kerf_decode(dtype, bits));
     if (!isfinite(value))
         return format->highest;
@@ -93,10 +110,10 @@ uint64_t kerf_edge_scalar(const kerf_op *op, kerf_dtype dtype, kerf_random *rand
     return kerf_wrap(dtype, bits + (uint64_t)kerf_between(random, -2, 2));
 }
 
-static void fill_scaled(kerf_dtype dtype, kerf_random *random, uint64_t *bits, int64_t count)
+static inline void fill_scaled(kerf_dtype dtype, kerf_random *random, uint64_t *bits, int64_t count)
 {
     /* Half of the clusters are at everyday magnitudes. Some lie far from 0 for their width. */
-    const long double anywhere = kerf_decode(dtype, finite_bits(dtype, random));
+    const long double anywhere = kerf_decode(dtype, finite_bits(kerf_format_of(dtype), random));
     const double everyday = ldexp(1, (int)kerf_between(random, -10, 12));
     const double scale = kerf_one_in(random, 2) ? everyday : (double)(anywhere / 2);
     const double centre = (double)kerf_between(random, -1, 1);
@@ -105,58 +122,72 @@ static void fill_scaled(kerf_dtype dtype, kerf_random *random, uint64_t *bits, i
         bits[i] = encode(dtype, scale * (centre + width * kerf_signed_unit(random)));
 }
 
-static void fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dtype dtype,
-                         uint64_t *bits, int64_t count)
+__attribute__((always_inline)) static inline void fill_as(const kerf_op *op, kerf_fill_rule fill,
+                                                          uint64_t seed, kerf_dtype dtype,
+                                                          uint64_t *restrict bits, int64_t count)
 {
-    kerf_random random = {spec->seed};
+    kerf_random random = {seed};
     const kerf_format *format = kerf_format_of(dtype);
     const int64_t amplitude = INT64_C(1) << kerf_below(&random, format->precision > 16 ? 4 : 2);
     const int64_t rarity = INT64_C(1) << kerf_below(&random, 7);
     const double unit = format->floating ? 1 : 100;
-    if (spec->fill == KERF_FILL_SCALED) {
+    if (fill == KERF_FILL_SCALED) {
         fill_scaled(dtype, &random, bits, count);
         return;
     }
     for (int64_t i = 0; i < count; i++) {
-        switch (spec->fill) {
+        switch (fill) {
         case KERF_FILL_RAMP:
             bits[i] = encode(dtype, (double)(i % 61 + 1));
             break;
         case KERF_FILL_CONSTANT:
-            bits[i] = spec->seed;
+            bits[i] = seed;
             break;
         case KERF_FILL_EXACT: {
             /* Never 0, so that no dropped term goes unseen. */
             const int64_t value = kerf_between(&random, -amplitude, amplitude - 1);
-            bits[i] = encode(dtype, (double)(value + (value >= 0)));
+            bits[i] = encode_small(dtype, value + (value >= 0));
             break;
         }
         case KERF_FILL_SPARSE: {
             const int64_t draw = kerf_below(&random, 4 * rarity);
-            bits[i] = encode(dtype, (draw == 0) - (draw == 1));
+            bits[i] = encode_small(dtype, (draw == 0) - (draw == 1));
             break;
         }
         case KERF_FILL_UNIFORM:
             bits[i] = encode(dtype, unit * kerf_signed_unit(&random));
             break;
         case KERF_FILL_WIDE:
-            bits[i] = finite_bits(dtype, &random);
+            bits[i] = finite_bits(format, &random);
             break;
         case KERF_FILL_SPECIAL:
             bits[i] = kerf_one_in(&random, kerf_min(rarity, count))
                           ? kerf_special_scalar(dtype, &random)
-                          : encode(dtype, (double)kerf_between(&random, 1, 3));
+                          : encode_small(dtype, kerf_between(&random, 1, 3));
             break;
         case KERF_FILL_EDGES:
-            bits[i] = kerf_edge_scalar(op, dtype, &random);
+            bits[i] = i < FRESH_EDGES || op->elementwise ? kerf_edge_scalar(op, dtype, &random)
+                                                         : bits[kerf_below(&random, FRESH_EDGES)];
             break;
         case KERF_FILL_BITS:
-            bits[i] = any_bits(dtype, &random);
+            bits[i] = any_bits(format, &random);
             break;
         default:
             bits[i] = encode(dtype, 1);
         }
     }
+}
+
+/* For f32 each rule gets a loop of its own, with no choice left in it. */
+static void fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dtype dtype,
+                         uint64_t *bits, int64_t count)
+{
+#pragma clang loop unroll(full)
+    for (kerf_fill_rule fill = KERF_FILL_ONES; fill < KERF_FILL_END; fill++)
+        if (dtype == KERF_F32 && spec->fill == fill)
+            fill_as(op, fill, spec->seed, KERF_F32, bits, count);
+    if (dtype != KERF_F32)
+        fill_as(op, spec->fill, spec->seed, dtype, bits, count);
 }
 
 /* Elements that share an address must share a value: that of the first of them. */

@@ -152,13 +152,8 @@ static bool takes_vast(const kerf_domain *domain, const kerf_geometry *geometry,
     return !domain->layouts[tensor].narrow;
 }
 
-/* A case that has shrunk to within the usual limits is huge no longer. */
-static bool repair_huge(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+static bool repair_huge(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)
 {
-    if (!geometry->vast) {
-        it->huge = false;
-        return kerf_repair_call(domain, it, geometry);
-    }
     for (int tensor = 0; tensor < geometry->count; tensor++) {
         if (!(geometry->vast >> tensor & 1))
             continue;
@@ -170,7 +165,7 @@ static bool repair_huge(const kerf_domain *domain, kerf_case *it, kerf_geometry 
     return true;
 }
 
-bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+static bool repair_fields(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
 {
     for (int param = 0; it->op->params[param].name; param++) {
         if (it->op->params[param].kind == KERF_SCALAR)
@@ -191,7 +186,18 @@ bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *g
     repair_patches(it, geometry);
     it->heap = it->heap == KERF_AT_START ? KERF_AT_START : KERF_AT_END;
     it->heap_offset = (int32_t)kerf_clamp(it->heap_offset, 0, KERF_MAX_OFFSET);
-    return !it->huge || repair_huge(domain, it, geometry);
+    return true;
+}
+
+bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
+{
+    if (!repair_fields(domain, it, geometry))
+        return false;
+    if (!it->huge || geometry->vast)
+        return repair_huge(domain, it, geometry);
+    /* A case that has shrunk to within the usual limits is huge no longer. */
+    it->huge = false;
+    return repair_fields(domain, it, geometry);
 }
 
 bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
@@ -248,8 +254,8 @@ static bool same_schedule(const kerf_domain *domain, const kerf_case *given, ker
     for (int other = 0; other < repaired->schedule.others; other++)
         for (int param = 0; given->op->params[param].name; param++)
             if (given->schedule.differs[other] >> param & 1 &&
-                memcmp(&given->other_params[other][param], &repaired->other_params[other][param],
-                       sizeof(kerf_value)) != 0)
+                memcmp(given->other_params[other][param].at,
+                       repaired->other_params[other][param].at, sizeof(kerf_value)) != 0)
                 return kerf_fail(error,
                                  "schedule.others: item %d: %s is out of range, or may not vary",
                                  other, given->op->params[param].name);

@@ -40,7 +40,7 @@ static bool can_go_with(const kerf_domain *domain, const kerf_case *it, const ke
         return false;
     for (int param = 0; it->op->params[param].name; param++)
         if (!(may_differ >> param & 1) &&
-            memcmp(&call->params[param], &it->params[param], sizeof(kerf_value)) != 0)
+            memcmp(call->params[param].at, it->params[param].at, sizeof(kerf_value)) != 0)
             return false;
     for (int tensor = 0; tensor < geometry.count; tensor++) {
         const kerf_tensor *ours = &own->tensors[tensor];
@@ -72,7 +72,7 @@ static bool repair_other(const kerf_domain *domain, kerf_case *it, const kerf_ge
     for (int param = 0; it->op->params[param].name; param++) {
         it->other_params[index][param] = call.params[param];
         *differs |=
-            (uint32_t)(memcmp(&call.params[param], &it->params[param], sizeof(kerf_value)) != 0)
+            (uint32_t)(memcmp(call.params[param].at, it->params[param].at, sizeof(kerf_value)) != 0)
             << param;
     }
     return true;

@@ -169,13 +169,17 @@ static stream *least_served(const kerf_sweeper *sweeper)
     return least;
 }
 
-/* A kernel in which no ordinary case has passed is not worth one. */
+/* Every kernel has its first turn before that. One in which no ordinary case has passed is not
+ * worth one. */
 static stream *due_for_tiled(kerf_sweeper *sweeper, double now)
 {
     const kerf_request *request = sweeper->session->request;
     if (request->cases > 0 || now + after_tiled_seconds > request->deadline ||
         now < sweeper->start + sweeper->tiled_spent)
         return NULL;
+    for (const stream *s = sweeper->streams; s < sweeper->streams + sweeper->count; s++)
+        if (s->spent == 0 && !is_finished(s))
+            return NULL;
     for (int tries = 0; tries < sweeper->count; tries++) {
         stream *s = &sweeper->streams[((uint64_t)request->seed + sweeper->tiled_turn++) %
                                       (uint64_t)sweeper->count];

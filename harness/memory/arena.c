@@ -117,7 +117,7 @@ static window *window_for(int slot, kerf_anchor anchor)
 /* A window is opened when it is first used, since each that is open makes a fork slower. */
 static uint8_t *open_window(window *chosen, size_t half)
 {
-    uint8_t *centre = (uint8_t *)chosen->centre;
+    uint8_t *centre = kerf_pointer_to(chosen->centre);
     if (!chosen->open && mprotect(centre - half, 2 * half, PROT_READ | PROT_WRITE) != 0) {
         perror("kerf: cannot map guarded memory");
         _exit(3);
@@ -126,7 +126,7 @@ static uint8_t *open_window(window *chosen, size_t half)
     if (!chosen->open)
         madvise(centre - half, 2 * half, MADV_NOHUGEPAGE);
     chosen->open = true;
-    return (uint8_t *)(chosen->centre | (uintptr_t)TAG);
+    return kerf_pointer_to(chosen->centre | (uintptr_t)TAG);
 }
 
 static size_t at_most(size_t value, ptrdiff_t limit)

@@ -57,6 +57,12 @@ const kerf_buffer *kerf_arena_place(int slot, const kerf_buffer_request *request
 /* Lets a slot of the first bank stand for memory elsewhere, with `guard` bytes on either side. */
 const kerf_buffer *kerf_arena_adopt(int slot, const kerf_buffer *buffer, size_t guard);
 
+/* For an address that was worked out as a number. */
+static inline void *kerf_pointer_to(uintptr_t address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* The address without its tag. */
 static inline uintptr_t kerf_untagged(const void *address)
 {

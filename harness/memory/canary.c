@@ -1,5 +1,9 @@
 #include "harness/memory/canary.h"
 
+#include <wchar.h>
+
+_Static_assert(sizeof(wchar_t) == 4, "wmemset spreads 32 bits");
+
 uint64_t kerf_canary_bits(kerf_canary canary, kerf_dtype dtype, int salt)
 {
     static const uint64_t patterns[KERF_DTYPE_END][2] = {
@@ -19,6 +23,11 @@ void kerf_canary_spread(uint8_t *memory, size_t size, uintptr_t origin, uint64_t
         bits |= bits << 8 * width;
     bits = __builtin_rotateright64(bits, 8 * (origin % 8));
     size_t done = 0;
+    /* libc's fill has the widest stores that this CPU has. */
+    if ((uint32_t)bits == bits >> 32 && (uintptr_t)memory % 4 == 0) {
+        wmemset((wchar_t *)memory, (wchar_t)bits, size / 8 * 2);
+        done = size / 8 * 8;
+    }
     for (; done + 8 <= size; done += 8)
         __builtin_memcpy(memory + done, &bits, 8);
     for (; done < size; done++, bits >>= 8)
@@ -44,8 +53,8 @@ const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint32
 __attribute__((noinline)) void kerf_canary_spread_on_stack(kerf_canary canary)
 {
     _Alignas(16) uint8_t frames[1 << 13];
-    kerf_canary_spread(frames, sizeof frames, 0,
-                       kerf_canary_bits(canary, KERF_F32, KERF_MAX_TENSORS), 4);
+    wmemset((wchar_t *)frames, (wchar_t)kerf_canary_bits(canary, KERF_F32, KERF_MAX_TENSORS),
+            sizeof frames / 4);
     __asm__ volatile("" : : "r"(frames) : "memory");
 }
 

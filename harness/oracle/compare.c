@@ -1,6 +1,7 @@
 #include "harness/oracle/compare.h"
 
 #include "harness/case/describe.h"
+#include "harness/memory/rows.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -44,6 +45,22 @@ bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf
            got <= outermost(arithmetic, dtype, expected.value + expected.error, true);
 }
 
+static inline double round_to(kerf_dtype dtype, double value)
+{
+    return dtype == KERF_F32 ? (float)value : (double)kerf_round(dtype, value);
+}
+
+inline bool kerf_estimate_accepts(kerf_dtype dtype, const kerf_estimate *expected, double got)
+{
+    if (fabs(got - expected->value) <= expected->error || expected->doubts & KERF_OPEN)
+        return true;
+    if (!isfinite(got))
+        return got == expected->value ||
+               expected->doubts & (KERF_MAY_OVERFLOW | (isnan(got) ? KERF_MAY_BE_NAN : 0));
+    return expected->error > 0 && got >= round_to(dtype, expected->value - expected->error) &&
+           got <= round_to(dtype, expected->value + expected->error);
+}
+
 /* The judgement of one scalar. */
 typedef struct {
     bool right;
@@ -58,6 +75,7 @@ typedef struct {
     const kerf_tensor *view;
     const kerf_format *format;
     const uint64_t *results;
+    const kerf_real *foreseen; /* or NULL */
     uint64_t prefill;
     bool prefilled, reported;
     double last_rounding, smallest; /* its relative error, and the least normal value */
@@ -204,7 +222,8 @@ static void judge_element(comparison *c, const uint64_t *const *results)
         judge_real(c, 0, &expected.real);
         judge_real(c, 1, &expected.imaginary);
     } else {
-        const kerf_real expected = op->real(reference, c->index);
+        const kerf_real expected =
+            c->foreseen ? c->foreseen[c->scalar] : op->real(reference, c->index);
         judge_real(c, 0, &expected);
     }
 }
@@ -217,8 +236,76 @@ static void index_at(const kerf_tensor *view, int64_t position, int64_t *index)
     }
 }
 
-void kerf_compare(kerf_reference *reference, const kerf_stage *stage, kerf_verdict *verdict,
-                  kerf_suspect *suspect)
+/* Only what its estimate does not accept is worth the reference's time. */
+static void judge_by_estimates(comparison *c, kerf_estimator *estimate, const struct kerf_run *run,
+                               const uint64_t *const *results)
+{
+    enum { BATCH = 256 };
+    kerf_estimate estimates[BATCH];
+    double values[BATCH];
+    int64_t next[KERF_MAX_RANK] = {0};
+    index_at(c->view, run->first, next);
+    for (int64_t done = 0; done < run->length; done += BATCH) {
+        const int64_t count = kerf_min(BATCH, run->length - done);
+        const int64_t first = c->scalar;
+        double worst = c->verdict->worst;
+        int64_t informative = 0;
+        estimate(c->reference, next, count, estimates);
+        kerf_decode_all(c->view->dtype, c->results + first, values, count);
+        for (int64_t i = 0; i < count; i++) {
+            const kerf_estimate *expected = &estimates[i];
+            if (c->results[first + i] == c->prefill ||
+                !kerf_estimate_accepts(c->view->dtype, expected, values[i])) {
+                c->scalar = first + i;
+                index_at(c->view, run->first + done + i, c->index);
+                judge_element(c, results);
+                continue;
+            }
+            informative += !expected->doubts && expected->value != 0;
+            const double error = fabs(values[i] - expected->value);
+            const double allowed =
+                expected->error + fabs(values[i]) * c->last_rounding + c->smallest;
+            if (error > worst * allowed && !expected->doubts)
+                worst = fmin(error / allowed, 1);
+        }
+        c->verdict->worst = fmax(c->verdict->worst, worst);
+        c->informative += informative;
+        c->scalar = first + count;
+    }
+}
+
+static void judge_run(comparison *c, const struct kerf_run *run, const uint64_t *const *results)
+{
+    kerf_estimator *estimate = c->foreseen ? NULL : kerf_estimator_for(c->reference);
+    if (estimate) {
+        judge_by_estimates(c, estimate, run, results);
+        return;
+    }
+    index_at(c->view, run->first, c->index);
+    for (int64_t i = 0; i < run->length;
+         i++, kerf_next_index(c->index, c->view->shape, c->view->rank))
+        judge_element(c, results);
+}
+
+void kerf_foresee(kerf_reference *reference, kerf_forecast *forecast)
+{
+    const kerf_op *op = reference->args.op;
+    const int tensor = kerf_first_output(op);
+    const kerf_tensor *view = &reference->args.tensors[tensor];
+    const kerf_format *format = kerf_format_of(view->dtype);
+    const int64_t count = kerf_elements(view);
+    int64_t index[KERF_MAX_RANK] = {0};
+    if (op->accepts || op->copy || !format->floating || format->parts != 1 ||
+        count > KERF_MOST_FORESEEN)
+        return;
+    reference->output = tensor;
+    for (int64_t i = 0; i < count; i++, kerf_next_index(index, view->shape, view->rank))
+        forecast->reals[i] = op->real(reference, index);
+    forecast->made = true;
+}
+
+void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, const kerf_stage *stage,
+                  kerf_verdict *verdict, kerf_suspect *suspect)
 {
     const uint64_t *const *results = (const uint64_t *const *)stage->results;
     const kerf_op *op = reference->args.op;
@@ -231,23 +318,21 @@ void kerf_compare(kerf_reference *reference, const kerf_stage *stage, kerf_verdi
         if (!kerf_is_output(op, tensor) || kerf_elements(view) == 0)
             continue;
         reference->output = tensor;
-        comparison c = {.reference = reference,
-                        .view = view,
-                        .format = kerf_format_of(view->dtype),
-                        .results = results[tensor],
-                        .prefill = stage->prefill[tensor],
-                        .prefilled = !kerf_is_input(op, tensor),
-                        .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
-                        .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
-                        .verdict = verdict,
-                        .suspect = suspect};
+        comparison c = {
+            .reference = reference,
+            .view = view,
+            .format = kerf_format_of(view->dtype),
+            .results = results[tensor],
+            .foreseen = forecast->made && tensor == kerf_first_output(op) ? forecast->reals : NULL,
+            .prefill = stage->prefill[tensor],
+            .prefilled = !kerf_is_input(op, tensor),
+            .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
+            .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
+            .verdict = verdict,
+            .suspect = suspect};
         const kerf_sample *sample = &stage->samples[tensor];
-        for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++) {
-            index_at(view, run->first, c.index);
-            for (int64_t i = 0; i < run->length;
-                 i++, kerf_next_index(c.index, view->shape, view->rank))
-                judge_element(&c, results);
-        }
+        for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++)
+            judge_run(&c, run, results);
         judged += c.scalar;
         wrong += c.wrong;
         informative += c.informative;

@@ -4,6 +4,7 @@
 
 #include "harness/memory/stage.h"
 #include "harness/oracle/verdict.h"
+#include "reference/estimate.h"
 
 /* An element that still holds its prefill where the reference does not ask for those bits. The
  * kernel either skipped it or computed them by chance. */
@@ -17,10 +18,24 @@ typedef struct {
 bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
                        long double got);
 
+/* Where this holds, so does that. */
+bool kerf_estimate_accepts(kerf_dtype dtype, const kerf_estimate *expected, double got);
+
+enum { KERF_MOST_FORESEEN = 1 << 14 };
+
+/* The reference for a case's first output, worked out while a device is still busy with it. */
+typedef struct {
+    bool made;
+    kerf_real reals[KERF_MOST_FORESEEN];
+} kerf_forecast;
+
+/* Makes one, if that output is real and not too large. The case must not be huge. */
+void kerf_foresee(kerf_reference *reference, kerf_forecast *forecast);
+
 /* Judges the stage's samples of each output. Makes the verdict a mismatch if any element is wrong,
  * and otherwise sets only `trivial` and `worst`. */
-void kerf_compare(kerf_reference *reference, const kerf_stage *stage, kerf_verdict *verdict,
-                  kerf_suspect *suspect);
+void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, const kerf_stage *stage,
+                  kerf_verdict *verdict, kerf_suspect *suspect);
 
 /* Holds the stage's outputs against `earlier` ones of the same call, by tensor. Makes the verdict
  * nondeterministic if a value differs. */

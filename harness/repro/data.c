@@ -86,8 +86,8 @@ static void add_column(const char *field, const column *items, kerf_text *text)
 static int64_t period_of(const uint64_t *bits, int64_t count)
 {
     enum { LONGEST = 512 };
-    for (int64_t period = 1; count > 4 * SHORTEST_RUN && period <= kerf_min(LONGEST, count / 4);
-         period++)
+    for (int64_t period = 1;
+         count > (int64_t)4 * SHORTEST_RUN && period <= kerf_min(LONGEST, count / 4); period++)
         if (memcmp(bits, bits + period, (size_t)(count - period) * sizeof *bits) == 0)
             return period == 1 ? count : period;
     return count;

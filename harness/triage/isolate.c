@@ -8,16 +8,16 @@ enum { GENERATED_EARLIER_CALLS = 24 };
 /* Gaps become small ones, and sizes keep their remainders. */
 static void shrink_huge(const kerf_domain *domain, kerf_case *it)
 {
-    enum { KEPT = 64 };
+    const int64_t kept = 64;
     kerf_slot slots[KERF_MAX_SLOTS];
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         int64_t *gaps = it->tensors[tensor].layout.gap;
         for (int depth = 0; depth < KERF_MAX_RANK; depth++)
-            gaps[depth] = gaps[depth] > 16 * KEPT ? KEPT + gaps[depth] % KEPT : gaps[depth];
+            gaps[depth] = gaps[depth] > 16 * kept ? kept + gaps[depth] % kept : gaps[depth];
     }
     for (int i = kerf_list_slots(domain, it, KERF_SIZES, slots) - 1; i >= 0; i--) {
         int64_t *size = kerf_slot_in(it, slots[i]);
-        *size = *size > 4 * KEPT ? 3 * KEPT + *size % KEPT : *size;
+        *size = *size > 4 * kept ? 3 * kept + *size % kept : *size;
     }
 }
 

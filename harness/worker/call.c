@@ -110,7 +110,7 @@ kerf_status kerf_fault_at(const kerf_call *call, bool write, const char *tensor,
     const kerf_kind kind = write ? KERF_OVERWRITE : KERF_OVERREAD;
     const uintptr_t address = (uintptr_t)kerf_data(call, tensor) + (uintptr_t)offset;
     kerf_location location;
-    if (!kerf_arena_locate((const void *)address, 1, &location) ||
+    if (!kerf_arena_locate(kerf_pointer_to(address), 1, &location) ||
         !kerf_same(location.name, tensor))
         location = (kerf_location){tensor, offset < 0 ? KERF_BEFORE : KERF_AFTER, llabs(offset)};
     kerf_verdict_fail_at(&call->progress->verdict, kind, &location);

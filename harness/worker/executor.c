@@ -168,6 +168,7 @@ typedef struct {
     uint64_t call;
     int phase;
     double spent, last_wall, last_cpu;
+    double first_wall;
 } stopwatch;
 
 static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char state)
@@ -178,9 +179,10 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
     const double cpu =
         clock_getcpuclockid(executor->child, &cpu_clock) == 0 ? kerf_read_clock(cpu_clock) : 0;
     const stopwatch before = *watch;
-    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu};
+    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu, wall};
     if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
         return false;
+    watch->first_wall = before.first_wall;
     /* A long pause between two looks means that the worker was stopped too. */
     const double waited = fmin(wall - before.last_wall, 10e-3 * POLL_MILLISECONDS);
     watch->spent = before.spent + (state == 'R' || state == 'D' ? cpu - before.last_cpu : waited);
@@ -212,7 +214,8 @@ static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch
         return huge ? GIVEN_UP : TOO_LARGE;
     const bool late =
         kerf_interrupted() || (executor->deadline > 0 && kerf_now() > executor->deadline);
-    return in_kernel && is_tiled(executor) && (late || watch->spent > most_tiled_seconds)
+    return in_kernel && is_tiled(executor) &&
+                   (late || watch->last_wall - watch->first_wall > most_tiled_seconds)
                ? GIVEN_UP
                : ANSWERED;
 }

@@ -10,10 +10,13 @@
 
 kerf_step kerf_steps[KERF_BANKS];
 
+static kerf_forecast forecast; /* for the step that was set last */
+
 bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
                    kerf_staging staging, kerf_progress *progress)
 {
     staging.contract = &runnable->arithmetic.contract;
+    forecast.made = false;
     step->runnable = runnable;
     step->canary = staging.canary;
     step->changed_mode = NULL;
@@ -105,13 +108,9 @@ bool kerf_step_check_status(const kerf_step *step)
     return false;
 }
 
-bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect)
+static kerf_reference reference_for(const kerf_step *step)
 {
     static kerf_memo memo;
-    kerf_verdict *verdict = &step->call.progress->verdict;
-    suspect->tensor = -1;
-    if (!kerf_step_collect(step) || !kerf_step_check_status(step))
-        return false;
     kerf_reference reference = {.args = kerf_case_args(step->call.it),
                                 .arithmetic = step->runnable->arithmetic,
                                 .values = step->stage.values,
@@ -119,6 +118,31 @@ bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect)
                                 .memo = &memo};
     reference.args.tensors = step->stage.geometry.tensors;
     kerf_memo_forget(&memo);
-    kerf_compare(&reference, &step->stage, verdict, suspect);
+    return reference;
+}
+
+void kerf_while_waiting(const kerf_call *call)
+{
+    if (call != &kerf_steps[0].call || call->it->schedule.mode != KERF_ONCE || call->it->huge ||
+        call->it->breach.kind || forecast.made)
+        return;
+    fenv_t kernels_mode;
+    fegetenv(&kernels_mode);
+    fesetenv(FE_DFL_ENV);
+    kerf_step_leave(kerf_steps);
+    kerf_reference reference = reference_for(kerf_steps);
+    kerf_foresee(&reference, &forecast);
+    atomic_store_explicit(&call->progress->phase, KERF_IN_KERNEL, memory_order_release);
+    fesetenv(&kernels_mode);
+}
+
+bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect)
+{
+    kerf_verdict *verdict = &step->call.progress->verdict;
+    suspect->tensor = -1;
+    if (!kerf_step_collect(step) || !kerf_step_check_status(step))
+        return false;
+    kerf_reference reference = reference_for(step);
+    kerf_compare(&reference, &forecast, &step->stage, verdict, suspect);
     return verdict->outcome == KERF_PASSED;
 }

@@ -86,7 +86,7 @@ bool kerf_threads_pause_at(const void *address)
     const uintptr_t begin = team.trap_begin;
     if (kerf_untagged(address) < begin || kerf_untagged(address) >= team.trap_end)
         return false;
-    mprotect((void *)begin, team.trap_end - begin, PROT_READ | PROT_WRITE);
+    mprotect(kerf_pointer_to(begin), team.trap_end - begin, PROT_READ | PROT_WRITE);
     if (__c11_atomic_exchange(&team.sprung, true, __ATOMIC_SEQ_CST))
         return true;
     release_others();
@@ -105,13 +105,14 @@ static void set_trap(const kerf_case *it, const kerf_stage *stage, int tensor)
     team.sprung = false;
     team.trap_begin = kerf_untagged(buffer->begin) / PAGE * PAGE;
     team.trap_end = (kerf_untagged(buffer->end) + PAGE - 1) / PAGE * PAGE;
-    mprotect((void *)team.trap_begin, team.trap_end - team.trap_begin, PROT_NONE);
+    mprotect(kerf_pointer_to(team.trap_begin), team.trap_end - team.trap_begin, PROT_NONE);
 }
 
 static void clear_trap(void)
 {
     if (team.trap_end)
-        mprotect((void *)team.trap_begin, team.trap_end - team.trap_begin, PROT_READ | PROT_WRITE);
+        mprotect(kerf_pointer_to(team.trap_begin), team.trap_end - team.trap_begin,
+                 PROT_READ | PROT_WRITE);
     team.trap_end = 0;
 }
 

@@ -39,17 +39,6 @@ kerf_arithmetic kerf_skipping_zeros(const kerf_reference *reference)
     return arithmetic;
 }
 
-kerf_real kerf_real_update(const kerf_arithmetic *arithmetic, double alpha, kerf_sum sum,
-                           double beta, double old)
-{
-    kerf_sum rest = {0};
-    if (beta != 0)
-        kerf_sum_product(&rest, beta, old);
-    if (alpha == 0 || (sum.terms == 0 && beta == 1))
-        return kerf_sum_total(arithmetic, rest);
-    return kerf_sum_scaled(arithmetic, alpha, sum, rest);
-}
-
 /* The value of factor * sum + rest, with the bound that it has when the terms of other_factor *
  * other are mixed into the same additions. */
 static kerf_real share(const kerf_arithmetic *arithmetic, double factor, kerf_sum sum,

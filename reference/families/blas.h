@@ -107,7 +107,7 @@ KERF_FORMULA kerf_number kerf_matrix_at(const kerf_reference *reference, int par
                                         int64_t transpose, int64_t row, int64_t column)
 {
     const int64_t width = reference->args.tensors[tensor].shape[1];
-    const int64_t position = transpose ? column * width + row : row * width + column;
+    const int64_t position = row * (transpose ? 1 : width) + column * (transpose ? width : 1);
     return kerf_conjugate_if(transpose == KERF_CONJUGATE_TRANSPOSE,
                              kerf_number_at(reference, parts, tensor, position));
 }
@@ -152,8 +152,17 @@ KERF_FORMULA void kerf_products_add(kerf_products *sum, int parts, kerf_number a
 /* The case's arithmetic, for a routine in which Netlib leaves out products with a zero. */
 kerf_arithmetic kerf_skipping_zeros(const kerf_reference *reference);
 
-kerf_real kerf_real_update(const kerf_arithmetic *arithmetic, double alpha, kerf_sum sum,
-                           double beta, double old);
+static inline kerf_real kerf_real_update(const kerf_arithmetic *arithmetic, double alpha,
+                                         kerf_sum sum, double beta, double old)
+{
+    kerf_sum rest = {0};
+    if (beta != 0)
+        kerf_sum_product(&rest, beta, old);
+    if (alpha == 0 || (sum.terms == 0 && beta == 1))
+        return kerf_sum_total(arithmetic, rest);
+    return kerf_sum_scaled(arithmetic, alpha, sum, rest);
+}
+
 kerf_complex kerf_complex_update(const kerf_arithmetic *arithmetic, kerf_number alpha,
                                  kerf_products sum, kerf_number beta, kerf_number old);
 

@@ -78,10 +78,3 @@ kerf_sum kerf_spread_sum(const kerf_reference *reference, const int64_t *index)
     }
     return sum;
 }
-
-kerf_real kerf_convolution_result(const kerf_reference *reference, kerf_sum sum, int64_t channel)
-{
-    if (reference->args.params[KERF_CONV_HAS_BIAS].value)
-        kerf_sum_product(&sum, kerf_scalar_at(reference, KERF_CONV_BIAS, channel), 1);
-    return kerf_clamped(reference, KERF_CONV_MIN, kerf_sum_total(&reference->arithmetic, sum));
-}

@@ -47,6 +47,12 @@ kerf_shape kerf_conv_bias_shape(const kerf_args *args);
 kerf_sum kerf_spread_sum(const kerf_reference *reference, const int64_t *index);
 
 /* Adds the bias of `channel` and clamps. */
-kerf_real kerf_convolution_result(const kerf_reference *reference, kerf_sum sum, int64_t channel);
+static inline kerf_real kerf_convolution_result(const kerf_reference *reference, kerf_sum sum,
+                                                int64_t channel)
+{
+    if (reference->args.params[KERF_CONV_HAS_BIAS].value)
+        kerf_sum_product(&sum, kerf_scalar_at(reference, KERF_CONV_BIAS, channel), 1);
+    return kerf_clamped(reference, KERF_CONV_MIN, kerf_sum_total(&reference->arithmetic, sum));
+}
 
 #endif

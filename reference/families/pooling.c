@@ -86,14 +86,10 @@ double kerf_pool_maximum(const kerf_reference *reference, const kerf_pool *pool)
 }
 
 /* What a window of ceil mode has beyond the padding never counts. */
-int64_t kerf_pool_divisor(const kerf_args *args, const int64_t *window, int64_t inputs,
-                          bool count_include_pad)
+int64_t kerf_padded_taps(const kerf_value *p, int axes, const int64_t *window)
 {
-    if (!count_include_pad)
-        return inputs;
-    const kerf_value *p = args->params;
     int64_t taps = 1;
-    for (int axis = 0; axis < args->op->params[KERF_KERNEL].axes; axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         const int64_t end = p[KERF_INPUT_SIZE].at[axis] + p[KERF_PAD_END].at[axis];
         taps *= p[KERF_PADDING].value == KERF_SAME_PADDING
                     ? p[KERF_KERNEL].at[axis]
@@ -149,7 +145,7 @@ int64_t kerf_resized_shape(const kerf_args *args, kerf_shape *shapes)
     for (int axis = 0; axis < axes; axis++) {
         shapes[0].size[2 + axis] = p[KERF_RESIZED_FROM].at[axis];
         shapes[1].size[2 + axis] = p[KERF_RESIZED_TO].at[axis];
-        elements *= shapes[0].size[2 + axis] / shapes[1].size[2 + axis] + 1;
+        elements *= shapes[0].size[2 + axis] / kerf_max(shapes[1].size[2 + axis], 1) + 1;
     }
     return elements;
 }

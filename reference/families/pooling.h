@@ -24,9 +24,9 @@ bool kerf_pool_holds(const kerf_pool *pool, int64_t position);
 /* NaN if the pool has one. */
 double kerf_pool_maximum(const kerf_reference *reference, const kerf_pool *pool);
 
-/* The divisor of an average over `window`, which has `inputs` elements that are not padding. */
-int64_t kerf_pool_divisor(const kerf_args *args, const int64_t *window, int64_t inputs,
-                          bool count_include_pad);
+/* The taps of `window` that lie on the input or its padding. */
+__attribute__((pure)) int64_t kerf_padded_taps(const kerf_value *p, int axes,
+                                               const int64_t *window);
 
 /* The sizes with which no dilated window steps over the whole input, so each has an index. */
 kerf_range kerf_size_of_filled_windows(const kerf_args *args, int axis);

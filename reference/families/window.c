@@ -39,14 +39,12 @@ int64_t kerf_window_output_size(const kerf_value *params, int axis)
     return (size + both_pads(params, axis) - kerf_window_span(params, axis)) / stride + 1;
 }
 
-int64_t kerf_window_start(const kerf_value *params, int axis, int64_t output)
+int64_t kerf_same_pad_begin(const kerf_value *params, int axis)
 {
     const int64_t stride = params[KERF_STRIDE].at[axis];
-    if (!is_same(params))
-        return output * stride - params[KERF_PAD_BEGIN].at[axis];
     const int64_t reach =
         (kerf_window_output_size(params, axis) - 1) * stride + kerf_window_span(params, axis);
-    return output * stride - kerf_max(0, reach - params[KERF_INPUT_SIZE].at[axis]) / 2;
+    return kerf_max(0, reach - params[KERF_INPUT_SIZE].at[axis]) / 2;
 }
 
 /* Ceil mode adds a window that overhangs the padding, if the others leave a rest and it starts
@@ -78,19 +76,4 @@ int64_t kerf_pool_shapes(const kerf_args *args, bool ceil_mode, kerf_shape *shap
 int64_t kerf_pool_shape(const kerf_args *args, kerf_shape *shapes)
 {
     return kerf_pool_shapes(args, false, shapes);
-}
-
-bool kerf_pool_tap(const kerf_reference *reference, const int64_t *index, const int64_t *tap,
-                   double *value)
-{
-    const kerf_value *p = reference->args.params;
-    int64_t at[KERF_MAX_RANK] = {index[0], index[1]};
-    for (int axis = 0; axis < reference->args.tensors[0].rank - 2; axis++) {
-        at[2 + axis] =
-            kerf_window_start(p, axis, index[2 + axis]) + tap[axis] * p[KERF_DILATION].at[axis];
-        if (!kerf_inside(p, axis, at[2 + axis]))
-            return false;
-    }
-    *value = kerf_at(reference, 0, at);
-    return true;
 }

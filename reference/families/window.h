@@ -35,8 +35,15 @@ static inline int64_t kerf_window_span(const kerf_value *params, int axis)
 
 int64_t kerf_window_output_size(const kerf_value *params, int axis);
 
+__attribute__((pure)) int64_t kerf_same_pad_begin(const kerf_value *params, int axis);
+
 /* The input coordinate under the first tap of the window at `output`. It may lie in the padding. */
-int64_t kerf_window_start(const kerf_value *params, int axis, int64_t output);
+static inline int64_t kerf_window_start(const kerf_value *params, int axis, int64_t output)
+{
+    const bool same = params[KERF_PADDING].value == KERF_SAME_PADDING;
+    return output * params[KERF_STRIDE].at[axis] -
+           (same ? kerf_same_pad_begin(params, axis) : params[KERF_PAD_BEGIN].at[axis]);
+}
 
 static inline bool kerf_inside(const kerf_value *params, int axis, int64_t coordinate)
 {
@@ -59,7 +66,7 @@ typedef struct {
 static inline kerf_windows kerf_windows_of(const kerf_args *args, int covered, int grid)
 {
     kerf_windows windows = {args->params,
-                            args->tensors[covered].rank - 2,
+                            args->op->params[KERF_KERNEL].axes,
                             args->tensors[covered].shape + 2,
                             args->tensors[grid].shape + 2,
                             .taps = 1,
@@ -135,10 +142,5 @@ int64_t kerf_pool_shapes(const kerf_args *args, bool ceil_mode, kerf_shape *shap
 
 /* The shape rule of a pooling without ceil mode. */
 int64_t kerf_pool_shape(const kerf_args *args, kerf_shape *shapes);
-
-/* Sets `*value` to the input under `tap` of the window behind the output's `index`. False if that
- * tap lies in the padding. */
-bool kerf_pool_tap(const kerf_reference *reference, const int64_t *index, const int64_t *tap,
-                   double *value);
 
 #endif

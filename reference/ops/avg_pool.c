@@ -12,14 +12,17 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
     const kerf_args *args = &reference->args;
     const kerf_value *p = args->params;
+    const kerf_windows windows = kerf_windows_of(args, KERF_POOL_INPUT, KERF_POOL_OUTPUT);
+    const int64_t plane = kerf_plane(&args->tensors[KERF_POOL_INPUT], index) * windows.plane_size;
     kerf_sum sum = {0};
     int64_t tap[KERF_MAX_WINDOW_AXES] = {0};
     do {
-        double value;
-        if (kerf_pool_tap(reference, index, tap, &value))
-            kerf_sum_product(&sum, value, 1);
-    } while (kerf_next_index(tap, p[KERF_KERNEL].at, args->op->params[KERF_KERNEL].axes));
-    const int64_t count = kerf_pool_divisor(args, index + 2, sum.terms, p[COUNT_INCLUDE_PAD].value);
+        const int64_t at = kerf_under_tap(&windows, index + 2, tap);
+        if (at >= 0)
+            kerf_sum_product(&sum, kerf_scalar_at(reference, KERF_POOL_INPUT, plane + at), 1);
+    } while (kerf_next_tap(&windows, tap));
+    const int64_t count =
+        p[COUNT_INCLUDE_PAD].value ? kerf_padded_taps(p, windows.axes, index + 2) : sum.terms;
     if (count == 0)
         return kerf_anything();
     return kerf_clamped(reference, KERF_POOL_MIN,

@@ -35,8 +35,9 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
             continue;
         const double grad = kerf_at(reference, GRAD_OUTPUT, at);
         const int64_t inputs = kerf_window_pool(args, GRAD_INPUT, at).elements;
-        const int64_t divisor =
-            kerf_pool_divisor(args, at + 2, inputs, args->params[COUNT_INCLUDE_PAD].value);
+        const int64_t divisor = args->params[COUNT_INCLUDE_PAD].value
+                                    ? kerf_padded_taps(args->params, 2, at + 2)
+                                    : inputs;
         kerf_terms_add(arithmetic, &shares,
                        kerf_ratio(arithmetic, kerf_exact(grad), kerf_exact(divisor)));
         kerf_sum_product(&undivided, grad, 1);

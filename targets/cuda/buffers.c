@@ -88,6 +88,8 @@ kerf_status gpu_device_begin(gpu_work *work)
 
 kerf_status gpu_device_end(gpu_work *work, kerf_status status)
 {
+    if (status == KERF_OK)
+        kerf_while_waiting(work->call);
     if (status == KERF_FAULTED || cuda_judge(work->call, cuda.cuCtxSynchronize()) != KERF_OK)
         return KERF_FAULTED;
     for (int i = 0; i < work->kernel->buffer_count && status != KERF_FAULTED; i++) {

@@ -101,9 +101,9 @@ void gpu_offer_kernel(kerf_library *library, const gpu_device *device, kerf_kern
 {
     static kerf_kernel *offered;
     const size_t count = library->kernel_count++;
-    if ((count & (count - 1)) == 0) {
+    if (!offered || (count & (count - 1)) == 0) {
         kerf_kernel *grown = gpu_new((2 * count + 1) * sizeof *grown);
-        if (count > 0)
+        if (offered)
             memcpy(grown, offered, count * sizeof *grown);
         free(offered);
         library->kernels = offered = grown;

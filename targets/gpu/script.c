@@ -46,10 +46,10 @@ static void write_strings(const char *name, const char *const *strings, int coun
 void gpu_write_head(const gpu_work *work, FILE *out)
 {
     const gpu_program *program = work->kernel->program;
-    if (!program) {
+    if (work->kernel->routine)
         fputs(work->kernel->routine->library->repro_head, out);
+    if (!program)
         return;
-    }
     /* The user's file is read anew, so that the program passes once that is fixed. */
     char *include =
         gpu_format("#include \"%s\"\n", program->source->path ? program->source->path : "");

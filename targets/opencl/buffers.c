@@ -104,6 +104,8 @@ kerf_status gpu_device_begin(gpu_work *work)
 kerf_status gpu_device_end(gpu_work *work, kerf_status status)
 {
     kerf_status found = KERF_OK;
+    if (status == KERF_OK && opencl.mode == OPENCL_COPIED && clFlush(opencl.queue) == CL_SUCCESS)
+        kerf_while_waiting(work->call);
     if (opencl.queue && status != KERF_FAULTED)
         found = opencl_judge(work->call, clFinish(opencl.queue), "clFinish");
     if (opencl.queue && opencl.mode == OPENCL_OCLGRIND && found == KERF_OK)

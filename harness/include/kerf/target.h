@@ -75,6 +75,10 @@ bool kerf_explaining(const kerf_call *call);
 /* Gives this call so much more time before it counts as a hang, for work such as compiling. */
 void kerf_allow_seconds(const kerf_call *call, double seconds);
 
+/* For an adapter that has started work on a device, and is about to wait for it: lets kerf compute
+ * the reference meanwhile. */
+void kerf_while_waiting(const kerf_call *call);
+
 /* Guarded memory, for a library that takes an allocator. `alignment` is a power of two. As with
  * malloc, the memory is not cleared, and NULL means that there is none. */
 void *kerf_allocate(size_t size, size_t alignment);

@@ -1,6 +1,8 @@
 #include "tests/unit/support.h"
 
 #include "harness/case/bytes.h"
+#include "harness/case/json.h"
+#include "harness/case/theme.h"
 
 static void check_valid(const kerf_domain *domain, const kerf_case *it)
 {
@@ -41,6 +43,39 @@ TEST(any_bytes_decode_to_a_valid_case)
     for_generated_cases(100, check_damaged_bytes);
 }
 
+static int themes_seen[KERF_THEME_END];
+
+static void check_themes(const kerf_domain *domain, kerf_case *it)
+{
+    static kerf_random random;
+    static kerf_text bytes;
+    static kerf_case read;
+    for (kerf_theme theme = KERF_BROKEN; theme < KERF_THEME_END; theme++) {
+        kerf_text json = {0};
+        kerf_text again = {0};
+        kerf_error error;
+        if (!kerf_generate_theme(domain, theme, &random, it))
+            continue;
+        themes_seen[theme]++;
+        assert_int_equal(kerf_theme_of(it), theme);
+        check_valid(domain, it);
+        kerf_case_to_json(it, &json);
+        kerf_case_to_bytes(case_from(json.data), &bytes);
+        assert_true(kerf_case_from_bytes(bytes.data, bytes.size, &read, &error));
+        kerf_case_to_json(&read, &again);
+        assert_string_equal(json.data, again.data);
+        kerf_text_free(&json);
+        kerf_text_free(&again);
+    }
+}
+
+TEST(cases_of_every_theme_are_admitted_and_survive_saving)
+{
+    for_generated_cases(6, check_themes);
+    for (kerf_theme theme = KERF_BROKEN; theme < KERF_THEME_END; theme++)
+        assert_true(themes_seen[theme] > 300);
+}
+
 static kerf_domain domain_of(const char *op, const char *takes, const char *layouts)
 {
     kerf_domain domain;
@@ -73,6 +108,17 @@ TEST(a_kernel_gets_only_what_it_takes)
     assert_true(betas > 500 && gaps > 200);
 }
 
+TEST(a_kernel_that_promises_nothing_gets_no_invalid_call_and_no_threads)
+{
+    static kerf_case it;
+    const kerf_domain domain = domain_of("pad", NULL, NULL);
+    kerf_random random = {1};
+    assert_false(kerf_generate_theme(&domain, KERF_BROKEN, &random, &it));
+    assert_false(kerf_generate_theme(&domain, KERF_THREADS, &random, &it));
+    assert_false(kerf_generate_theme(&domain, KERF_POOL, &random, &it));
+    assert_true(kerf_generate_theme(&domain, KERF_SEQUENCE, &random, &it));
+}
+
 TEST(sizes_reach_zero_the_vector_tails_and_past_cache_blocks)
 {
     static kerf_case it;
@@ -90,5 +136,7 @@ TEST(sizes_reach_zero_the_vector_tails_and_past_cache_blocks)
 
 RUN_TESTS(cmocka_unit_test(generated_cases_and_their_mutants_are_valid),
           cmocka_unit_test(any_bytes_decode_to_a_valid_case),
+          cmocka_unit_test(cases_of_every_theme_are_admitted_and_survive_saving),
           cmocka_unit_test(a_kernel_gets_only_what_it_takes),
+          cmocka_unit_test(a_kernel_that_promises_nothing_gets_no_invalid_call_and_no_threads),
           cmocka_unit_test(sizes_reach_zero_the_vector_tails_and_past_cache_blocks))

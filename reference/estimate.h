@@ -1,0 +1,22 @@
+/* Quick estimates of the references that are sums of products, for dtypes of 32 bits or fewer. An
+ * estimate accepts only what the reference accepts, and nearly all of that. So it can pass a result
+ * and never fail one: what it does not accept goes to the reference. */
+#ifndef KERF_REFERENCE_ESTIMATE_H
+#define KERF_REFERENCE_ESTIMATE_H
+
+#include "kerf/op.h"
+
+/* As a kerf_real. The error is 0 where the reference may ask for the exact value. */
+typedef struct {
+    double value, error;
+    unsigned doubts;
+} kerf_estimate;
+
+/* Estimates `count` elements from `index` on, and steps `index` past them. */
+typedef void kerf_estimator(const kerf_reference *reference, int64_t *index, int64_t count,
+                            kerf_estimate *estimates);
+
+/* NULL if there is none for this op, dtype and arithmetic. */
+kerf_estimator *kerf_estimator_for(const kerf_reference *reference);
+
+#endif

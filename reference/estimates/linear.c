@@ -1,0 +1,5 @@
+#include "reference/estimates/rough.h"
+
+#include "reference/ops/linear.c" /* NOLINT(bugprone-suspicious-include) */
+
+KERF_ESTIMATOR(linear, 2)

@@ -1,0 +1,113 @@
+"""The CUDA targets' host code, against the stand-in driver; and their sources, against NVRTC."""
+
+import ctypes
+import os
+from pathlib import Path
+
+import pytest
+from gpus import ROOT, ZOO, documented, first_finding, stays_clean
+
+STAND_IN = ROOT / "build" / "tests" / "cuda"
+TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+
+FAULTS = {
+    "cdist-int32": "crash",
+    "last-group": "crash",
+    "misaligned-load": "crash",
+    "missing-barrier": "mismatch",
+    "no-f64": "build",
+    "uninitialized-local": "mismatch",
+}
+
+
+@pytest.fixture
+def device(kerf, monkeypatch):
+    """Puts the stand-in in the driver's place. Returns what counts its events of one sort."""
+    log = kerf.folder / "events"
+    monkeypatch.setenv("CUDA_HOME", str(STAND_IN))
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(STAND_IN / "lib64"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(kerf.folder / "cache"))
+    monkeypatch.setenv("STAND_IN_LOG", str(log))
+    return lambda sort: sum(line.split()[1] == sort for line in log.read_text().splitlines())
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_zoo_fault_is_found_and_its_twin_is_clean(kerf, device, name):
+    finding = first_finding(kerf, f"zoo/cu-{name}")
+    assert finding["kind"] == FAULTS[name]
+    stays_clean(kerf, f"zoo/cu-{name}-fixed", 200)
+
+
+@pytest.mark.parametrize(
+    "flags", [("--kernel", "softmax_f16*,gemm_f32_g4"), pytest.param((), marks=pytest.mark.full)]
+)
+def test_own_kernels_are_clean(kerf, device, flags):
+    stays_clean(kerf, "cuda", 200 if flags else 3000, "--max-dim", 40, *flags)
+
+
+def test_each_fault_gets_a_new_context_and_nothing_is_compiled_twice(kerf, device):
+    kerf("run", "--target", "zoo/cu-last-group", "--jobs", 1, "--cases", 60, status=1)
+    assert kerf.rows("SELECT cases FROM runs") == [{"cases": 60}]
+    assert device("context") > 10 and device("compiled") == 1
+
+
+def test_compute_sanitizer_adds_its_reports_or_says_why_not(kerf, device):
+    finding = first_finding(kerf, "zoo/cu-last-group")
+    assert "compute-sanitizer" in finding["report"]
+
+
+def test_users_kernel_is_clean_until_it_is_broken(kerf, device):
+    source = kerf.folder / "mine.cu"
+    source.write_text(documented("cuda"))
+    kerf("build", "mine.cu")
+    stays_clean(kerf, "./mine.cu", 200)
+    source.write_text(documented("cuda").replace("i < n", "i <= n"))
+    kerf("repro", first_finding(kerf, "./mine.cu")["id"], "-o", "bug.c")
+    assert "cuLaunchKernel" in (kerf.folder / "bug.c").read_text()
+
+
+def test_cublas_is_clean_until_it_overruns(kerf, device, monkeypatch):
+    stays_clean(kerf, "cublas", 3000, "--dtype", "f32", "--max-dim", 40)
+    monkeypatch.setenv("STAND_IN_OVERRUN", "1")
+    assert first_finding(kerf, "cublas", "--kernel", "cublasSscal")["kind"] in ("crash", "overwrite")
+
+
+@pytest.mark.parametrize("target", ["cuda", "cublas"])
+def test_no_device_is_not_run(kerf, device, monkeypatch, target):
+    monkeypatch.setenv("STAND_IN_NO_DEVICE", "1")
+    result = kerf("run", "--target", target, status=3)
+    assert "not run" in result.stderr and "no device" in result.stderr
+
+
+def test_device_without_memory_is_no_finding(kerf, device, monkeypatch):
+    monkeypatch.setenv("STAND_IN_MEMORY", "4096")
+    result = kerf("run", "--target", "zoo/cu-last-group-fixed", "--cases", 9, status=3)
+    assert "no memory" in result.stderr and kerf.findings() == []
+
+
+def compile_log(source, dtype):
+    """What the real NVRTC says of a built-in source, and None if it compiles."""
+    if not (TOOLKIT / "lib64" / "libnvrtc.so").exists():
+        pytest.skip("not run: there is no CUDA toolkit")
+    nvrtc = ctypes.CDLL(str(TOOLKIT / "lib64" / "libnvrtc.so"))
+    types = {"f32": "float", "f64": "double", "f16": "__half", "bf16": "__nv_bfloat16", "i32": "int"}
+    options = ["--gpu-architecture=sm_80", f"-I{TOOLKIT}/include"]
+    for macro, name in zip(("DTYPE", "OUT_DTYPE"), (f"{dtype}:{dtype}").split(":"), strict=False):
+        options += [f"-D{macro}_{name.upper()}", f"-D{macro}={types[name]}"]
+    text = (ROOT / "targets" / "gpu" / "portable.cl").read_text() + source
+    program, log = ctypes.c_void_p(), ctypes.create_string_buffer(1 << 20)
+    nvrtc.nvrtcCreateProgram(ctypes.byref(program), text.encode(), b"source", 0, None, None)
+    words = (ctypes.c_char_p * len(options))(*map(str.encode, options))
+    status = nvrtc.nvrtcCompileProgram(program, len(options), words)
+    nvrtc.nvrtcGetProgramLog(program, log)
+    nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
+    return log.value.decode() if status else None
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("targets/gpu/*/*.cl")), ids=lambda path: path.stem)
+def test_source_compiles_with_nvrtc(path):
+    source = path.read_text()
+    for dtype in source.partition("dtype =")[2].splitlines()[0].split():
+        assert compile_log("#define FIXED\n" + source, dtype) is None
+        if "FIXED" in source:
+            assert (compile_log(source, dtype) is not None) == (path.stem == f"no-{dtype}")

@@ -1,0 +1,105 @@
+"""The OpenCL targets, on PoCL and under Oclgrind."""
+
+import os
+
+import pytest
+from gpus import ZOO, documented, first_finding, stays_clean
+from repros import run_repro
+
+# The kind on PoCL, and the most elements that the smallest case may have.
+FAULTS = {
+    "cdist-int32": ("overread", 18),
+    "last-group": ("overread", 2),
+    "misaligned-load": ("crash", 8),
+    "missing-barrier": ("mismatch", 9),
+    "no-f64": ("build", 2),
+    "uninitialized-local": ("mismatch", 2),
+}
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_zoo_fault_is_found_and_minimized_and_its_twin_is_clean(kerf, name):
+    finding = first_finding(kerf, f"zoo/cl-{name}")
+    kind, most_elements = FAULTS[name]
+    assert finding["kind"] == kind and finding["elements"] <= most_elements
+    kerf("replay", finding["id"], "--target", f"zoo/cl-{name}-fixed")
+    stays_clean(kerf, f"zoo/cl-{name}-fixed", 500)
+
+
+@pytest.mark.parametrize(
+    "flags", [("--kernel", "gemm_f32_g8,pad_f32*"), pytest.param((), marks=pytest.mark.full)]
+)
+def test_own_kernels_are_clean(kerf, flags):
+    stays_clean(kerf, "opencl", 1000 if flags else 20_000, *flags)
+
+
+@pytest.mark.parametrize(
+    "name, kind, summary",
+    [("missing-barrier", "race", "local memory"), ("uninitialized-local", "sanitizer", "uninit")],
+)
+def test_oclgrinds_reports_become_findings(kerf, name, kind, summary):
+    finding = first_finding(kerf, f"zoo/cl-{name}", "--isa", "oclgrind", "--max-dim", 8)
+    assert finding["kind"] == kind and summary in finding["summary"]
+    stays_clean(kerf, f"zoo/cl-{name}-fixed", 30, "--isa", "oclgrind", "--max-dim", 8)
+
+
+def test_barrier_that_only_some_items_reach_is_found_under_oclgrind(kerf):
+    source = documented("opencl").replace("return;", "return;\n    barrier(CLK_LOCAL_MEM_FENCE);")
+    (kerf.folder / "mine.cl").write_text(source)
+    finding = first_finding(kerf, "./mine.cl", "--isa", "oclgrind", "--max-dim", 8)
+    assert "barrier divergence" in finding["summary"]
+
+
+def test_users_kernel_is_clean_until_it_is_broken_and_its_repro_fails(kerf):
+    source = kerf.folder / "mine.cl"
+    source.write_text(documented("opencl"))
+    kerf("build", "mine.cl")
+    stays_clean(kerf, "./mine.cl", 300, "--dtype", "f32")
+    kerf("repro", "scal_f32_g64", "--target", "./mine.cl", "--seed", 1, "-o", "sound.c")
+    assert run_repro(kerf.folder / "sound.c").returncode == 0
+    source.write_text(documented("opencl").replace("i >= n", "i > n"))
+    finding = first_finding(kerf, "./mine.cl", "--dtype", "f32")
+    kerf("repro", finding["id"], "-o", "bug.c")
+    assert run_repro(kerf.folder / "bug.c").returncode not in (0, 125)
+
+
+def test_device_without_shared_memory_has_canaries(kerf):
+    """As `device0`, PoCL is treated like any other device: tensors are copied to it."""
+    source = kerf.folder / "mine.cl"
+    source.write_text(documented("opencl"))
+    stays_clean(kerf, "./mine.cl", 100, "--isa", "device0", "--kernel", "scal_f32_g64")
+    source.write_text(documented("opencl").replace("return;", "{ x[from + n * step] = 0; return; }"))
+    finding = first_finding(kerf, "./mine.cl", "--isa", "device0", "--kernel", "scal_f32_g64")
+    assert finding["kind"] == "overwrite"
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("op = scal", "op = skal", "mine.cl:2: op: unknown op 'skal'"),
+        ("dtype = f32", "dtype = fp32", "mine.cl:3: dtype: unknown dtype 'fp32'"),
+        ("div_up(n,", "div_up(m,", "launch: unknown name 'm'"),
+        ("/* kerf scal", "/* scal", "describes no kernel"),
+    ],
+)
+def test_mistake_in_a_description_names_its_line(kerf, old, new, message):
+    (kerf.folder / "mine.cl").write_text(documented("opencl").replace(old, new))
+    assert message in kerf("run", "--target", "./mine.cl", status=2).stderr
+
+
+def test_launch_that_does_not_fit_its_function_is_no_finding(kerf):
+    (kerf.folder / "mine.cl").write_text(documented("opencl").replace("(n, alpha,", "(n,"))
+    result = kerf("run", "--target", "./mine.cl", "--cases", 9, "--jobs", 1, status=3)
+    assert "launch of scal" in result.stderr and kerf.findings() == []
+
+
+def test_no_platform_is_work_not_done(kerf):
+    (kerf.folder / "empty").mkdir()
+    env = {**os.environ, "OCL_ICD_VENDORS": str(kerf.folder / "empty")}
+    result = kerf("run", "--target", "opencl", "--isa", "gpu", env=env, status=3)
+    assert "no device" in result.stdout + result.stderr
+
+
+def test_clblast_iamax_counts_the_increment_into_its_index(kerf):
+    kerf("run", "--target", "clblast", "--kernel", "CLBlastiSamax", "--cases", 200, status=1)
+    assert any("x is gapped" in finding["needs"] for finding in kerf.findings())

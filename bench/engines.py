@@ -1,4 +1,5 @@
-"""How soon each engine gets through five nested conditions to the fault behind them."""
+"""The three engines: how soon each gets through five nested conditions to the fault behind them, and
+how much of the `simd` kernels each covers."""
 
 import statistics
 import subprocess
@@ -6,22 +7,17 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from tools import KERF, Command, clang, query
+
+ENGINES = ("sweep", "libfuzzer", "afl")
 SECONDS = 10
 SEEDS = 5
 
 
-def seconds_to_find(library: Path, engine: str, seed: int) -> float | None:
-    command = [str(ROOT / "build" / "bin" / "kerf"), "run", "--target", f"cblas:{library}"]
-    command += ["--op", "gemm", "--engine", engine, "--seed", str(seed), "--jobs", "1"]
-    command += [
-        "--time",
-        str(SECONDS),
-        "--max-findings",
-        "1",
-        "--dir",
-        f"{library}-{engine}-{seed}",
-    ]
+def run(workspace: Path, engine: str, seed: int, *flags: str) -> float | None:
+    """The seconds that it took, if there was a finding."""
+    command: Command = [KERF, "run", "--dir", workspace, "--engine", engine, "--seed", str(seed)]
+    command += ["--jobs", "1", "--time", str(SECONDS), "--max-findings", "1", *flags]
     start = time.monotonic()
     status = subprocess.run(command, stdout=subprocess.DEVNULL).returncode
     if status not in (0, 1):
@@ -30,23 +26,19 @@ def seconds_to_find(library: Path, engine: str, seed: int) -> float | None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder) / "libdeep.so"
-        flags = [
-            "-O1",
-            "-g",
-            "-shared",
-            "-fPIC",
-            "-DFAULTS=DEEP",
-            "-fsanitize=address,fuzzer-no-link",
-        ]
-        source = ROOT / "tests" / "fixtures" / "planted_blas.c"
-        subprocess.run(["clang", *flags, source, "-o", library, "-lm"], check=True)
-        for engine in ("sweep", "libfuzzer", "afl"):
-            times = [seconds_to_find(library, engine, seed) for seed in range(SEEDS)]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        flags = "-O1 -g -shared -DFAULTS=DEEP -fsanitize=address,fuzzer-no-link".split()
+        clang(*flags, "tests/fixtures/planted_blas.c", "-o", folder / "deep.so", "-lm")
+        deep = "--target", f"cblas:{folder}/deep.so", "--op", "gemm"
+        for engine in ENGINES:
+            times = [run(folder / f"{engine}{seed}", engine, seed, *deep) for seed in range(SEEDS)]
             found = [each for each in times if each is not None]
             median = f", median {statistics.median(found):.1f} s" if found else ""
-            print(f"{engine:10} found it with {len(found)} of {SEEDS} seeds in {SECONDS} s{median}")
+            run(folder / engine, engine, 1, "--target", "simd", "--isa", "avx2")
+            [(cases, edges)] = query(folder / engine, "SELECT cases, edges FROM libraries")
+            print(f"{engine:10} simd: {edges:,} edges, {cases:,} cases;", end=" ")
+            print(f"nested: {len(found)} of {SEEDS} seeds{median}", flush=True)
 
 
 if __name__ == "__main__":

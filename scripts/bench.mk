@@ -1,6 +1,6 @@
 # Speed. Run these on an idle machine; docs/performance.md has the method and the figures.
 
-.PHONY: bench bench-speed bench-engines
+.PHONY: bench bench-speed bench-engines bench-memory
 
 SPEED_KERNELS := $(call objects,bench/speed_tools/kernels.c)
 SPEED_LIBS := -lopenblas -lXNNPACK -lm
@@ -19,6 +19,10 @@ bench-speed: all $(BUILD)/bench/speed.so $(BUILD)/bench/loop ## cases a second, 
 bench-engines: all ## the three engines on nested conditions, and their coverage of simd
 	scripts/install-packages python3
 	$(PYTHON) -B bench/engines.py
+
+bench-memory: all ## peak memory of huge cases; ARGS='--soak 3600' watches a long run instead
+	scripts/install-packages python3
+	$(PYTHON) -B bench/memory.py $(ARGS)
 
 bench: ## bench-speed, bench-engines and bench-first-finding, one after another
 	$(MAKE) -j1 -k bench-speed bench-engines bench-first-finding

@@ -58,6 +58,11 @@ bool kerf_is_value_kind(kerf_kind kind)
     return kind == KERF_MISMATCH || kind == KERF_UNWRITTEN || kind == KERF_INPUT_MODIFIED;
 }
 
+bool kerf_is_endless(const kerf_signature *signature)
+{
+    return signature->kind == KERF_HANG || kerf_same(signature->subject, KERF_GREEDY);
+}
+
 bool kerf_is_bounds_kind(kerf_kind kind)
 {
     return kind == KERF_OVERREAD || kind == KERF_OVERWRITE;

@@ -37,8 +37,7 @@ typedef struct {
     int64_t distance; /* as in kerf_location */
     bool at_least;    /* a guard page stopped the access, which may reach further */
 
-    bool sized;     /* `distance` covers the whole of the first stray access */
-    bool exhausted; /* it was stopped for the memory that it took */
+    bool sized; /* `distance` covers the whole of the first stray access */
 
     int64_t wrong, judged; /* output elements */
     int64_t position;      /* of the first that is wrong, in row-major order */
@@ -65,6 +64,12 @@ bool kerf_same_signature(const kerf_signature *a, const kerf_signature *b);
 /* Only values are wrong. The process that gave any other failure is not used again. */
 bool kerf_is_value_kind(kerf_kind kind);
 bool kerf_is_bounds_kind(kerf_kind kind);
+
+/* The subject of a leak for which the call was stopped. */
+#define KERF_GREEDY "takes memory without end"
+
+/* A hang or such a leak, each failure of which takes long. */
+bool kerf_is_endless(const kerf_signature *signature);
 
 /* Adds one line on a failure: "reads 8 bytes past the end of c". */
 void kerf_verdict_summary(const kerf_verdict *verdict, kerf_text *text);

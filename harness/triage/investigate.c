@@ -275,7 +275,7 @@ static bool is_known_by_signature(const inquiry *q)
 static bool is_costly(const inquiry *q)
 {
     const kerf_kind kind = q->verdict.signature.kind;
-    return kind == KERF_HANG || kind == KERF_BUILD || q->verdict.exhausted ||
+    return kind == KERF_BUILD || kerf_is_endless(&q->verdict.signature) ||
            kerf_theme_of(&q->it) == KERF_TILED;
 }
 
@@ -325,11 +325,13 @@ static kerf_finding *file_by_signature(inquiry *q)
 }
 
 /* Returns the timeout to put back. Another fault's probes must not wait long for a hang either. */
-static double shorten_timeout(kerf_executor *executor, kerf_kind kind)
+static double shorten_timeout(kerf_executor *executor, const kerf_signature *signature)
 {
     const double timeout = kerf_executor_set_timeout(executor, brief_timeout);
-    if (kind != KERF_HANG)
+    if (signature->kind != KERF_HANG)
         kerf_executor_set_timeout(executor, fmax(brief_timeout, timeout / 8));
+    if (signature->kind != KERF_HANG && kerf_is_endless(signature))
+        kerf_executor_expect_greed(executor);
     return timeout;
 }
 
@@ -362,7 +364,7 @@ static kerf_finding *identify_steady(inquiry *q)
     kerf_ledger *ledger = q->investigator->ledger;
     const kerf_verdict verdict = q->verdict;
     kerf_case_copy(&original, &q->it);
-    const double timeout = shorten_timeout(q->investigator->executor, verdict.signature.kind);
+    const double timeout = shorten_timeout(q->investigator->executor, &verdict.signature);
     kerf_finding *finding = identify(q, timeout);
     kerf_executor_set_timeout(q->investigator->executor, timeout);
     if (!finding) {
@@ -469,7 +471,7 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
     const int tries =
         it->schedule.mode == KERF_THREADED && it->schedule.pause_at < 0 ? RATE_TRIES : 1;
     /* Every worker runs this, and a known hang has had the full limit before. */
-    const double limit = shorten_timeout(investigator->executor, KERF_CRASH);
+    const double limit = shorten_timeout(investigator->executor, &(kerf_signature){KERF_CRASH});
     if (!kerf_same(stored->kind, kerf_kind_names[KERF_HANG]))
         kerf_executor_set_timeout(investigator->executor, limit);
     for (; result->tries < tries && verdict.outcome == KERF_PASSED; result->tries++) {
@@ -496,7 +498,7 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
     if (finding)
         finding->flaky = result->state == KERF_RESULT_FLAKY;
     if (result->state != KERF_RESULT_FLAKY && !is_known_by_signature(q)) {
-        const double timeout = shorten_timeout(investigator->executor, verdict.signature.kind);
+        const double timeout = shorten_timeout(investigator->executor, &verdict.signature);
         const uint64_t hash = measure(q);
         const kerf_finding *same = same_finding(q, hash);
         if (same && same != finding)

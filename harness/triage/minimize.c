@@ -210,18 +210,30 @@ static bool adopt_if_simpler(void *context, const kerf_case *rearranged)
     return adopted;
 }
 
+/* Another alignment may give a wrong value for a reason of its own. */
+static void adopt_if_alike(kerf_probe *probe, kerf_case *it)
+{
+    static kerf_case moved;
+    const kerf_verdict before = probe->verdict;
+    kerf_case_copy(&moved, it);
+    if (kerf_probe_adopt(probe, &moved, &candidate) && kerf_same(probe->verdict.got, before.got))
+        kerf_case_copy(it, &moved);
+    else
+        probe->verdict = before;
+}
+
 /* Placement that does not matter is left as a case file has it by default. */
 static void restore_default_placement(kerf_probe *probe, kerf_case *it)
 {
     kerf_case_copy(&candidate, it);
     candidate.heap = KERF_AT_END;
     if (it->heap_offset == 0)
-        kerf_probe_adopt(probe, it, &candidate);
+        adopt_if_alike(probe, it);
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         kerf_case_copy(&candidate, it);
         candidate.tensors[tensor].anchor = KERF_AT_END;
         if (it->tensors[tensor].offset == 0)
-            kerf_probe_adopt(probe, it, &candidate);
+            adopt_if_alike(probe, it);
     }
 }
 

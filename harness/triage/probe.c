@@ -76,7 +76,7 @@ static int64_t cost_of(const kerf_probe *probe, const kerf_case *it, const kerf_
         return it->schedule.mode != KERF_ONCE;
     if (kind == KERF_RACE && kerf_has_tsan())
         return TSAN_UNITS;
-    return kind == KERF_HANG || verdict->exhausted ? HANG_UNITS : 1;
+    return kerf_is_endless(&verdict->signature) ? HANG_UNITS : 1;
 }
 
 static bool will_do(const kerf_probe *probe, const kerf_case *it, const kerf_verdict *verdict)

@@ -110,7 +110,7 @@ void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const
     kerf_region *region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
     if (region) {
         const bool recheck =
-            is_due(triage, &region->backoff) && verdict->signature.kind != KERF_HANG;
+            is_due(triage, &region->backoff) && !kerf_is_endless(&verdict->signature);
         count_hit(recheck ? investigate(triage, kernel, it, verdict, &region->backoff, 16)
                           : region->finding);
     } else {
@@ -193,7 +193,7 @@ bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *ker
         if (region->finding->kernel != kernel || kerf_is_value_kind(region->signature.kind))
             continue;
         now = now == 0 ? kerf_now() : now;
-        const bool resting = region->signature.kind == KERF_HANG ||
+        const bool resting = kerf_is_endless(&region->signature) ||
                              (triage->investigator.by_clock && now < region->avoid_until);
         if (resting && kerf_trigger_matches(&region->trigger, it))
             return true;

@@ -32,7 +32,8 @@ static const double seconds_per_work = 50e-9 * KERF_SLOWNESS;
 static const double most_tiled_seconds = 20;
 static const int64_t most_huge_memory = INT64_C(700) << 20;
 /* Any other case has tensors of 128 MiB at most. */
-static const int64_t most_memory = INT64_C(2) << 30;
+static const int64_t most_growth = INT64_C(2) << 30;
+static const int64_t brief_growth = INT64_C(24) << 20;
 
 typedef struct {
     kerf_progress progress;
@@ -50,6 +51,7 @@ struct kerf_executor {
     pid_t child; /* 0 if there is none */
     int channel;
     double timeout, deadline;
+    bool expects_greed;
 };
 
 kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
@@ -66,7 +68,13 @@ double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
 {
     const double before = executor->timeout;
     executor->timeout = timeout;
+    executor->expects_greed = false;
     return before;
+}
+
+void kerf_executor_expect_greed(kerf_executor *executor)
+{
+    executor->expects_greed = true;
 }
 
 double kerf_executor_set_deadline(kerf_executor *executor, double deadline)
@@ -169,6 +177,7 @@ typedef struct {
     int phase;
     double spent, last_wall, last_cpu;
     double first_wall;
+    int64_t first_memory; /* or 0 */
 } stopwatch;
 
 static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char state)
@@ -183,6 +192,7 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
     if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
         return false;
     watch->first_wall = before.first_wall;
+    watch->first_memory = before.first_memory;
     /* A long pause between two looks means that the worker was stopped too. */
     const double waited = fmin(wall - before.last_wall, 10e-3 * POLL_MILLISECONDS);
     watch->spent = before.spent + (state == 'R' || state == 'D' ? cpu - before.last_cpu : waited);
@@ -209,8 +219,11 @@ static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch
         return DIED;
     if (is_overdue(executor, watch, state))
         return HUNG;
-    if (in_kernel && watch->spent > 0 &&
-        kerf_memory_of(executor->child) > (huge ? most_huge_memory : most_memory))
+    const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child) : 0;
+    watch->first_memory = watch->first_memory ? watch->first_memory : memory;
+    if (huge
+            ? memory > most_huge_memory
+            : memory - watch->first_memory > (executor->expects_greed ? brief_growth : most_growth))
         return huge ? GIVEN_UP : TOO_LARGE;
     const bool late =
         kerf_interrupted() || (executor->deadline > 0 && kerf_now() > executor->deadline);
@@ -257,8 +270,7 @@ static void finish_greedy(kerf_executor *executor, wait_result result)
 {
     kerf_progress *progress = &executor->shared->progress;
     kill(executor->child, SIGKILL);
-    kerf_verdict_fail(&progress->verdict, KERF_LEAK, "takes memory without end");
-    progress->verdict.exhausted = true;
+    kerf_verdict_fail(&progress->verdict, KERF_LEAK, KERF_GREEDY);
     if (result == GIVEN_UP)
         progress->verdict.outcome = KERF_REJECTED;
     progress->phase = KERF_REPORTING;
@@ -270,7 +282,7 @@ static void interpret(const shared_state *shared, kerf_verdict *verdict)
     const kerf_case *it = latest_case(shared);
     const kerf_kind kind = verdict->signature.kind;
     const bool says_more = kind == KERF_RACE || kind == KERF_NONDETERMINISTIC ||
-                           kind == KERF_HANG || kind == KERF_BUILD || verdict->exhausted;
+                           kind == KERF_BUILD || kerf_is_endless(&verdict->signature);
     /* Triage finds out whether a later call also fails alone. */
     if (shared->progress.suspected != KERF_MISMATCH && !says_more)
         kerf_verdict_recast(verdict, shared->progress.suspected);

@@ -1,6 +1,7 @@
 /* The worker's malloc and its like. What a kernel asks for goes into guarded memory, all else to
  * the sanitizer's allocator or libc's, and every block is counted. */
 #include "harness/memory/heap.h"
+#include "harness/memory/poison.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 /* Filling a larger block with canaries would cost more than the case. */
 enum { LARGEST_GUARDED = 1 << 20, USUAL_ALIGNMENT = 16 };
@@ -25,7 +27,29 @@ void *__libc_realloc(void *block, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 void __libc_free(void *block);
 
+extern const char __executable_start[], etext[], end[];
+
 #define NEXT(name) (__interceptor_##name ? __interceptor_##name : __libc_##name)
+
+/* ASan keeps each size of block in page tables of its own, which every fork must copy. So under it,
+ * kerf's own blocks come from libc, as long as they lie below the break, where `free` can tell. */
+static bool is_below_break(const void *block)
+{
+    return kerf_can_poison() && (uintptr_t)block >= (uintptr_t)end &&
+           (uintptr_t)block < (uintptr_t)sbrk(0);
+}
+
+static void *own_block(size_t size, const void *caller)
+{
+    if (!kerf_can_poison() || (uintptr_t)caller < (uintptr_t)__executable_start ||
+        (uintptr_t)caller >= (uintptr_t)etext)
+        return NULL;
+    void *block = __libc_malloc(size);
+    if (is_below_break(block))
+        return block;
+    __libc_free(block);
+    return NULL;
+}
 
 /* The loader and libc keep what they take for good, and would use up the arena. */
 static bool is_system(void *caller)
@@ -51,9 +75,16 @@ static void *counted(void *block)
     return block;
 }
 
-static void *allocate(size_t size, void *caller)
+/* NULL if it is to come from the next allocator. */
+static void *special(size_t size, void *caller)
 {
     void *block = guarded(size, USUAL_ALIGNMENT, caller);
+    return block ? block : counted(own_block(size, caller));
+}
+
+static void *allocate(size_t size, void *caller)
+{
+    void *block = special(size, caller);
     return block ? block : counted(NEXT(malloc)(size));
 }
 
@@ -73,7 +104,7 @@ void *calloc(size_t count, size_t size)
     size_t total;
     void *block = __builtin_mul_overflow(count, size, &total)
                       ? NULL
-                      : guarded(total, USUAL_ALIGNMENT, __builtin_return_address(0));
+                      : special(total, __builtin_return_address(0));
     return block ? memset(block, 0, total) : counted(NEXT(calloc)(count, size));
 }
 
@@ -102,7 +133,20 @@ void free(void *block)
     if (!block || kerf_heap_give_back(block))
         return;
     kerf_heap_live--;
-    NEXT(free)(block);
+    (is_below_break(block) ? __libc_free : NEXT(free))(block);
+}
+
+static void *reallocate_own(void *block, size_t size)
+{
+    void *moved = __libc_realloc(block, size);
+    if (!moved || is_below_break(moved))
+        return moved;
+    void *copy = NEXT(malloc)(size);
+    if (!copy)
+        abort(); /* the old block is gone, so the caller cannot be left with it */
+    memcpy(copy, moved, size);
+    __libc_free(moved);
+    return copy;
 }
 
 static void *reallocate(void *block, size_t size, void *caller)
@@ -115,7 +159,7 @@ static void *reallocate(void *block, size_t size, void *caller)
         return NULL;
     }
     if (!kerf_heap_size(block, &old))
-        return NEXT(realloc)(block, size);
+        return is_below_break(block) ? reallocate_own(block, size) : NEXT(realloc)(block, size);
     void *moved = allocate(size, caller);
     if (moved) {
         memcpy(moved, block, old < size ? old : size);

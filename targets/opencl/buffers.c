@@ -26,6 +26,18 @@ static cl_mem share(const gpu_buffer *buffer, cl_int *status)
                           buffer->begin - buffer->lead, status);
 }
 
+/* Oclgrind takes the host's memory to be uninitialized until it has been mapped for writing. */
+static cl_mem share_as_written(const gpu_buffer *buffer, cl_int *status)
+{
+    cl_mem memory = share(buffer, status);
+    void *mapped = memory ? clEnqueueMapBuffer(opencl.queue, memory, CL_TRUE, CL_MAP_WRITE, 0,
+                                               buffer->lead + buffer->size, 0, NULL, NULL, status)
+                          : NULL;
+    if (mapped)
+        *status = clEnqueueUnmapMemObject(opencl.queue, memory, mapped, 0, NULL, NULL);
+    return memory;
+}
+
 static gpu_image image_of(const gpu_buffer *buffer)
 {
     return (gpu_image){-(int64_t)buffer->lead - GPU_MARGIN, (int64_t)buffer->size + GPU_MARGIN,
@@ -81,6 +93,8 @@ static bool fits(const gpu_work *work)
 
 kerf_status gpu_device_begin(gpu_work *work)
 {
+    static cl_mem (*const give[])(const gpu_buffer *, cl_int *) = {
+        [OPENCL_COPIED] = upload, [OPENCL_POCL] = share, [OPENCL_OCLGRIND] = share_as_written};
     if (!fits(work))
         return KERF_UNSUPPORTED;
     opencl_start(work->call);
@@ -92,8 +106,7 @@ kerf_status gpu_device_begin(gpu_work *work)
         if (!gpu_owns_memory(work, i))
             buffer->handle = work->buffers[buffer->slot].handle;
         else if (buffer->lead + buffer->size > 0) /* OpenCL has no empty buffers */
-            buffer->handle =
-                (uintptr_t)(opencl.mode == OPENCL_COPIED ? upload : share)(buffer, &status);
+            buffer->handle = (uintptr_t)give[opencl.mode](buffer, &status);
         if (status != CL_SUCCESS)
             kerf_give_up(work->call, gpu_format("the device has no memory for %s (OpenCL error %d)",
                                                 buffer->name, status));

@@ -51,6 +51,11 @@ static device_buffer to_device(void *host, size_t lead, size_t size, int is_inpu
     if (SHARES_MEMORY) {
         it.handle = clCreateBuffer(context, CL_MEM_USE_HOST_PTR,
                                    lead + size < most ? lead + size : most, it.host - lead, NULL);
+        if (OCLGRIND) /* which takes it to be uninitialized until then */
+            clEnqueueUnmapMemObject(queue, it.handle,
+                                    clEnqueueMapBuffer(queue, it.handle, CL_TRUE, CL_MAP_WRITE, 0,
+                                                       lead + size, 0, NULL, NULL, NULL),
+                                    0, NULL, NULL);
     } else {
         char *image = memset(malloc(whole), DEVICE_CANARY, whole);
         memcpy(image + DEVICE_MARGIN + lead, host, size);

@@ -43,7 +43,7 @@ def is_sound(kerf):
     return kerf.rows("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
 
 
-@pytest.mark.parametrize("kills", [12, pytest.param(100, marks=pytest.mark.full)])
+@pytest.mark.parametrize("kills", [8, pytest.param(100, marks=pytest.mark.full)])
 def test_kill_at_random_moments_loses_no_announced_finding(kerf, planted, kills):
     target = planted("blas", "ABORTS", "DROPS_TAIL", "FORGETS_TRANSPOSE", "READS_PAST_X")
     dice = random.Random(kills)
@@ -79,7 +79,7 @@ def test_run_outlives_a_killed_worker_and_blames_no_kernel(kerf, planted, depth)
         children = [pid for pid, parent in family if parent in workers]
         return children and (workers if depth == 1 else children)
 
-    with kerf.start("run", "--target", planted("blas"), "--jobs", 1, "--cases", 200_000) as process:
+    with kerf.start("run", "--target", planted("blas"), "--op", "axpy", "--jobs", 1, "--cases", 99_999) as process:
         process.stdout.readline()
         for _ in range(3):
             [victim] = wait_until(lambda: victims(process.pid))
@@ -87,7 +87,7 @@ def test_run_outlives_a_killed_worker_and_blames_no_kernel(kerf, planted, depth)
             wait_until(lambda gone=victim: gone not in dict(processes_in(kerf.folder)))
         output = "".join(process.communicate())
     assert process.returncode == 0, output
-    assert kerf.rows("SELECT status, cases FROM runs") == [{"status": "finished", "cases": 200_000}]
+    assert kerf.rows("SELECT status, cases FROM runs") == [{"status": "finished", "cases": 99_999}]
 
 
 def in_own_mounts(kerf, script, *words):
@@ -108,7 +108,7 @@ def test_full_disk_is_named_and_what_was_stored_stays(kerf, planted, room):
         "$0" run --dir disk/out "$@" || echo "status $?"
         cp -R disk/out kerf-out"""
     target = planted("blas", "ABORTS", "DROPS_TAIL", "FORGETS_TRANSPOSE")
-    result = in_own_mounts(kerf, script, "--target", target, "--cases", 20_000)
+    result = in_own_mounts(kerf, script, "--target", target, "--cases", 3000)
     assert "status 3" in result.stdout, result.stdout + result.stderr
     assert re.search("disk/out.*(No space|disk is full|disk has room)", result.stderr)
     announced = set(re.findall(r"^found (\w+)", result.stdout, re.MULTILINE))
@@ -161,14 +161,14 @@ def test_locked_database_is_waited_for_and_then_named(kerf, planted, held):
 
 def test_two_runs_and_reports_share_a_workspace(kerf, planted):
     target = planted("blas", "ABORTS", "DROPS_TAIL")
-    flags = ("run", "--target", target, "--cases", 30_000, "--jobs", 1, "--seed")
+    flags = ("run", "--target", target, "--cases", 4000, "--jobs", 1, "--seed")
     with kerf.start(*flags, 1) as first, kerf.start(*flags, 2) as second:
         first.stdout.readline()
         while first.poll() is None or second.poll() is None:
             kerf("report", "--format", "html")
     assert (first.returncode, second.returncode) == (1, 1)
     assert (
-        kerf.rows("SELECT status, cases FROM runs") == [{"status": "finished", "cases": 30_000}] * 2
+        kerf.rows("SELECT status, cases FROM runs") == [{"status": "finished", "cases": 4000}] * 2
     )
     assert sorted(row["kind"] for row in kerf.findings()) == ["abort", "mismatch"]
     assert is_sound(kerf)

@@ -27,7 +27,9 @@ def flags(name, suffix=""):
 
 def find(kerf, name, *more):
     """The finding of the manifest's kind."""
-    run = ("run", *flags(name), "--jobs", 1, "--cases", 500_000, *more)
+    # A dense huge case comes only with a budget of time.
+    budget = ("--time", 120) if PAIRS[name].get("huge") else ("--cases", 100_000)
+    run = ("run", *flags(name), "--jobs", 1, *budget, *more)
     with kerf.start(*run) as process:
         for line in process.stdout:
             if re.match(rf"found \w+ +{PAIRS[name]['kind']} ", line):

@@ -10,13 +10,15 @@ from gpus import ROOT, ZOO, documented, first_finding, stays_clean
 STAND_IN = ROOT / "build" / "tests" / "cuda"
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 
+# Where a guard is not in the way, a canary shows the stray access. The stand-in's shared memory starts
+# as zeros, and then keeps what the last launch left.
 FAULTS = {
-    "cdist-int32": "crash",
-    "last-group": "crash",
-    "misaligned-load": "crash",
-    "missing-barrier": "mismatch",
-    "no-f64": "build",
-    "uninitialized-local": "mismatch",
+    "cdist-int32": ["crash", "mismatch"],
+    "last-group": ["crash", "overwrite"],
+    "misaligned-load": ["crash"],
+    "missing-barrier": ["mismatch"],
+    "no-f64": ["build"],
+    "uninitialized-local": ["state"],
 }
 
 
@@ -34,7 +36,7 @@ def device(kerf, monkeypatch):
 @pytest.mark.parametrize("name", ZOO)
 def test_zoo_fault_is_found_and_its_twin_is_clean(kerf, device, name):
     finding = first_finding(kerf, f"zoo/cu-{name}")
-    assert finding["kind"] == FAULTS[name]
+    assert finding["kind"] in FAULTS[name]
     stays_clean(kerf, f"zoo/cu-{name}-fixed", 200)
 
 

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum { NOT_INITIALIZED = 3, NO_CONTEXT = 201, NOT_FOUND = 500 };
-enum { GRANULE = 1 << 16, MOST_ROWS = 65535 };
+enum { GRANULE = 1 << 21, MOST_ROWS = 65535 };
 
 #define DECLARE(name, suffix, parameters) int name##suffix parameters;
 CUDA_DRIVER_FUNCTIONS(DECLARE)

@@ -3,7 +3,7 @@
 
 /* clang-format off */
 #define CLAUSES_PLAIN .concurrent = true, .thread_pool = true, .own_heap = true, .nan_unspecified = true
-#define CLAUSES_COMPUTES CLAUSES_PLAIN, .ulps = 3
+#define CLAUSES_COMPUTES CLAUSES_PLAIN, .ulps = 2.5
 #define CLAUSES_BLOCKS CLAUSES_PLAIN, .alignment = sizeof(float)
 #define CLAUSES_TABLE CLAUSES_COMPUTES, .accumulator = KERF_F16
 

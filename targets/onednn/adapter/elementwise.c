@@ -71,13 +71,6 @@ void dnn_clipped_binary(dnn_builder *b)
     dnn_binary(b);
 }
 
-/* oneDNN leaves open how NaN compares. */
-void dnn_comparison(dnn_builder *b)
-{
-    dnn_binary(b);
-    b->program->refuses_nan = true;
-}
-
 void dnn_prelu(dnn_builder *b)
 {
     terms list = {{INFERENCE, dnn_tensor(b, NAMED(DNNL_ARG_SRC), "input")}};

@@ -1,6 +1,31 @@
 /* The kernels. docs/targets/onednn.md gives the source of each clause of their contracts. */
 #include "targets/onednn/adapter/program.h"
 
+#include <float.h>
+#include <math.h>
+
+static bool is_nan(float x)
+{
+    return isnan(x);
+}
+
+/* A maximum starts from -FLT_MAX, and a minimum from FLT_MAX. */
+static bool below_lowest(float x)
+{
+    return x < -FLT_MAX;
+}
+
+static bool above_highest(float x)
+{
+    return x > FLT_MAX;
+}
+
+/* exp(x) is twice a scaled 2^(n - 1), so it is flushed below 2 * FLT_MIN. */
+static bool exp_flushes_early(float x)
+{
+    return x > logf(FLT_MIN / 2) && x < logf(2 * FLT_MIN);
+}
+
 /* clang-format off */
 #define CLAUSES_PLAIN .concurrent = true, .own_heap = true, .nan_unspecified = true
 #define CLAUSES_NARROW CLAUSES_PLAIN, .narrow = true
@@ -22,19 +47,20 @@
     KERNEL(name, op, "rank=1.. " takes, NULL, clauses, inputs, __VA_ARGS__), \
     KERNEL(name "/blocked", op, "rank=3..5 " takes, NULL, clauses, inputs, __VA_ARGS__, BLOCKED)
 
-#define ELTWISE(op, takes, clauses, family, algorithm) \
+#define ELTWISE(op, takes, clauses, family, algorithm, ...) \
     KERNEL("eltwise_" op, op, "rank=1.. " takes, "input=in_place", clauses, "input", family, \
-           USING(eltwise_##algorithm))
-#define GELU(form, approximate) \
-    KERNEL("eltwise_gelu_" #form, "gelu", "rank=1.. approximate=" approximate, NULL, COARSE, "input", \
+           USING(eltwise_##algorithm), __VA_ARGS__)
+#define GELU(form, approximate, clauses) \
+    KERNEL("eltwise_gelu_" #form, "gelu", "rank=1.. approximate=" approximate, NULL, clauses, "input", \
            dnn_eltwise, USING(eltwise_gelu_##form))
 #define BINARY(op, takes, family, algorithm) \
     TWINS("binary_" op, op, "b_broadcast" takes, PLAIN, "a b", family, USING(binary_##algorithm))
 #define COMPARISON(op) \
-    KERNEL("binary_" #op, #op, "rank=1.. b_broadcast", NULL, NARROW, "a b", dnn_comparison, \
-           USING(binary_##op))
-#define REDUCTION(op, algorithm) \
-    TWINS("reduction_" op, op, "keep shape=1..", PLAIN, "input", dnn_reduction, USING(reduction_##algorithm))
+    KERNEL("binary_" #op, #op, "rank=1.. b_broadcast", NULL, NARROW, "a b", dnn_binary, \
+           USING(binary_##op), .leaves_open = is_nan)
+#define REDUCTION(op, algorithm, open) \
+    TWINS("reduction_" op, op, "keep shape=1..", PLAIN, "input", dnn_reduction, \
+          USING(reduction_##algorithm), .leaves_open = (open))
 #define SOFTMAX(op, algorithm) \
     TWINS(op, op, "axis", FINE, "input", dnn_softmax, USING(algorithm)), \
     TWINS(op "_backward", op "_backward", "axis", FINE, "grad_output output", dnn_softmax_backward, \
@@ -51,7 +77,7 @@
 #define WINDOW "stride dilation pad_begin pad_end size=1.. "
 #define POOLING(axes, order) \
     IMAGES("max_pooling" axes, "max_pool" axes, order, "input", "output", WINDOW LIMITS, PLAIN, \
-           dnn_pooling, USING(pooling_max)), \
+           dnn_pooling, USING(pooling_max), .leaves_open = below_lowest), \
     IMAGES("average_pooling" axes, "avg_pool" axes, order, "input", "output", \
            WINDOW "count_include_pad" LIMITS, PLAIN, dnn_pooling)
 #define RESAMPLING(how, op) \
@@ -106,7 +132,7 @@ static const kerf_kernel kernels[] = {
     ELTWISE("abs", "", PLAIN, dnn_eltwise, abs),
     ELTWISE("clamp", "", PLAIN, dnn_clip, clip),
     ELTWISE("elu", "alpha", COARSE, dnn_elu, elu),
-    ELTWISE("exp", "", FINE, dnn_eltwise, exp),
+    ELTWISE("exp", "", FINE, dnn_eltwise, exp, .leaves_open = exp_flushes_early),
     ELTWISE("hardswish", "", PLAIN, dnn_hard, hardswish),
     ELTWISE("leaky_relu", "", PLAIN, dnn_leaky_relu, relu),
     ELTWISE("mish", "", COARSE, dnn_eltwise, mish),
@@ -117,8 +143,8 @@ static const kerf_kernel kernels[] = {
     ELTWISE("sqrt", "", PLAIN, dnn_eltwise, sqrt),
     ELTWISE("square", "", PLAIN, dnn_eltwise, square),
     ELTWISE("tanh", "", COARSE, dnn_eltwise, tanh),
-    GELU(erf, "none"),
-    GELU(tanh, "tanh"),
+    GELU(erf, "none", FINE),
+    GELU(tanh, "tanh", COARSE),
     TWINS("eltwise_relu", "relu", "", PLAIN, "input", dnn_relu, USING(eltwise_relu)),
     TWINS("prelu", "prelu", "weight_broadcast", PLAIN, "input weight", dnn_prelu),
 
@@ -130,11 +156,11 @@ static const kerf_kernel kernels[] = {
     BINARY("minimum", "", dnn_binary, min),
     COMPARISON(eq), COMPARISON(ne), COMPARISON(lt), COMPARISON(le), COMPARISON(gt), COMPARISON(ge),
 
-    REDUCTION("sum", sum),
-    REDUCTION("mean", mean),
-    REDUCTION("prod", mul),
-    REDUCTION("amax", max),
-    REDUCTION("amin", min),
+    REDUCTION("sum", sum, NULL),
+    REDUCTION("mean", mean, NULL),
+    REDUCTION("prod", mul, NULL),
+    REDUCTION("amax", max, below_lowest),
+    REDUCTION("amin", min, above_highest),
     SOFTMAX("softmax", softmax_accurate),
     SOFTMAX("log_softmax", softmax_log),
 

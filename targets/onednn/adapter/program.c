@@ -176,7 +176,6 @@ static term memory_object(script *s, const dnn_program *program, const dnn_memor
     if (memory->tensor) {
         const kerf_tensor *now = kerf_tensor_of(script_call(s), memory->tensor);
         script_needs(s, memcmp(now->strides, memory->seen.strides, sizeof now->strides) == 0);
-        script_needs(s, !program->refuses_nan || now->dtype != KERF_F32 || !view_has_nan(now));
         data = script_tensor(s, memory->tensor);
         data = memory->offset ? script_offset(s, data, memory->offset) : data;
     } else {
@@ -185,6 +184,16 @@ static term memory_object(script *s, const dnn_program *program, const dnn_memor
     const term variable = VARIABLE(s, dnnl_memory_t);
     CHECK(s, "dnnl_memory_create", variable, memory->desc, program->engine, data);
     return script_owned(s, "dnnl_memory_destroy", script_load(s, variable));
+}
+
+static void decline_open_values(script *s, const dnn_program *program, const dnn_about *about)
+{
+    for (int i = 0; about->leaves_open && i < program->memory_count; i++) {
+        const char *tensor = program->memories[i].tensor;
+        if (tensor && strcmp(tensor, "output") != 0)
+            script_needs(s,
+                         !view_holds(kerf_tensor_of(script_call(s), tensor), about->leaves_open));
+    }
 }
 
 void dnn_run(script *s, const void *state)
@@ -196,6 +205,7 @@ void dnn_run(script *s, const void *state)
         about->direct(s);
         return;
     }
+    decline_open_values(s, program, about);
     const term variable = VARIABLE(s, dnnl_stream_t);
     CHECK(s, "dnnl_stream_create", variable, program->engine, NAMED(dnnl_stream_default_flags));
     const term stream = script_owned(s, "dnnl_stream_destroy", script_load(s, variable));

@@ -34,7 +34,6 @@ typedef struct {
 
 typedef struct {
     term engine;
-    bool refuses_nan;
     int threads, memory_count, step_count;
     dnn_memory memories[DNN_MAX_MEMORIES];
     dnn_step steps[DNN_MAX_STEPS];
@@ -61,7 +60,8 @@ typedef struct dnn_about {
     enum dnn_layout { DNN_IN_PLACE, DNN_ANY, DNN_BLOCKED } layout;
     term algorithm;
     dnn_feature needs;
-    void (*direct)(script *s); /* a plain function, in the place of `build` */
+    void (*direct)(script *s);  /* a plain function, in the place of `build` */
+    bool (*leaves_open)(float); /* the input values for which oneDNN promises no result */
 } dnn_about;
 
 void dnn_create(script *s, void *state);
@@ -123,7 +123,7 @@ void dnn_add_pair(terms *list, term first, term second);
 typedef void dnn_family(dnn_builder *b);
 dnn_family
     dnn_eltwise, dnn_relu, dnn_leaky_relu, dnn_elu, dnn_negate, dnn_clip, dnn_hard,
-    dnn_binary, dnn_clipped_binary, dnn_comparison, dnn_prelu, dnn_reduction, dnn_softmax, dnn_softmax_backward,
+    dnn_binary, dnn_clipped_binary, dnn_prelu, dnn_reduction, dnn_softmax, dnn_softmax_backward,
     dnn_cast, dnn_transpose, dnn_concat, dnn_shuffle, dnn_resampling,
     dnn_convolution, dnn_deconvolution, dnn_convolution_backward_data,
     dnn_convolution_backward_weights, dnn_pooling, dnn_pooling_backward,

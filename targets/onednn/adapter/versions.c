@@ -153,6 +153,11 @@ static void set_scales(dnn_builder *b, int weight_mask, int output_mask, int64_t
 
 void dnn_quantize(dnn_builder *b, int weight_mask, int output_mask)
 {
+    /* With a value for each of no channels there is nothing to pass, and oneDNN needs one. */
+    const bool has_values = kerf_elements(kerf_tensor_of(b->call, "weight_zero_point")) > 0;
+    script_needs(b->s, has_values);
+    if (!has_values)
+        return;
     set_zero_point(b, NAMED(DNNL_ARG_SRC), "zero_points", 0);
     set_zero_point(b, NAMED(DNNL_ARG_WEIGHTS), "weight_zero_point", 0);
     if (kerf_tensor_of(b->call, "output")->dtype == KERF_I32) {

@@ -2,6 +2,7 @@
 #include "targets/xnnpack/adapter/operator.h"
 
 #include <math.h>
+#include <string.h>
 
 static void add_pair(script *s, const kerf_call *call, const char *name, terms *list)
 {
@@ -61,8 +62,16 @@ static void setup_image(script *s, const kerf_call *call, terms *list)
     add_tensors(s, list);
 }
 
+static bool holds_lowest_i8(const kerf_tensor *dense)
+{
+    return dense->dtype == KERF_I8 && memchr(dense->data, 0x80, (size_t)kerf_elements(dense));
+}
+
 static void create_convolution(script *s, const kerf_call *call, terms *list)
 {
+    /* Signed weights stop at -127. Only the depthwise kernels, which add in 16 bits, rely on it. */
+    if (kerf_int(call, "group_inputs") == 1 && kerf_int(call, "group_outputs") == 1)
+        script_needs(s, !holds_lowest_i8(kerf_tensor_of(call, "weight")));
     add_window(s, call, list);
     add_pair(s, call, "stride", list);
     add_pair(s, call, "dilation", list);

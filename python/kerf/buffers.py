@@ -121,6 +121,8 @@ def views(buffers: dict[str, Buffer], arrays: str) -> dict[str, Any]:
 
     An input that is also the output is one object under both names.
     """
+    if any(size < 0 for buffer in buffers.values() for size in buffer.shape):
+        raise Unsupported  # an invalid case, which no array can state
     made: dict[int, Any] = {}
     for buffer in buffers.values():
         if buffer.address not in made:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kerf.buffers import Unsupported, views
-from kerf.pytorch.definition import Case, Definition
+from kerf.buffers import views
+from kerf.pytorch.definition import Case, Definition, require
 from kerf.pytorch.expression import PRELUDE, evaluate, literal, namespace, with_out
 from kerf.target import Call, CannotLoad, Kernel, Library, Request
 
@@ -26,8 +26,8 @@ class TorchKernel(Kernel):
 
     def tensors(self, call: Call) -> dict[str, Any]:
         tensors = views(call.buffers, "torch")
-        if self.excepted and evaluate(f"lambda input, **_: {self.excepted}")(**tensors).any():
-            raise Unsupported
+        if self.excepted:
+            require(not evaluate(f"lambda {', '.join(tensors)}: {self.excepted}")(**tensors).any())
         return tensors
 
     def source(self, call: Call, out: bool) -> str:
@@ -41,6 +41,10 @@ class TorchKernel(Kernel):
 
 
 def apply_clauses(kernels: Sequence[TorchKernel], clauses: Clauses) -> None:
+    # PyTorch promises no accumulator wider than the dtype.
+    for kernel in kernels:
+        if kernel.dtype in ("f16", "bf16") and not kernel.definition.pointwise:
+            kernel.contract = kernel.contract | {"accumulator": kernel.dtype}
     for globs, settings in clauses:
         pattern = re.compile("|".join(map(fnmatch.translate, globs.split())))
         for kernel in kernels:

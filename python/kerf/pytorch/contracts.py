@@ -23,6 +23,8 @@ ATEN: Clauses = [
         "lgamma_f32 lgamma_bf16 lgamma_f64",
         {"excepted": "input > torch.finfo(input.dtype).max / 1024"},
     ),
+    # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
+    ("gather_f16 gather_bf16", {"excepted": "input.isnan()"}),
     ("nrm2_*", {"unscaled_norm": True}),
 ]
 

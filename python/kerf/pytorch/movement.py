@@ -25,6 +25,11 @@ def pad(case: Case) -> Any:
     require(min(case.before + case.after, default=0) >= 0)
     ends = zip(case.before, case.crop_before, case.after, case.crop_after, strict=True)
     pads = [(before - crop, after - end_crop) for before, crop, after, end_crop in ends]
+    # It gets the difference of a pad and a crop, which may be valid where the pad alone is not.
+    for pad, crop, size in zip(
+        case.before + case.after, case.crop_before + case.crop_after, case.shape * 2, strict=True
+    ):
+        require(pad < size or not crop or case.mode in ("constant", "replicate"))
     if case.mode == "constant":
         return padded_by_constant(case, pads)
     case.refuse_empty("output")

@@ -51,7 +51,7 @@ CASE_SOURCES := $(filter-out $(JSON_SOURCES),$(wildcard harness/base/*.c harness
 AFL_SOURCES := harness/engines/afl_target.c harness/engines/afl_mutator.c
 WORKER_SOURCES := $(CASE_SOURCES) $(filter-out $(AFL_SOURCES),$(wildcard harness/memory/*.c \
 	harness/oracle/*.c harness/worker/*.c harness/engines/*.c harness/triage/*.c harness/repro/*.c))
-KERF_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/worker/protocol.c \
+KERF_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/worker/protocol.c harness/oracle/verdict.c \
 	$(wildcard harness/supervisor/*.c harness/cli/*.c db/*.c reports/*.c)
 
 $(BUILD)/obj/%.o: %.c | packages

@@ -83,14 +83,12 @@ def run_for(
 class Hunt:
     seconds: float | None  # until the first finding of the right kind was announced
     id: str
-    others: list[str]  # the kinds of the findings before it
 
 
 def hunt(pair: Pair, seed: int, seconds: float, engine: str = "sweep") -> Hunt:
     """Runs kerf on one core in a new workspace, and stops it at the fault."""
     command: Command = [KERF, "run", *pair.flags(), "--engine", engine, "--jobs", "1"]
     command += ["--seed", str(seed), "--time", str(seconds)]
-    others: list[str] = []
     with scratch() as (folder, env):
         start = time.monotonic()
         with subprocess.Popen(
@@ -104,14 +102,12 @@ def hunt(pair: Pair, seed: int, seconds: float, engine: str = "sweep") -> Hunt:
             lines = []
             for line in kerf.stdout or []:
                 lines.append(line)
-                if found := re.match(r"found (\w+) +(\S+)", line):
-                    if found[2] == pair.kind:
-                        kerf.kill()
-                        return Hunt(time.monotonic() - start, found[1], others)
-                    others.append(found[2])
+                if found := re.match(rf"found (\w+) +{pair.kind} ", line):
+                    kerf.kill()
+                    return Hunt(time.monotonic() - start, found[1])
     if kerf.returncode not in (0, 1):
         raise SystemExit(f"zoo/{pair.name} did not run:\n{''.join(lines)}")
-    return Hunt(None, "", others)
+    return Hunt(None, "")
 
 
 def plain_fuzzer(

@@ -6,9 +6,6 @@
 PAGE_PARTS := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard reports/page/*))
 $(BUILD)/obj/reports/html.o $(BUILD)/tidy/reports/html.ok: $(PAGE_PARTS)
 
-# `kerf report --kind` knows the kinds by their names.
-$(KERF): $(call objects,harness/oracle/verdict.c)
-
 nightly: all ## run kerf.ini, and fail only on what is new; ARGS='--time 2h' passes flags on
 	$(KERF) nightly $(ARGS)
 

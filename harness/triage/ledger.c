@@ -20,7 +20,8 @@ kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *k
 {
     for (int i = 0; i < ledger->finding_count; i++) {
         kerf_finding *finding = &ledger->findings[i];
-        if (finding->kernel == kernel && kerf_same_signature(&finding->signature, signature) &&
+        if (finding->kernel == kernel && finding->signature.kind == signature->kind &&
+            kerf_same(finding->signature.subject, signature->subject) &&
             kerf_sites_hold(&finding->sites, site))
             return finding;
     }

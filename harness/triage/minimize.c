@@ -192,6 +192,7 @@ static bool is_simpler(const kerf_case *a, const kerf_case *b)
                                 (kerf_layout_class_of(&b->tensors[tensor].layout) != KERF_DENSE);
         unusual += 2 * strided;
         first = first ? first : strided;
+        first = first ? first : (b->tensors[tensor].offset != 0) - (a->tensors[tensor].offset != 0);
     }
     const int64_t elements = geometry_a.total_elements - geometry_b.total_elements;
     return (unusual ? unusual : elements ? elements : first) < 0;

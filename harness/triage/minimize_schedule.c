@@ -34,6 +34,14 @@ static bool minimize_breach(kerf_probe *probe, kerf_case *it)
         candidate.breach.axis = axis;
         changed |= kerf_probe_adopt(probe, it, &candidate);
     }
+    /* One missing check may let several parameters through to the same instruction. */
+    probe->any_tensor = true;
+    for (int which = 0; probe->verdict.site != 0 && which < it->breach.which; which++) {
+        copy_of(it);
+        candidate.breach.which = which;
+        changed |= kerf_probe_adopt(probe, it, &candidate);
+    }
+    probe->any_tensor = false;
     return changed;
 }
 

@@ -84,7 +84,8 @@ static bool will_do(const kerf_probe *probe, const kerf_case *it, const kerf_ver
     static kerf_case ordinary;
     const bool same_instruction = verdict->site != 0 && verdict->site == probe->verdict.site &&
                                   verdict->signature.kind == probe->signature.kind &&
-                                  verdict->signature.side == probe->signature.side;
+                                  (verdict->signature.side == probe->signature.side ||
+                                   kerf_same(verdict->signature.subject, probe->signature.subject));
     if (probe->any_failure ? !it->huge
                            : !(probe->any_tensor && same_instruction) &&
                                  !kerf_same_signature(&verdict->signature, &probe->signature))

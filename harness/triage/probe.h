@@ -26,13 +26,13 @@ typedef struct {
     /* Cases in which another finding would give the same signature. May be NULL. */
     bool (*taken)(const void *context, const kerf_case *it);
     const void *context;
-    bool any_tensor; /* the same instruction on another tensor will do, and changes the signature */
-    bool any_failure;     /* any will do, and changes the signature */
-    bool from_end;        /* explicit values keep their distance from the end of each axis */
-    double deadline;      /* on kerf_now's clock, or 0 */
-    bool impatient;       /* it gives up when the worker is interrupted */
-    int repeats;          /* of a case that passes, for a fault that shows only sometimes */
-    int64_t budget;       /* what is left, in units of about a millisecond, counted and not timed */
+    bool any_tensor;  /* the same instruction on another tensor or side will do, as the signature */
+    bool any_failure; /* any will do, and changes the signature */
+    bool from_end;    /* explicit values keep their distance from the end of each axis */
+    double deadline;  /* on kerf_now's clock, or 0 */
+    bool impatient;   /* it gives up when the worker is interrupted */
+    int repeats;      /* of a case that passes, for a fault that shows only sometimes */
+    int64_t budget;   /* what is left, in units of about a millisecond, counted and not timed */
     kerf_verdict verdict; /* of the last case that showed the fault */
     kerf_sites sites;
 } kerf_probe;

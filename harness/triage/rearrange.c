@@ -46,7 +46,7 @@ static bool vary_tensors(offering *o, const kerf_case *base)
             const kerf_tensor_spec *first = &base->tensors[a];
             const kerf_tensor_spec *second = &base->tensors[b];
             if (first->fill == second->fill && first->anchor == second->anchor &&
-                first->seed == second->seed &&
+                first->seed == second->seed && first->offset == second->offset &&
                 memcmp(&first->layout, &second->layout, sizeof first->layout) == 0)
                 continue;
             kerf_case_copy(&it, base);

@@ -70,6 +70,20 @@ bool kerf_script_play(kerf_script *script, int index)
     return kerf_script_judge(script, step);
 }
 
+bool kerf_script_renew(kerf_script *script)
+{
+    if (!script->runnable->kernel->create)
+        return true;
+    kerf_step *step = kerf_script_set(script, 0);
+    kerf_step_enter(step);
+    kerf_step_invoke(step, KERF_DESTROY);
+    kerf_step_invoke(step, KERF_CREATE);
+    kerf_step_leave(step);
+    script->created = step->status == KERF_OK;
+    script->instance = step->call.instance;
+    return kerf_step_check_status(step);
+}
+
 void kerf_script_end(kerf_script *script)
 {
     kerf_verdict *verdict = &script->progress->verdict;

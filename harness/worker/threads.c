@@ -158,6 +158,8 @@ void kerf_run_threads(const kerf_runnable *runnable, const kerf_case *it, kerf_p
     team.count = script->count;
     /* A runtime may hand the tensor to the system, where a fault is an error and no signal. */
     team.pausing = it->schedule.pause_at >= 0 && !runnable->arithmetic.contract.own_heap;
+    /* An operator may set itself up in its first run, and that is where the threads must meet. */
+    passed = passed && kerf_script_renew(script);
     if (passed)
         progress->suspected = KERF_RACE;
     for (int round = 0; passed && round < (team.pausing ? 1 : BARRIER_ROUNDS); round++)

@@ -19,7 +19,7 @@ static void permutation(const kerf_value *p, int *from)
     for (int axis = 0; axis < KERF_MAX_RANK; axis++)
         from[axis] = axis;
     for (int axis = 0; axis < p[RANK].value; axis++) {
-        const int64_t other = axis + p[SWAP].at[axis];
+        const int64_t other = kerf_min(axis + p[SWAP].at[axis], p[RANK].value - 1);
         const int chosen = from[other];
         from[other] = from[axis];
         from[axis] = chosen;

@@ -23,9 +23,9 @@ static bool must_weigh(kerf_coordinate x, int64_t i)
     return i > x.high - 1 && i < x.low + 1;
 }
 
-/* The range of the finite pixels that may have weight. */
+/* The range of the finite pixels that may have weight, and the largest of all that may be read. */
 typedef struct {
-    long double least, most;
+    long double least, most, largest;
 } extremes;
 
 static void add_pixel(const kerf_arithmetic *arithmetic, kerf_coordinate y, kerf_coordinate x,
@@ -36,10 +36,12 @@ static void add_pixel(const kerf_arithmetic *arithmetic, kerf_coordinate y, kerf
         result->doubts |= KERF_MAY_BE_NAN;
     else if (2 * fabsl(pixel) * (1 + kerf_gamma(arithmetic, ROUNDINGS)) > arithmetic->highest)
         result->doubts |= KERF_MAY_OVERFLOW;
+    if (isfinite(pixel))
+        range->largest = fmaxl(range->largest, fabs(pixel));
     if (!may_weigh(y, at[0]) || !may_weigh(x, at[1]))
         return;
     if (isfinite(pixel))
-        *range = (extremes){fminl(range->least, pixel), fmaxl(range->most, pixel)};
+        *range = (extremes){fminl(range->least, pixel), fmaxl(range->most, pixel), range->largest};
     else if (!must_weigh(y, at[0]) || !must_weigh(x, at[1]))
         result->doubts |= KERF_OPEN;
     result->value +=
@@ -68,8 +70,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     const long double drift =
         fmaxl(y.high - y.exact, y.exact - y.low) + fmaxl(x.high - x.exact, x.exact - x.low);
     result.error = drift * (range.most - range.least) +
-                   kerf_gamma(arithmetic, ROUNDINGS) * fmaxl(range.most, -range.least) +
-                   ROUNDINGS * arithmetic->tiny;
+                   kerf_gamma(arithmetic, ROUNDINGS) * range.largest + ROUNDINGS * arithmetic->tiny;
     return result;
 }
 

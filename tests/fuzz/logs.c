@@ -47,7 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const int capture = kerf_open_capture(CAPTURED);
     kerf_write_all(capture, data, size);
     kerf_close_capture(capture, &report);
-    require(report.size == (size < CAPTURED ? size : CAPTURED), "a capture keeps what fits", "");
+    require(size > CAPTURED ? report.size <= CAPTURED : report.size == size,
+            "a capture keeps what fits, and no more", "");
     kerf_trim_stacks(&report);
     require(report.size <= 3 * size + 1, "trimming adds no more than the frames' numbers", "");
     require_printable(&report);

@@ -31,7 +31,7 @@ def draw(pair: Pair, seed: int, folder: Path, env: dict[str, str]) -> int | None
     least = max(LARGE, 10 * pair.smallest)
     for attempt in range(20):
         command: Command = [tool, f"{pair.stem(pair.lane)}.so", str(100 * seed + attempt)]
-        status, output = run_for([*command, str(least), "large"], 60, folder, env)
+        status, output = run_for([*command, str(least), "large"], 30, folder, env)
         if status != 0:
             return None
         status, replayed = run_for([KERF, "replay", "large.case", *pair.flags()], 60, folder, env)

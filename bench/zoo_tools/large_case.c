@@ -5,6 +5,7 @@
 #include "bench/zoo_tools/raw_case.h"
 #include "harness/base/files.h"
 #include "harness/case/bytes.h"
+#include "harness/case/theme.h"
 #include "harness/engines/feedback.h"
 #include "harness/worker/executor.h"
 #include "harness/worker/loader.h"
@@ -33,8 +34,9 @@ static bool search(const kerf_loaded *target, int64_t seed, int64_t elements, co
         const kerf_runnable *kernel = &target->kernels[which];
         kerf_geometry geometry;
         kerf_verdict verdict;
-        if (!kerf_generate(&kernel->domain, &random, &it) || !kerf_case_geometry(&it, &geometry) ||
-            geometry.total_elements < elements || geometry.tiled)
+        const kerf_theme theme = (kerf_theme)kerf_below(&random, KERF_TILED);
+        if (!kerf_generate_theme(&kernel->domain, theme, &random, &it) ||
+            !kerf_case_geometry(&it, &geometry) || geometry.total_elements < elements)
             continue;
         kerf_executor_run(executor, kernel, &it, &verdict);
         if (verdict.outcome != KERF_FAILED)

@@ -294,11 +294,6 @@ bool kerf_case_from_bytes(const void *bytes, size_t size, kerf_case *it, kerf_er
         return false;
     if (!it->op || !it->out_dtype)
         return kerf_fail(error, "the op or its dtypes are missing");
-    for (int tensor = 0; !it->huge && it->op->tensors[tensor].name; tensor++)
-        for (int depth = 0; depth < KERF_MAX_RANK; depth++)
-            if (it->tensors[tensor].layout.gap[depth] > KERF_MAX_SIZE)
-                return kerf_fail(error, "%s has a gap that only a huge case may have",
-                                 it->op->tensors[tensor].name);
     return kerf_check_dtypes(it->op, it->dtype, it->out_dtype, error);
 }
 

@@ -222,11 +222,21 @@ bool kerf_case_from_json(const char *json, kerf_case *it, kerf_error *error)
     return good;
 }
 
+/* Bytes can hold what has no effect, such as an offset of half a scalar. */
+static bool clear_idle_fields(kerf_case *it)
+{
+    kerf_domain domain;
+    kerf_geometry geometry;
+    kerf_domain_of_op(it->op, it->dtype, it->out_dtype, &domain);
+    return kerf_repair(&domain, it, &geometry);
+}
+
 bool kerf_case_from_contents(kerf_text *contents, kerf_case *it, kerf_error *error)
 {
     if (kerf_has_case_magic(contents->data, contents->size))
         return kerf_case_from_bytes(contents->data, contents->size, it, error) &&
-               check_valid(it, error);
+               check_valid(it, error) &&
+               (clear_idle_fields(it) || kerf_fail(error, "not a valid case"));
     const bool is_text = kerf_normalize_text(contents, error);
     const char *text = kerf_text_string(contents);
     if (!is_text || text[strspn(text, " \t\r\n")] != '{')

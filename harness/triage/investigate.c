@@ -13,6 +13,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CONFIRMATIONS = 3, PROBE_BUDGET = 2000, FLAKY_REPEATS = 4, RATE_TRIES = 20 };
 
@@ -386,11 +387,15 @@ static kerf_finding *identify_unsteady(inquiry *q, bool shrinkable)
     char id[KERF_ID_SIZE];
     if (shrinkable && !known_by_signature(q, id)) {
         start_probe(q);
-        q->probe.repeats = is_costly(q) ? 0 : FLAKY_REPEATS;
+        const bool steady = is_costly(q) || (is_known_by_signature(q) &&
+                                             count_failures(q, CONFIRMATIONS) == CONFIRMATIONS);
+        q->probe.repeats = steady ? 0 : FLAKY_REPEATS;
         /* With the few tries that there are, the plainest case is the best bet. */
         static kerf_case plainest;
         kerf_domain_start(&q->kernel->domain, &plainest);
-        if (is_costly(q))
+        plainest.schedule = q->it.schedule;
+        memset(plainest.schedule.differs, 0, sizeof plainest.schedule.differs);
+        if (steady)
             kerf_probe_adopt(&q->probe, &q->it, &plainest);
         kerf_minimize(&q->probe, &q->it);
         q->verdict = q->probe.verdict;

@@ -37,9 +37,14 @@ static bool minimize_breach(kerf_probe *probe, kerf_case *it)
     /* One missing check may let several parameters through to the same instruction. */
     probe->any_tensor = true;
     for (int which = 0; probe->verdict.site != 0 && which < it->breach.which; which++) {
-        copy_of(it);
-        candidate.breach.which = which;
-        changed |= kerf_probe_adopt(probe, it, &candidate);
+        for (kerf_anchor anchor = KERF_AT_END; anchor <= KERF_AT_START && which < it->breach.which;
+             anchor++) {
+            copy_of(it);
+            candidate.breach.which = which;
+            for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+                candidate.tensors[tensor].anchor = anchor;
+            changed |= kerf_probe_adopt(probe, it, &candidate);
+        }
     }
     probe->any_tensor = false;
     return changed;

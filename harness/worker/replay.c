@@ -47,8 +47,11 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
             probe.outcome == KERF_FAILED && kerf_same_signature(&probe.signature, signature);
         if (same && !probe.at_least)
             reach = kerf_max(reach, probe.distance); /* canaries have measured it */
-        if (same && probe.sized)
+        /* ASan stops at the first stray access, wherever the guard is. */
+        if (same && probe.sized) {
             verdict->distance = kerf_max(verdict->distance, probe.distance);
+            return;
+        }
         *(same && probe.at_least ? &caught : &clear) = offset;
     }
     if (clear > FARTHEST_MEASURED || kernel->arithmetic.contract.alignment > (uint32_t)step)

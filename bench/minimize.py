@@ -29,13 +29,13 @@ def draw(pair: Pair, seed: int, folder: Path, env: dict[str, str]) -> int | None
     """Writes large.case, which fails in a fresh process, and large.raw. Gives their elements."""
     tool = ROOT / "build" / "bench" / pair.lane / "large-case"
     least = max(LARGE, 10 * pair.smallest)
-    for attempt in range(20):
+    for attempt in range(5):
         command: Command = [tool, f"{pair.stem(pair.lane)}.so", str(100 * seed + attempt)]
-        status, output = run_for([*command, str(least), "large"], 30, folder, env)
+        status, output = run_for([*command, str(least), "large"], 60, folder, env)
         if status != 0:
             return None
         status, replayed = run_for([KERF, "replay", "large.case", *pair.flags()], 60, folder, env)
-        if status == 1 and re.search(rf"\b{pair.kind}  ", replayed):
+        if status == 1 and re.search(rf" {pair.kind}: ", replayed):
             return int(output.split()[-1])
     return None
 

@@ -3,6 +3,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/cpu.h"
 #include "harness/base/random.h"
+#include "harness/base/sanitizers.h"
 #include "harness/triage/core.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
@@ -300,10 +301,12 @@ static kerf_finding *file_by_signature(inquiry *q)
     kerf_explain_case(executor, q->kernel, &q->it, &verdict, &result);
     kerf_executor_set_deadline(executor, deadline);
     result.tries = 1;
-    result.failures = verdict.outcome == KERF_FAILED;
-    const int tries = is_costly(q)                                   ? 1
-                      : is_known_by_signature(q) || !result.failures ? RATE_TRIES
-                                                                     : CONFIRMATIONS;
+    result.failures = verdict.outcome == KERF_FAILED &&
+                      (signature.kind != KERF_HANG || verdict.signature.kind == KERF_HANG);
+    const int tries = is_costly(q) ? 1
+                      : (is_known_by_signature(q) && !kerf_has_tsan()) || !result.failures
+                          ? RATE_TRIES
+                          : CONFIRMATIONS;
     for (; result.tries < tries && (result.tries < CONFIRMATIONS || !kerf_probe_is_cut(&q->probe));
          result.tries++) {
         kerf_verdict again;
@@ -394,9 +397,15 @@ static kerf_finding *identify_unsteady(inquiry *q, bool shrinkable)
         static kerf_case plainest;
         kerf_domain_start(&q->kernel->domain, &plainest);
         plainest.schedule = q->it.schedule;
+        plainest.schedule.fill = KERF_FILL_UNIFORM; /* a ramp starts as the case's own ones do */
         memset(plainest.schedule.differs, 0, sizeof plainest.schedule.differs);
-        if (steady)
-            kerf_probe_adopt(&q->probe, &q->it, &plainest);
+        bool adopted = !steady || kerf_probe_adopt(&q->probe, &q->it, &plainest);
+        for (int tensor = 0; !adopted && plainest.schedule.mode == KERF_THREADED &&
+                             plainest.op->tensors[tensor].name;
+             tensor++) {
+            plainest.schedule.pause_at = tensor;
+            adopted = kerf_probe_adopt(&q->probe, &q->it, &plainest);
+        }
         kerf_minimize(&q->probe, &q->it);
         q->verdict = q->probe.verdict;
     }
@@ -447,15 +456,15 @@ static kerf_finding *inquire(inquiry *q)
     if (is_known_by_signature(q))
         return identify_unsteady(q, kerf_theme_of(&q->it) != KERF_TILED);
     /* A hang is confirmed at the end, so as to wait for it only once more. */
-    int failures = is_costly(q) ? CONFIRMATIONS : count_failures(q, CONFIRMATIONS);
+    const int tries = q->investigator->impatient ? RATE_TRIES / 2 : CONFIRMATIONS;
+    int failures = is_costly(q) ? tries : count_failures(q, tries);
     if (failures == 0 && state_finding(q))
         return state_finding(q);
     if (failures == 0 &&
         kerf_find_earlier_call(executor, q->kernel, recent, recent_count, &q->it, &q->verdict))
-        failures = count_failures(q, CONFIRMATIONS);
-    return failures == CONFIRMATIONS && !is_known_by_signature(q)
-               ? identify_steady(q)
-               : identify_unsteady(q, failures > 0);
+        failures = count_failures(q, tries);
+    return failures == tries && !is_known_by_signature(q) ? identify_steady(q)
+                                                          : identify_unsteady(q, failures > 0);
 }
 
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,

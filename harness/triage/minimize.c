@@ -168,6 +168,14 @@ static bool minimize_params(kerf_probe *probe, kerf_case *it, bool thorough)
     return changed;
 }
 
+/* An empty axis is as good as a plain one. */
+static int64_t distance_from_plain(const kerf_case *it, int param, int axis)
+{
+    const kerf_param *about = &it->op->params[param];
+    const int64_t value = it->params[param].at[axis];
+    return about->kind == KERF_SIZE && value == 0 ? 0 : llabs(value - (int64_t)about->plain);
+}
+
 /* Fewer parameters and layouts that are not plain, then fewer elements, then plainer ones first. */
 static bool is_simpler(const kerf_case *a, const kerf_case *b)
 {
@@ -178,11 +186,10 @@ static bool is_simpler(const kerf_case *a, const kerf_case *b)
     int64_t unusual = 0;
     int64_t first = 0;
     for (int param = 0; a->op->params[param].name; param++) {
-        const int64_t plain = (int64_t)a->op->params[param].plain;
         for (int axis = 0; a->op->params[param].kind != KERF_SCALAR && axis < KERF_MAX_RANK;
              axis++) {
-            const int64_t off_a = llabs(a->params[param].at[axis] - plain);
-            const int64_t off_b = llabs(b->params[param].at[axis] - plain);
+            const int64_t off_a = distance_from_plain(a, param, axis);
+            const int64_t off_b = distance_from_plain(b, param, axis);
             unusual += (off_a != 0) - (off_b != 0);
             first = first ? first : off_a - off_b;
         }
@@ -241,6 +248,9 @@ static void restore_default_placement(kerf_probe *probe, kerf_case *it)
 void kerf_minimize(kerf_probe *probe, kerf_case *it)
 {
     search whole = {probe, it, {0, 0}};
+    /* There are few tries of a compiler, and it sees neither places nor values. */
+    if (probe->signature.kind == KERF_BUILD)
+        minimize_params(probe, it, false);
     kerf_minimize_schedule(probe, it);
     kerf_widen_far_strides(probe, it);
     kerf_minimize_placement(probe, it);

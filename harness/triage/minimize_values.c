@@ -71,6 +71,18 @@ static int count_patches(const search *s)
     return count;
 }
 
+/* What a seeded fill has and a ramp has not: signs, and in integers large values. A smaller tensor
+ * would have them only by luck. */
+static bool try_constants_for_seed(const search *s)
+{
+    const kerf_format *format = kerf_format_of(s->dtype);
+    const long double values[] = {-1, format->highest, format->lowest};
+    for (size_t i = 0; i < (format->floating ? 1 : KERF_COUNT_OF(values)); i++)
+        if (try_fill(s, KERF_FILL_CONSTANT, kerf_encode(s->dtype, values[i])))
+            return true;
+    return false;
+}
+
 static bool minimize_fill(search *s)
 {
     static const kerf_tensor_spec ladder[] = {{.fill = KERF_FILL_ONES},
@@ -82,10 +94,8 @@ static bool minimize_fill(search *s)
     const kerf_tensor_spec *spec = &s->best->tensors[s->tensor];
     const bool ordinary = kerf_has_ordinary_values(s->best, s->tensor);
     for (size_t i = 0; i < KERF_COUNT_OF(ladder); i++) {
-        /* Signs are the first thing that a seeded fill has and a ramp has not. */
         if (ordinary && spec->fill == ladder[i].fill)
-            return spec->fill > KERF_FILL_CONSTANT &&
-                   try_fill(s, KERF_FILL_CONSTANT, kerf_encode(s->dtype, -1));
+            return spec->fill > KERF_FILL_CONSTANT && try_constants_for_seed(s);
         if (try_fill(s, ladder[i].fill, ladder[i].seed))
             return true;
     }

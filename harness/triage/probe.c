@@ -68,7 +68,7 @@ bool kerf_probe_is_cut(const kerf_probe *probe)
 /* In a probe's units, beside the work of the case. */
 static int64_t cost_of(const kerf_probe *probe, const kerf_case *it, const kerf_verdict *verdict)
 {
-    enum { HANG_UNITS = 25, BUILD_UNITS = 250, TSAN_UNITS = 100 };
+    enum { HANG_UNITS = 25, BUILD_UNITS = 100, TSAN_UNITS = 100 };
     const kerf_kind kind = verdict->signature.kind;
     if (probe->signature.kind == KERF_BUILD)
         return BUILD_UNITS;

@@ -133,6 +133,11 @@ static bool vary_number_pair(offering *o, kerf_slot a, kerf_slot b)
     swap_ints(first, second);
     if (alike && x != y && plain_of(&it, a) == plain_of(&it, b) && vary_choices(o, &it))
         return true;
+    /* One fewer of something, and the last that is left empty. */
+    *first = x - 1;
+    *second = 0;
+    if (x > plain_of(&it, a) && y > 0 && it.op->params[b.param].kind == KERF_SIZE && offer(o, &it))
+        return true;
     if (x <= plain_of(&it, a) || y <= plain_of(&it, b))
         return false;
     const int64_t pairs[][2] = {

@@ -39,11 +39,39 @@ void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored)
     kerf_send_result(&result);
 }
 
-bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
-                     const kerf_verdict *verdict)
+/* A flaky case may pass at first, so one that is quick gets several tries. */
+static void run_until_it_fails(kerf_executor *executor, const kerf_runnable *kernel,
+                               const kerf_case *it, kerf_verdict *verdict)
 {
+    enum { MOST_TRIES = 20 };
+    const double limit = kerf_now() + 1;
+    int tries = 0;
+    do {
+        kerf_executor_reset(executor);
+        kerf_executor_run(executor, kernel, it, verdict);
+    } while (verdict->outcome == KERF_PASSED && ++tries < MOST_TRIES && kerf_now() < limit);
+}
+
+bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
+                     kerf_verdict *verdict)
+{
+    kerf_executor *executor = triage->investigator.executor;
     triage->investigator.impatient = true;
-    return kerf_investigate(&triage->investigator, kernel, it, verdict) != NULL;
+    /* A hang gets the full timeout once it is small, so a glance will do here, unless it misleads.
+     */
+    for (int tries = 0; tries < 2; tries++) {
+        const double timeout = kerf_executor_set_timeout(executor, 0);
+        kerf_executor_set_timeout(executor, tries == 0 ? timeout / 8 : timeout);
+        run_until_it_fails(executor, kernel, it, verdict);
+        kerf_executor_set_timeout(executor, timeout);
+        if (verdict->outcome != KERF_FAILED)
+            return false;
+        if (kerf_investigate(&triage->investigator, kernel, it, verdict))
+            return true;
+        if (verdict->signature.kind != KERF_HANG)
+            return false;
+    }
+    return false;
 }
 
 static void count_hit(kerf_finding *finding)

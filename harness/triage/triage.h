@@ -14,10 +14,10 @@ kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *targ
 /* Runs a stored finding's case and reports the result. If it fails, later failures can join it. */
 void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored);
 
-/* Investigates one failure, for its own sake. Returns whether it reported a finding. If the
+/* Runs one case, and investigates it if it fails. Returns whether it reported a finding. If the
  * worker is interrupted, that has the smallest case so far. */
 bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
-                     const kerf_verdict *verdict);
+                     kerf_verdict *verdict);
 
 /* `cost` is the time that the failing case took. */
 void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,

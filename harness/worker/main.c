@@ -84,9 +84,7 @@ static void rerun_on(const kerf_request *request, const kerf_loaded *target,
     } else if (request->job == KERF_REPLAY) {
         kerf_explain_case(executor, kernel, &it, &verdict, &result);
     } else {
-        kerf_executor_run(executor, kernel, &it, &verdict);
-        if (verdict.outcome == KERF_FAILED &&
-            kerf_triage_one(kerf_triage_create(executor, target, false), kernel, &it, &verdict))
+        if (kerf_triage_one(kerf_triage_create(executor, target, false), kernel, &it, &verdict))
             return;
         kerf_result_from_verdict(kernel, &it, &verdict, &result);
     }

@@ -1,6 +1,10 @@
 import json
+import re
+import signal
+import time
 
 import pytest
+from nights import install
 
 LARGE = {
     "version": 1,
@@ -55,3 +59,30 @@ def test_input_is_never_overwritten(kerf, planted):
         status=2,
     )
     assert json.loads((kerf.folder / "large.json").read_text()) == LARGE
+
+
+def test_ctrl_c_keeps_the_best_case_so_far(kerf, planted):
+    """Each call takes 0.1 s, so this would take minutes."""
+    case = {"version": 1, "op": "axpy", "dtype": "f32", "params": {"n": 807, "alpha": 3}}
+    (kerf.folder / "slow.json").write_text(json.dumps(case))
+    target = ("--target", planted("blas", "IS_SLOW", "CHANGES_X"))
+    with kerf.start("minimize", "slow.json", *target, "-o", "small.json") as process:
+        time.sleep(2)
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=30)
+    kerf("replay", "small.json", *target, status=1)
+
+
+def test_case_that_is_only_slow_is_no_hang(kerf, planted):
+    case = {"version": 1, "op": "axpy", "dtype": "f32", "params": {"n": 7, "alpha": 1}}
+    (kerf.folder / "slow.json").write_text(json.dumps(case))
+    flags = ("--target", planted("blas", "IS_SLOW"), "--timeout", 0.4)
+    assert "does not fail" in kerf("minimize", "slow.json", *flags, "-o", "small.json").stdout
+
+
+def test_flaky_case_is_retried_and_has_its_rate(kerf):
+    case = {"version": 1, "op": "exp", "dtype": "f32", "params": {"shape": [406]}, "kernel": "a"}
+    (kerf.folder / "flaky.json").write_text(json.dumps(case))
+    target = install(kerf, "flickers:a")
+    output = kerf("minimize", "flaky.json", "--target", target, "-o", "small.json").stdout
+    assert re.search(r"failed in \d+ of 20", output)

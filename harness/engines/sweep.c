@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A kernel's first turn is short, so that even a short run gets round. */
+static const double first_batch_seconds = 0.001;
 static const double batch_seconds = 0.004;
 
 /* Features are only counted here, so a sample of the cases will do. */
@@ -34,6 +36,7 @@ enum { FIRST_TILED_CASES = 3 };
 /* One kernel's cases. In shared memory: the executor's child generates them. */
 typedef struct {
     const kerf_session *session;
+    double *all_spent; /* on each theme by all kernels, divided by its share */
     int kernel;
     uint64_t seed;
     int64_t quota; /* or -1 */
@@ -61,12 +64,19 @@ static bool is_barren(const stream *s, kerf_theme theme)
     return s->strands[theme].failed_draws >= MOST_FAILED_DRAWS;
 }
 
+/* One case of a theme may take longer than a whole turn, so in a short run not every kernel can
+ * have one. */
+static bool must_wait(const stream *s, kerf_theme theme)
+{
+    return s->all_spent[theme] > s->all_spent[KERF_ORDINARY] && !is_barren(s, KERF_ORDINARY);
+}
+
 /* KERF_THEME_END if there is none. */
 static kerf_theme least_served_theme(const stream *s)
 {
     kerf_theme least = KERF_THEME_END;
     for (kerf_theme theme = KERF_ORDINARY; theme < KERF_TILED; theme++)
-        if (!is_barren(s, theme) &&
+        if (!is_barren(s, theme) && !must_wait(s, theme) &&
             (least == KERF_THEME_END || s->strands[theme].spent < s->strands[least].spent))
             least = theme;
     return least;
@@ -78,12 +88,15 @@ static bool is_finished(const stream *s)
            (s->quota >= 0 && kerf_counts_reach(&s->session->counts[s->kernel], s->quota));
 }
 
-/* Puts the time since the latest case began on its theme's account, and returns the time now. */
-static double charge(stream *s)
+/* Puts the time since the latest case began on its theme's accounts, and returns the time now. What
+ * went into triage is the kernel's own affair. */
+static double charge(stream *s, double triage)
 {
     const double now = kerf_now();
-    if (s->quota < 0 && s->theme < KERF_TILED)
+    if (s->quota < 0 && s->theme < KERF_TILED) {
         s->strands[s->theme].spent += (now - s->case_start) / themes[s->theme].share;
+        s->all_spent[s->theme] += (now - s->case_start - triage) / themes[s->theme].share;
+    }
     s->theme = KERF_THEME_END;
     return s->case_start = now;
 }
@@ -108,7 +121,10 @@ static bool next_case(void *context, kerf_case *it)
         s->batch_end = 0;
         return draw(s, KERF_TILED, it);
     }
-    while (charge(s) < s->batch_end && !is_finished(s))
+    /* A turn starts when the child does, which may have had to be made first. */
+    if (s->batch_end == INFINITY)
+        s->batch_end = charge(s, 0) + (s->spent == 0 ? first_batch_seconds : batch_seconds);
+    while (charge(s, 0) < s->batch_end && !is_finished(s))
         if (draw(s, least_served_theme(s), it))
             return true;
     return false;
@@ -145,9 +161,11 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
     kerf_sweeper *sweeper = kerf_new(1, sizeof *sweeper);
     *sweeper = (kerf_sweeper){session, kerf_map_zeros((size_t)count * sizeof(stream), true), count,
                               with_ordinary, .start = kerf_now() + before_tiled_seconds};
+    double *all_spent = kerf_map_zeros(KERF_THEME_END * sizeof *all_spent, true);
     for (int i = 0; i < count; i++)
         sweeper->streams[i] = (stream){
             .session = session,
+            .all_spent = all_spent,
             .kernel = i,
             .seed = kerf_hash_string((uint64_t)request->seed, session->domains[i].kernel),
             .quota =
@@ -159,13 +177,20 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
     return sweeper;
 }
 
-/* Each kernel has its share of the time, so one that is slow or crashes spends only its own. */
+/* Each kernel has its share of the time, so one that is slow or crashes spends only its own. With a
+ * budget of time the seed says which goes first, so that short runs do not all miss the same ones.
+ */
 static stream *least_served(const kerf_sweeper *sweeper)
 {
+    const kerf_request *request = sweeper->session->request;
+    const uint64_t count = (uint64_t)sweeper->count;
+    const uint64_t first = request->cases > 0 ? 0 : (uint64_t)request->seed % count;
     stream *least = NULL;
-    for (stream *s = sweeper->streams; s < sweeper->streams + sweeper->count; s++)
+    for (uint64_t i = 0; i < count; i++) {
+        stream *s = &sweeper->streams[(first + i) % count];
         if ((!least || s->spent < least->spent) && !is_finished(s))
             least = s;
+    }
     return least;
 }
 
@@ -201,7 +226,7 @@ bool kerf_sweeper_step(kerf_sweeper *sweeper, kerf_error *error)
     if (!s)
         return false;
     s->tiled_is_due = tiled != NULL;
-    s->batch_end = start + batch_seconds;
+    s->batch_end = INFINITY;
     s->case_start = start;
     const bool passed = kerf_executor_batch(session->executor, &session->target->kernels[s->kernel],
                                             &(kerf_batch){next_case, case_done, s}, &verdict);
@@ -209,10 +234,11 @@ bool kerf_sweeper_step(kerf_sweeper *sweeper, kerf_error *error)
     /* A rare theme pays for the triage of its failures, or one fault in it would take all the time.
      */
     if (s->theme == KERF_ORDINARY)
-        charge(s);
+        charge(s, 0);
+    const double triage_start = kerf_now();
     if (!passed && !kerf_session_fault(session, s->kernel, &verdict, cost, error))
         return false;
-    const double spent = charge(s) - start;
+    const double spent = charge(s, kerf_now() - triage_start) - start;
     if (passed && sweeper->with_ordinary) {
         edges.count = 0;
         kerf_feedback_add_edges(&edges);

@@ -9,6 +9,8 @@
  * out. */
 static const double first_round = 60;
 static const double longest_round = 900;
+/* After this, a run that is late starts only the instruction sets that the libraries choose. */
+static const double most_overrun = 2;
 
 /* Shares of a nightly budget: the most that replaying and pruning take, and what is held back for
  * workers that overrun and for the reports. Each has a limit in seconds too. */
@@ -102,11 +104,25 @@ static void share_cases(kerf_plan *plan, const share *pairs, size_t count)
     }
 }
 
+/* If time runs short, it is the other instruction sets that go without, and no whole target. */
+static void put_own_choices_first(kerf_plan *plan)
+{
+    size_t front = 0;
+    for (size_t i = 0; i < plan->share_count; i++) {
+        const share moved = plan->shares[i];
+        if (!kerf_same(moved.unit->isa, moved.unit->entry->info.isa))
+            continue;
+        memmove(&plan->shares[front + 1], &plan->shares[front], (i - front) * sizeof moved);
+        plan->shares[front++] = moved;
+    }
+}
+
 static void share_fuzzing(kerf_plan *plan)
 {
     size_t count = 0;
     share *pairs = list_pairs(plan, &count);
     (plan->settings->cases > 0 ? share_cases : share_time)(plan, pairs, count);
+    put_own_choices_first(plan);
     free(pairs);
 }
 
@@ -205,12 +221,15 @@ bool kerf_plan_next(kerf_plan *plan, int64_t job, kerf_task *task)
         return false;
     while (!is_open(&plan->shares[t->next], job))
         t->next++;
+    const kerf_unit *unit = plan->shares[t->next].unit;
+    if (!queued && now > plan->end + most_overrun && !kerf_same(unit->isa, unit->entry->info.isa))
+        return false;
     /* What is left is divided anew each time, so a task that overran shortens the later ones. */
     const double fraction = plan->shares[t->next].weight / weight_left(plan, t->next, job);
     const share *s = &plan->shares[t->next++];
     *task = (kerf_task){s->unit, s->engine, t->round << 32 | s->serial, 0, s->cases};
     if (!queued)
-        task->deadline = now + (t->round_end - now) * fraction;
+        task->deadline = now + fmax(t->round_end - now, 0) * fraction;
     else if (plan->end > 0)
         task->deadline = now + (plan->end - now) * fmin(1, fraction * (double)plan->settings->jobs);
     return true;

@@ -477,7 +477,7 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
 }
 
 void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                             const kerf_case *it, const kerf_stored_case *stored,
+                             const kerf_case *it, const kerf_stored_case *stored, bool measures,
                              kerf_result *result)
 {
     kerf_verdict verdict = {0};
@@ -507,11 +507,18 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
     result->tries += more_tries;
     if (result->failures < result->tries)
         result->state = KERF_RESULT_FLAKY;
-    kerf_finding *finding =
-        kerf_ledger_add_finding(investigator->ledger, stored->id, kernel, &verdict.signature);
+    kerf_finding *finding = kerf_ledger_finding(investigator->ledger, stored->id);
+    if (!finding)
+        finding =
+            kerf_ledger_add_finding(investigator->ledger, stored->id, kernel, &verdict.signature);
+    const bool measurable =
+        finding && result->state != KERF_RESULT_FLAKY && !is_known_by_signature(q);
     if (finding)
         finding->flaky = result->state == KERF_RESULT_FLAKY;
-    if (result->state != KERF_RESULT_FLAKY && !is_known_by_signature(q)) {
+    /* What has no end must be steered from at once. */
+    if (measurable && !measures && !kerf_is_endless(&verdict.signature)) {
+        finding->unmeasured = stored;
+    } else if (measurable) {
         const double timeout = shorten_timeout(investigator->executor, &verdict.signature);
         const uint64_t hash = measure(q);
         const kerf_finding *same = same_finding(q, hash);

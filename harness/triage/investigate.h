@@ -20,7 +20,7 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
 
 /* Runs the case of a stored finding, and enters it in the ledger if it fails in the same way. */
 void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                             const kerf_case *it, const kerf_stored_case *stored,
+                             const kerf_case *it, const kerf_stored_case *stored, bool measures,
                              kerf_result *result);
 
 /* A finding that is known by its signature alone, with the case as it is. */

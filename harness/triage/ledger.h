@@ -13,7 +13,8 @@ typedef struct {
     const kerf_runnable *kernel;
     kerf_signature signature;
     kerf_sites sites;
-    kerf_case *smallest; /* on the worker's own heap; NULL if it was not minimized */
+    kerf_case *smallest;                /* on the worker's own heap; NULL if it was not minimized */
+    const kerf_stored_case *unmeasured; /* from an earlier worker, until its trigger is measured */
     bool flaky, exotic;
     int64_t hits; /* that are yet to be reported */
 } kerf_finding;

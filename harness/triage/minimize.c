@@ -7,6 +7,7 @@
 #include "harness/triage/rearrange.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_ROUNDS = 8, TRIED_IN_TURN = 72, OTHER_SEEDS = 3 };
 
@@ -249,8 +250,12 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
 {
     search whole = {probe, it, {0, 0}};
     /* There are few tries of a compiler, and it sees neither places nor values. */
-    if (probe->signature.kind == KERF_BUILD)
+    if (probe->signature.kind == KERF_BUILD) {
+        kerf_domain_start(&probe->kernel->domain, &candidate);
+        memcpy(candidate.params, it->params, sizeof it->params);
+        kerf_probe_adopt(probe, it, &candidate);
         minimize_params(probe, it, false);
+    }
     kerf_minimize_schedule(probe, it);
     kerf_widen_far_strides(probe, it);
     kerf_minimize_placement(probe, it);

@@ -91,7 +91,9 @@ static bool minimize_others(kerf_probe *probe, kerf_case *it)
             changed |= it->schedule.differs[index] >> param & 1 &&
                        minimize_other_param(probe, it, index, param);
     static const kerf_fill_rule fills[] = {KERF_FILL_RAMP, KERF_FILL_EXACT, KERF_FILL_UNIFORM};
-    for (size_t i = 0; i < KERF_COUNT_OF(fills) && fills[i] != it->schedule.fill; i++) {
+    /* Threads show in each other's results only if their values differ, and a ramp starts at 1. */
+    const size_t first = it->schedule.mode == KERF_THREADED ? KERF_COUNT_OF(fills) - 1 : 0;
+    for (size_t i = first; i < KERF_COUNT_OF(fills) && fills[i] != it->schedule.fill; i++) {
         copy_of(it)->fill = fills[i];
         if (kerf_probe_adopt(probe, it, &candidate))
             break;

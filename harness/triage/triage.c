@@ -11,20 +11,24 @@
  * rest of the time it is entered, since a second fault may sit there. */
 static const double rest_per_cost = 6;
 
+/* Of a worker's time, for failures whose kernel has a finding with the same signature. */
+static const double share_for_the_known = 0.25;
+
 struct kerf_triage {
     kerf_investigator investigator;
+    double start, spent;
 };
 
 kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock)
 {
     kerf_triage *triage = kerf_new(1, sizeof *triage);
-
+    triage->start = kerf_now();
     triage->investigator = (kerf_investigator){
         executor, target, kerf_map_zeros(sizeof(kerf_ledger), true), .by_clock = by_clock};
     return triage;
 }
 
-void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored)
+void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored, bool measures)
 {
     static kerf_case it;
     kerf_error unused;
@@ -35,7 +39,7 @@ void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored)
         return;
     kerf_result result = {0};
     KERF_SET_STRING(result.id, stored->id);
-    kerf_investigate_stored(&triage->investigator, kernel, &it, stored, &result);
+    kerf_investigate_stored(&triage->investigator, kernel, &it, stored, measures, &result);
     kerf_send_result(&result);
 }
 
@@ -80,6 +84,12 @@ static void count_hit(kerf_finding *finding)
         finding->hits++;
 }
 
+static bool is_behind(const kerf_triage *triage)
+{
+    return triage->investigator.by_clock &&
+           triage->spent > share_for_the_known * (kerf_now() - triage->start);
+}
+
 static bool is_due(const kerf_triage *triage, kerf_backoff *backoff)
 {
     return ++backoff->seen >= backoff->next &&
@@ -88,7 +98,7 @@ static bool is_due(const kerf_triage *triage, kerf_backoff *backoff)
 
 /* Investigates, and unless that leads to a new finding, waits `growth` times as long for the next.
  */
-static kerf_finding *investigate(const kerf_triage *triage, const kerf_runnable *kernel,
+static kerf_finding *investigate(kerf_triage *triage, const kerf_runnable *kernel,
                                  const kerf_case *it, const kerf_verdict *verdict,
                                  kerf_backoff *backoff, int64_t growth)
 {
@@ -96,6 +106,7 @@ static kerf_finding *investigate(const kerf_triage *triage, const kerf_runnable 
     const double start = kerf_now();
     kerf_finding *finding = kerf_investigate(&triage->investigator, kernel, it, verdict);
     const double end = kerf_now();
+    triage->spent += end - start;
     if (triage->investigator.ledger->finding_count > findings)
         *backoff = (kerf_backoff){0};
     else
@@ -105,8 +116,8 @@ static kerf_finding *investigate(const kerf_triage *triage, const kerf_runnable 
 }
 
 /* For a failure that lies in no known region. */
-static kerf_finding *follow_streak(const kerf_triage *triage, kerf_streak *streak,
-                                   const kerf_case *it, const kerf_verdict *verdict)
+static kerf_finding *follow_streak(kerf_triage *triage, kerf_streak *streak, const kerf_case *it,
+                                   const kerf_verdict *verdict)
 {
     kerf_ledger *ledger = triage->investigator.ledger;
     const kerf_runnable *kernel = streak->kernel;
@@ -131,12 +142,49 @@ static kerf_finding *follow_streak(const kerf_triage *triage, kerf_streak *strea
     return streak->last;
 }
 
+/* The finding that a failure most likely belongs to, or NULL. */
+static kerf_finding *likeliest_finding(kerf_ledger *ledger, const kerf_runnable *kernel,
+                                       const kerf_case *it, const kerf_verdict *verdict)
+{
+    const kerf_region *region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
+    kerf_finding *found =
+        region ? region->finding
+               : kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site);
+    for (kerf_finding *each = ledger->findings;
+         !found && each < ledger->findings + ledger->finding_count; each++)
+        if (each->kernel == kernel && kerf_same_signature(&each->signature, &verdict->signature))
+            found = each;
+    return found;
+}
+
+static void measure_stored(kerf_triage *triage, const kerf_runnable *kernel)
+{
+    kerf_ledger *ledger = triage->investigator.ledger;
+    const double start = kerf_now();
+    for (kerf_finding *each = ledger->findings; each < ledger->findings + ledger->finding_count;
+         each++) {
+        const kerf_stored_case *stored = each->kernel == kernel ? each->unmeasured : NULL;
+        if (stored) {
+            each->unmeasured = NULL;
+            kerf_triage_stored(triage, stored, true);
+        }
+    }
+    triage->spent += kerf_now() - start;
+}
+
 void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
                          const kerf_verdict *verdict, double cost)
 {
     kerf_ledger *ledger = triage->investigator.ledger;
+    kerf_finding *likeliest = is_behind(triage) && !kerf_is_endless(&verdict->signature)
+                                  ? likeliest_finding(ledger, kernel, it, verdict)
+                                  : NULL;
+    if (!likeliest)
+        measure_stored(triage, kernel);
     kerf_region *region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
-    if (region) {
+    if (likeliest) {
+        count_hit(likeliest);
+    } else if (region) {
         const bool recheck =
             is_due(triage, &region->backoff) && !kerf_is_endless(&verdict->signature);
         count_hit(recheck ? investigate(triage, kernel, it, verdict, &region->backoff, 16)

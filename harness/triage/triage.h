@@ -12,7 +12,9 @@ typedef struct kerf_triage kerf_triage;
 kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock);
 
 /* Runs a stored finding's case and reports the result. If it fails, later failures can join it. */
-void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored);
+/* Without `measures`, its trigger is measured only once its kernel fails. `stored` must then last.
+ */
+void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored, bool measures);
 
 /* Runs one case, and investigates it if it fails. Returns whether it reported a finding. If the
  * worker is interrupted, that has the smallest case so far. */

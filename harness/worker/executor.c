@@ -31,6 +31,8 @@ static const double seconds_per_work = 50e-9 * KERF_SLOWNESS;
  * operands. */
 static const double most_tiled_seconds = 20;
 static const int64_t most_huge_memory = INT64_C(700) << 20;
+/* So is a pool of more threads than cores that computes for this long: they spin for each other. */
+static const double most_crowded_seconds = 0.5;
 /* Any other case has tensors of 128 MiB at most. */
 static const int64_t most_growth = INT64_C(2) << 30;
 static const int64_t brief_growth = INT64_C(24) << 20;
@@ -51,6 +53,7 @@ struct kerf_executor {
     pid_t child; /* 0 if there is none */
     int channel;
     double timeout, deadline;
+    int64_t cores;
     bool expects_greed;
 };
 
@@ -60,7 +63,8 @@ kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
         return NULL;
     kerf_faults_prepare();
     kerf_executor *executor = kerf_new(1, sizeof *executor);
-    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), 0, -1, timeout};
+    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), 0, -1, timeout,
+                                .cores = kerf_available_cores()};
     return executor;
 }
 
@@ -197,8 +201,12 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
     const double waited = fmin(wall - before.last_wall, 10e-3 * POLL_MILLISECONDS);
     watch->spent = before.spent + (state == 'R' || state == 'D' ? cpu - before.last_cpu : waited);
     const double allowance = (double)progress->work * seconds_per_work + progress->extra_seconds;
+    /* The threads of a pool may spin while one of them waits for a core. */
+    const int pool = latest_case(executor->shared)->schedule.pool;
+    const double patience = pool > 1 && state == 'R' ? 2 * pool : 1;
     return watch->spent >
-           (watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) + allowance;
+           patience * ((watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) +
+                       allowance);
 }
 
 typedef enum { ANSWERED, DIED, HUNG, TOO_LARGE, GIVEN_UP } wait_result;
@@ -219,6 +227,10 @@ static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch
         return DIED;
     if (is_overdue(executor, watch, state))
         return HUNG;
+    if (in_kernel && state == 'R' &&
+        latest_case(executor->shared)->schedule.pool > executor->cores &&
+        watch->spent > most_crowded_seconds + executor->shared->progress.extra_seconds)
+        return GIVEN_UP;
     const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child) : 0;
     watch->first_memory = watch->first_memory ? watch->first_memory : memory;
     if (huge

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 static const double report_interval = 0.2;
-/* How far a session may overrun to give each kernel at least one case. */
-static const double grace_seconds = 10;
+/* How far a session may overrun: to give each kernel a case, and to have any case at all. */
+static const double grace_for_each = 1;
+static const double grace_for_any = 10;
 
 bool kerf_session_start(kerf_session *session, const kerf_request *request,
                         const kerf_loaded *target, kerf_error *error)
@@ -25,7 +26,8 @@ bool kerf_session_start(kerf_session *session, const kerf_request *request,
     kerf_executor_set_deadline(session->executor, request->deadline);
     session->triage = kerf_triage_create(session->executor, target, request->cases == 0);
     for (size_t i = 0; i < request->stored_count && !kerf_interrupted(); i++)
-        kerf_triage_stored(session->triage, &request->stored[i]);
+        kerf_triage_stored(session->triage, &request->stored[i],
+                           request->cases > 0 || request->engine == KERF_REVIEW);
     return true;
 }
 
@@ -64,7 +66,9 @@ bool kerf_session_continues(kerf_session *session)
         total.rejected += counts->rejected + counts->skipped;
         untried |= counts->cases + counts->rejected + counts->skipped == 0;
     }
-    const double deadline = request->deadline + (untried ? grace_seconds : 0);
+    const double deadline = request->deadline + (total.cases + total.rejected == 0 ? grace_for_any
+                                                 : untried                         ? grace_for_each
+                                                                                   : 0);
     return !kerf_interrupted() && (request->deadline == 0 || now < deadline) &&
            (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
 }

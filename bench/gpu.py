@@ -14,7 +14,9 @@ GOAL_RATE, GOAL_SECONDS = 10_000, 60
 ZOO = sorted(path.stem for path in (ROOT / "targets" / "gpu" / "zoo").glob("*.cl"))
 
 
-def fuzz(targets: list[str], seconds: float, folder: Path, env: dict[str, str], *flags: str) -> tuple[float, int, list[str]]:
+def fuzz(
+    targets: list[str], seconds: float, folder: Path, env: dict[str, str], *flags: str
+) -> tuple[float, int, list[str]]:
     """The seconds that it took, its cases, and a line on each finding."""
     workspace = folder / f"out-{time.monotonic_ns()}"
     command: Command = [KERF, "run", "--dir", workspace, "--jobs", "1", "--time", str(seconds)]
@@ -38,12 +40,18 @@ def main() -> int:
         small = ["zoo/cl-last-group-fixed"]
         fuzz(small, 1, folder, env, *device)  # compiles it
         seconds, cases, _ = fuzz(small, 8, folder, env, *device, "--max-dim", "256")
-        launches = float(subprocess.check_output([ROOT / "build" / "bench" / "launches", options.isa]))
-        print(f"axpy to n=256: {cases / seconds:,.0f} cases a second, {launches:,.0f} bare launches")
+        launches = float(
+            subprocess.check_output([ROOT / "build" / "bench" / "launches", options.isa])
+        )
+        print(
+            f"axpy to n=256: {cases / seconds:,.0f} cases a second, {launches:,.0f} bare launches"
+        )
         met = cases / seconds >= GOAL_RATE
     for name in ZOO:
         with scratch() as (folder, env):
-            seconds, _, found = fuzz([f"zoo/cl-{name}"], GOAL_SECONDS, folder, env, *device, "--max-findings", "1")
+            seconds, _, found = fuzz(
+                [f"zoo/cl-{name}"], GOAL_SECONDS, folder, env, *device, "--max-findings", "1"
+            )
         print(f"{name:22}{seconds:5.1f} s  {'; '.join(found) or 'MISSED'}", flush=True)
         met &= bool(found) and seconds < GOAL_SECONDS
     if options.clean_time:

@@ -22,7 +22,9 @@ def megabytes(process: int) -> float:
     total = 0.0
     with suppress(OSError, IndexError):  # it may end while it is being read
         for name, field in (("smaps_rollup", "\nPss:"), ("status", "\nVmPTE:")):
-            total += int(Path(f"/proc/{process}/{name}").read_text().split(field)[1].split()[0]) / 1024
+            total += (
+                int(Path(f"/proc/{process}/{name}").read_text().split(field)[1].split()[0]) / 1024
+            )
         children = Path(f"/proc/{process}/task/{process}/children").read_text()
         total += sum(megabytes(int(child)) for child in children.split())
     return total
@@ -65,17 +67,24 @@ def soak(folder: Path, seconds: float, flags: list[str]) -> bool:
                 "SELECT cases, (SELECT count(*) FROM findings), page_count * page_size / 1024 "
                 "FROM runs, pragma_page_count, pragma_page_size",
             )
-            print(f"{now / 60:7.0f}{medians[-1]:11.0f}{max(samples):9.0f}{cases:13,}{findings:10}{stored:13,}", flush=True)
+            print(
+                f"{now / 60:7.0f}{medians[-1]:11.0f}{max(samples):9.0f}{cases:13,}{findings:10}{stored:13,}",
+                flush=True,
+            )
             samples.clear()
     return medians[-1] < MOST_GROWTH * medians[1]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to the long run.")
-    parser.add_argument("--soak", type=float, metavar="SECONDS", help="the long run, and no huge cases")
+    parser.add_argument(
+        "--soak", type=float, metavar="SECONDS", help="the long run, and no huge cases"
+    )
     options, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
-        return int(not (soak(Path(folder), options.soak, flags) if options.soak else huge(Path(folder))))
+        return int(
+            not (soak(Path(folder), options.soak, flags) if options.soak else huge(Path(folder)))
+        )
 
 
 if __name__ == "__main__":

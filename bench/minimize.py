@@ -88,7 +88,7 @@ def summarize(tool: str, results: list[tuple[Pair, Shrunk]]) -> bool:
 
 def main() -> int:
     parser = parser_for(__doc__, seeds=1)
-    parser.add_argument("--peer-time", type=float, default=20, help="libFuzzer's limit; 0 skips it")
+    parser.add_argument("--peer-time", type=float, default=10, help="libFuzzer's limit; 0 skips it")
     options = parser.parse_args()
     ours, theirs, ours_on_theirs, not_run = [], [], [], []
     print(ROW("pair", "elements", "smallest", "kerf", "", "libFuzzer", "").rstrip())

@@ -34,12 +34,14 @@ def try_twin(pair: Pair, seconds: float) -> tuple[bool, str]:
 def main() -> int:
     parser = parser_for(__doc__, seeds=10)
     parser.add_argument("--time", type=float, default=30, help="seconds for one seed")
-    parser.add_argument("--twin-time", type=float, default=10, help="seconds; 0 skips the twins")
+    parser.add_argument("--twin-time", type=float, default=5, help="seconds; 0 skips the twins")
     parser.add_argument("--whole-time", type=float, default=3, help="to count a fault's findings")
     options = parser.parse_args()
     pairs = read_pairs(options.match)
     missed, slow, several_ids, alarms, medians = [], [], [], [], []
-    print(ROW("pair", "kind", "lane", "found", "median", "longest", "ids", "twin", "in a whole run"))
+    print(
+        ROW("pair", "kind", "lane", "found", "median", "longest", "ids", "twin", "in a whole run")
+    )
     for pair in pairs:
         hunts = [hunt(pair, seed + 1, options.time) for seed in range(options.seeds)]
         times = [math.inf if each.seconds is None else each.seconds for each in hunts]

@@ -8,18 +8,22 @@
 
 #define IS_SELECTED "listed(?2, s.target) AND listed(?3, w.op)"
 
-/* The kernels of run ?1, each with its worst error and that of its target's ten runs before. Fewer
- * cases would have had less chance to come near the bound, so those do not count. */
-#define WORST_ERRORS                                                                              \
-    "WITH before AS MATERIALIZED (SELECT s.id AS now, e.id AS setup FROM setups s JOIN setups e " \
-    "  ON e.target = s.target AND e.place = s.place AND e.run IN (SELECT DISTINCT run FROM "      \
-    "setups "                                                                                     \
-    "  WHERE target = s.target AND run < ?1 ORDER BY run DESC LIMIT 10) WHERE s.run = ?1), "      \
-    "errors AS MATERIALIZED (SELECT s.target, w.kernel, s.isa, s.lane, w.worst, "                 \
-    "  (SELECT iif(2 * sum(e.cases) >= w.cases, max(e.worst), NULL) FROM before "                 \
-    "   CROSS JOIN kernel_work e USING (setup) WHERE now = s.id AND e.kernel = w.kernel) "        \
-    "  AS earlier FROM setups s JOIN kernel_work w ON w.setup = s.id "                            \
+/* The kernels of run ?1, each with its worst error and that of its target's ten runs before. Those
+ * count only if they had a like chance to come near the bound: half as many cases, and with the
+ * same build a thousand. */
+/* clang-format off */
+#define WORST_ERRORS \
+    "WITH before AS MATERIALIZED (SELECT s.id AS now, e.id AS setup, e.build = s.build AS same " \
+    "  FROM setups s JOIN setups e ON e.target = s.target AND e.place = s.place AND e.run IN (" \
+    "    SELECT DISTINCT run FROM setups WHERE target = s.target AND run < ?1 " \
+    "    ORDER BY run DESC LIMIT 10) WHERE s.run = ?1), " \
+    "errors AS MATERIALIZED (SELECT s.target, w.kernel, s.isa, s.lane, w.worst, " \
+    "  (SELECT iif(sum(e.cases) >= max(w.cases / 2, 1000 * min(same)), max(e.worst), NULL) " \
+    "   FROM before CROSS JOIN kernel_work e USING (setup) " \
+    "   WHERE now = s.id AND e.kernel = w.kernel) AS earlier " \
+    "  FROM setups s JOIN kernel_work w ON w.setup = s.id " \
     "  WHERE s.run = ?1 AND w.worst > 0 AND " IS_SELECTED ") "
+/* clang-format on */
 #define DRIFTS "worst >= 0.25 AND worst >= 1.5 * earlier"
 
 const char *const kerf_query_texts[] = {

@@ -30,13 +30,14 @@ void kerf_db_end_part(kerf_db *db, const char *part, const char *status)
 
 void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup)
 {
-    kerf_db_execute(db,
-                    "INSERT INTO setups VALUES (?1, ?2, (SELECT run FROM parts WHERE id = ?2), ?, "
-                    "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0) "
-                    "ON CONFLICT DO UPDATE SET problem = excluded.problem",
-                    "ssssssssspsp", setup->id, setup->part, setup->target, setup->isa, setup->lane,
-                    setup->place, setup->plugin, setup->library, setup->contract, setup->version,
-                    setup->build, setup->problem);
+    kerf_db_execute(
+        db,
+        "INSERT INTO setups VALUES (?1, ?2, (SELECT run FROM parts WHERE id = ?2), ?, "
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0) "
+        "ON CONFLICT DO UPDATE SET problem = excluded.problem, version = excluded.version",
+        "ssssssssspsp", setup->id, setup->part, setup->target, setup->isa, setup->lane,
+        setup->place, setup->plugin, setup->library, setup->contract, setup->version, setup->build,
+        setup->problem);
 }
 
 void kerf_db_accept(kerf_db *db, const char *part, const char *finding, const char *reason,

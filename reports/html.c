@@ -12,8 +12,10 @@ static const unsigned char style[] = {
 static const unsigned char script[] = {
 #include "reports/page/dom.js.inc"
 #include "reports/page/findings.js.inc"
-#include "reports/page/main.js.inc"
 #include "reports/page/plots.js.inc"
+
+/* Last, since it runs the rest. */
+#include "reports/page/main.js.inc"
     0};
 
 static const char head[] =

@@ -6,7 +6,7 @@
 PAGE_PARTS := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard reports/page/*))
 $(BUILD)/obj/reports/html.o $(BUILD)/tidy/reports/html.ok: $(PAGE_PARTS)
 
-nightly: all ## run kerf.ini, and fail only on what is new; ARGS='--time 2h' passes flags on
+nightly: lanes ## run kerf.ini, and fail only on what is new; ARGS='--time 2h' passes flags on
 	$(KERF) nightly $(ARGS)
 
 bench-reports: all ## time the reports on a long history, and on ten times as much

@@ -28,6 +28,7 @@ jobs:
           mode: shard
           shard: ${{ matrix.shard }}/${{ strategy.job-total }}
           time: 1h
+          make-targets: lanes
 
   merge:
     needs: shard

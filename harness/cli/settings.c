@@ -129,6 +129,9 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         kerf_error unbuilt;
         *group = common;
         group->weight /= __builtin_popcount(lanes);
+        /* The emulated lane has no fuzzer, so it takes the sweep alone if that is among them. */
+        if (kerf_same(kerf_lane_names[lane], "arm64") && group->engines >> KERF_SWEEP & 1)
+            group->engines = 1U << KERF_SWEEP;
         group->catalog.contract = "";
         one_lane.flags[KERF_FLAG_LANE] = kerf_lane_names[lane];
         good = kerf_catalog_from_flags(&one_lane, &group->catalog, error);

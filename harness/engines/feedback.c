@@ -2,6 +2,8 @@
 
 #include "harness/memory/arena.h"
 
+#include <stdlib.h>
+
 enum { MOST_MODULES = 64, SITES = 2048, MOST_TRIES = 12, NEAR = 4096 };
 
 static struct {
@@ -13,10 +15,11 @@ static struct shared {
     kerf_feedback edges;
     kerf_hints hints;
     bool watching;
-    uint32_t runs;
+    uint32_t runs, closer_run; /* the last in which some comparison came nearer than ever */
     struct site {
         uint32_t run; /* in which it was last reached, from 1 */
         int32_t difference;
+        int32_t nearness; /* NEAR less the smallest difference so far */
         uint8_t tries;
     } sites[SITES];
     uint8_t seen[KERF_MAP_SLOTS]; /* a bit for each class of hit count */
@@ -90,6 +93,11 @@ const kerf_hints *kerf_feedback_hints(void)
     return &shared->hints;
 }
 
+bool kerf_feedback_came_closer(void)
+{
+    return shared->closer_run == shared->runs;
+}
+
 int kerf_feedback_near_misses(int64_t *differences)
 {
     int count = 0;
@@ -117,19 +125,27 @@ static void note_constant(uint64_t constant, int64_t difference, uintptr_t instr
     shared->hints.values[spread(constant) % KERF_HINTS] = constant;
     if (difference == 0) {
         site->tries = MOST_TRIES;
+        site->nearness = NEAR;
     } else if (difference >= -NEAR && difference <= NEAR) {
         site->run = shared->runs + 1;
         site->difference = (int32_t)difference;
+        if (NEAR - abs(site->difference) > site->nearness) {
+            site->nearness = NEAR - abs(site->difference);
+            site->tries = 0;
+            shared->closer_run = site->run;
+        }
     }
 }
 
 /* TSan's, where the lane has it. */
-void AnnotateBenignRaceSized(const char *file, int line, const void *address, size_t size, const char *why) __attribute__((weak));
+void AnnotateBenignRaceSized(const char *file, int line, const void *address, size_t size,
+                             const char *why) __attribute__((weak));
 
 void __sanitizer_cov_8bit_counters_init(uint8_t *begin, uint8_t *end)
 {
     if (AnnotateBenignRaceSized)
-        AnnotateBenignRaceSized(__FILE__, __LINE__, begin, (size_t)(end - begin), "all threads count edges here");
+        AnnotateBenignRaceSized(__FILE__, __LINE__, begin, (size_t)(end - begin),
+                                "all threads count edges here");
     for (int module = 0; module < module_count; module++)
         if (modules[module].begin == begin)
             return;

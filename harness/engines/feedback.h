@@ -39,6 +39,9 @@ void kerf_feedback_totals(int64_t *edges, int64_t *features);
 
 /* Has the comparison hooks work from now on. The sweep has no use for them. */
 void kerf_feedback_watch_comparisons(void);
+
+/* Whether the last case came nearer to making some comparison equal than any before. */
+bool kerf_feedback_came_closer(void);
 const kerf_hints *kerf_feedback_hints(void);
 
 /* Lists by how much the last case missed the comparisons that have never come out equal, and

@@ -51,14 +51,14 @@ char *kerf_guided_seeds(const kerf_session *session, kerf_error *error)
     return NULL;
 }
 
-static void teach_guide(kerf_guide *guide, const kerf_domain *domain, kerf_novelty novelty)
+static void teach_guide(kerf_guide *guide, const kerf_domain *domain, bool got_further)
 {
     int64_t differences[KERF_MOST_MISSES];
     guide->hints = *kerf_feedback_hints();
-    if (novelty == KERF_NEW_EDGE)
+    if (got_further)
         kerf_guide_add_frontier(guide, &it);
     /* A backlog of leads would crowd out those of a case that has just got further. */
-    if (novelty == KERF_NEW_EDGE || guide->leads_taken == guide->leads_added)
+    if (got_further || guide->leads_taken == guide->leads_added)
         for (int i = kerf_feedback_near_misses(differences) - 1; i >= 0; i--)
             kerf_guide_add_leads(guide, domain, &it, differences[i]);
 }
@@ -101,9 +101,11 @@ bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
     if (verdict.outcome == KERF_PASSED)
         kerf_feedback_add_features(feedback, &it);
     const kerf_novelty novelty = kerf_feedback_note(feedback);
+    const bool got_further = novelty == KERF_NEW_EDGE || kerf_feedback_came_closer();
+    if (got_further || novelty != KERF_SEEN_BEFORE)
+        teach_guide(guide, &session->domains[kernel], got_further);
     if (novelty == KERF_SEEN_BEFORE)
         return true;
-    teach_guide(guide, &session->domains[kernel], novelty);
     KERF_SET_STRING(it.target, session->target->info.name);
     return kerf_corpus_add(session->request->corpus, &it, error);
 }

@@ -70,11 +70,12 @@ static void put_setup(kerf_journal *journal, const kerf_unit *unit)
     if (!entry->loaded)
         look_up(journal, KERF_FORMER_TARGET, KERF_WITH(entry->plugin, entry->library), "target",
                 target, sizeof target);
-    kerf_db_put_setup(journal->db,
-                      &(kerf_setup_record){id.text, journal->part, target, unit->isa, catalog->lane,
-                                           place.text, entry->plugin, entry->library,
-                                           catalog->contract, entry->info.version, build.text,
-                                           unit->problem.text[0] ? unit->problem.text : NULL});
+    kerf_db_put_setup(
+        journal->db,
+        &(kerf_setup_record){id.text, journal->part, target, unit->isa, catalog->lane, place.text,
+                             entry->plugin, entry->library, catalog->contract,
+                             unit->version[0] ? unit->version : entry->info.version, build.text,
+                             unit->problem.text[0] ? unit->problem.text : NULL});
 }
 
 /* Without a name, shards belong together if they start on one day at one revision. */

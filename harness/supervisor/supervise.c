@@ -100,6 +100,10 @@ static void take_library(job *j, kerf_wire *payload)
     j->opened = info.kernel_count > 0 && kerf_same(info.isa, j->task.unit->isa);
     if (info.kernel_count > 0 && !j->opened)
         kerf_error_set(&j->misfit, "the library uses %s instead", info.isa);
+    if (j->opened && !kerf_same(info.version, j->task.unit->entry->info.version)) {
+        KERF_SET_STRING(j->task.unit->version, info.version);
+        kerf_journal_unit(j->run->journal, j->task.unit);
+    }
     kerf_library_info_free(&info);
 }
 

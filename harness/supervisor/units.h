@@ -11,10 +11,12 @@ typedef struct {
     const char *isa;
     kerf_text kernels, favoured; /* as a request has them */
     int64_t kernel_count;
-    kerf_error problem;      /* why it does not run, or no longer; empty if it does */
-    double weight;           /* its share of the time; 0 if it cannot run */
-    int64_t cases;           /* judged so far */
-    int64_t edges, features; /* the most that one of its workers saw */
+    kerf_error problem;           /* why it does not run, or no longer; empty if it does */
+    double weight;                /* its share of the time; 0 if it cannot run */
+    int64_t cases;                /* judged so far */
+    int64_t edges, features;      /* the most that one of its workers saw */
+    char version[KERF_LINE_SIZE]; /* as its worker gave it, which for a device is its own; or empty
+                                   */
 } kerf_unit;
 
 /* The units of this shard. Those of one entry are next to each other. */

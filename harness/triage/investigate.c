@@ -16,7 +16,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONFIRMATIONS = 3, PROBE_BUDGET = 2000, FLAKY_REPEATS = 4, RATE_TRIES = 20 };
+enum {
+    CONFIRMATIONS = 3,
+    PROBE_BUDGET = 2000,
+    FLAKY_REPEATS = 4,
+    RATE_TRIES = 20,
+    LONE_TRIES = 200
+};
 
 static const double most_seconds = 20;
 
@@ -32,6 +38,7 @@ typedef struct {
     kerf_trigger trigger;
     kerf_finding *resembled;
     double deadline; /* or 0 */
+    bool unsteady;   /* it has been seen to pass */
 } inquiry;
 
 static uint64_t signature_hash(const kerf_investigator *investigator, const kerf_runnable *kernel,
@@ -102,6 +109,7 @@ static int count_failures(inquiry *q, int tries)
         if (verdict.outcome == KERF_FAILED && failures++ == 0)
             q->verdict = verdict;
     }
+    q->unsteady = failures < tries;
     return failures;
 }
 
@@ -303,10 +311,11 @@ static kerf_finding *file_by_signature(inquiry *q)
     result.tries = 1;
     result.failures = verdict.outcome == KERF_FAILED &&
                       (signature.kind != KERF_HANG || verdict.signature.kind == KERF_HANG);
-    const int tries = is_costly(q) ? 1
-                      : (is_known_by_signature(q) && !kerf_has_tsan()) || !result.failures
-                          ? RATE_TRIES
-                          : CONFIRMATIONS;
+    const int tries =
+        is_costly(q) ? 1
+        : (is_known_by_signature(q) && !kerf_has_tsan()) || q->unsteady || !result.failures
+            ? RATE_TRIES
+            : CONFIRMATIONS;
     for (; result.tries < tries && (result.tries < CONFIRMATIONS || !kerf_probe_is_cut(&q->probe));
          result.tries++) {
         kerf_verdict again;
@@ -447,6 +456,21 @@ static kerf_finding *state_finding(const inquiry *q)
     return NULL;
 }
 
+/* If an earlier call makes the case fail every time, that becomes part of it. */
+static bool needs_earlier_call(inquiry *q, const kerf_case *recent, int recent_count, int tries)
+{
+    static kerf_case alone;
+    const kerf_verdict verdict = q->verdict;
+    kerf_case_copy(&alone, &q->it);
+    if (kerf_find_earlier_call(q->investigator->executor, q->kernel, recent, recent_count, &q->it,
+                               &q->verdict) &&
+        count_failures(q, tries) == tries)
+        return true;
+    kerf_case_copy(&q->it, &alone);
+    q->verdict = verdict;
+    return false;
+}
+
 static kerf_finding *inquire(inquiry *q)
 {
     static kerf_case recent[KERF_RECENT_CASES];
@@ -460,9 +484,12 @@ static kerf_finding *inquire(inquiry *q)
     int failures = is_costly(q) ? tries : count_failures(q, tries);
     if (failures == 0 && state_finding(q))
         return state_finding(q);
-    if (failures == 0 &&
-        kerf_find_earlier_call(executor, q->kernel, recent, recent_count, &q->it, &q->verdict))
-        failures = count_failures(q, tries);
+    if (failures == 0 && needs_earlier_call(q, recent, recent_count, tries))
+        failures = tries;
+    /* A kernel that fails now and then also does so after another call. */
+    for (int run = 0; q->unsteady && q->verdict.signature.kind == KERF_STATE && run < LONE_TRIES;
+         run++)
+        kerf_isolate(executor, q->kernel, &q->it, &q->it, &q->verdict);
     return failures == tries && !is_known_by_signature(q) ? identify_steady(q)
                                                           : identify_unsteady(q, failures > 0);
 }

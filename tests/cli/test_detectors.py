@@ -53,7 +53,12 @@ def test_fault_in_prebuilt_code_is_one_small_finding(
 @pytest.mark.parametrize(
     "fault, kind, summary, report",
     [
-        ("OVERFLOWS_INT", "sanitizer", "signed-integer-overflow at planted_blas.c", "runtime error"),
+        (
+            "OVERFLOWS_INT",
+            "sanitizer",
+            "signed-integer-overflow at planted_blas.c",
+            "runtime error",
+        ),
         ("OVERRUNS_MALLOC", "overwrite", "past the end of its own allocation", "AddressSanitizer"),
     ],
 )

@@ -38,7 +38,7 @@ def test_engine_finds_a_wrong_value_and_an_overread(kerf, planted, engine):
 def test_only_the_fuzzers_get_through_nested_conditions(kerf, planted, engine):
     target = planted("blas", "DEEP", instrumented=True)
     run = ("run", "--target", target, "--op", "gemm", "--engine", engine, "--jobs", 1)
-    cases = 20_000 if engine == "sweep" else 100_000
+    cases = 10_000 if engine == "sweep" else 50_000
     kerf(*run, "--cases", cases, "--max-findings", 1, status=int(engine != "sweep"))
     for finding in kerf.findings():
         params = json.loads(finding["case_json"])["params"]

@@ -45,7 +45,16 @@ def test_findings_still_fail_under_their_ids_and_the_corpus_still_runs(kerf, old
         assert "passes" in kerf("replay", path).stdout
 
 
+@pytest.mark.full
 def test_a_new_workspace_gives_the_same_ids(kerf, old):
     targets = {row["target"] for row in old["findings"]}
-    kerf("run", *(f"--target={name}" for name in targets), "--cases", 12_000, "--dir", "new", status=1)
+    kerf(
+        "run",
+        *(f"--target={name}" for name in targets),
+        "--cases",
+        12_000,
+        "--dir",
+        "new",
+        status=1,
+    )
     assert {row["id"] for row in kerf.findings("new")} == {row["id"] for row in old["findings"]}

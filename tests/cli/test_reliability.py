@@ -79,7 +79,9 @@ def test_run_outlives_a_killed_worker_and_blames_no_kernel(kerf, planted, depth)
         children = [pid for pid, parent in family if parent in workers]
         return children and (workers if depth == 1 else children)
 
-    with kerf.start("run", "--target", planted("blas"), "--op", "axpy", "--jobs", 1, "--cases", 99_999) as process:
+    with kerf.start(
+        "run", "--target", planted("blas"), "--op", "axpy", "--jobs", 1, "--cases", 99_999
+    ) as process:
         process.stdout.readline()
         for _ in range(3):
             [victim] = wait_until(lambda: victims(process.pid))
@@ -178,7 +180,7 @@ def test_two_runs_and_reports_share_a_workspace(kerf, planted):
     "fault, kind, summary",
     [
         ("PRINTS", "hang", "does not return"),
-        ("ALLOCATES", "leak", "takes memory without end"),
+        pytest.param("ALLOCATES", "leak", "takes memory without end", marks=pytest.mark.full),
         ("RECURSES", "crash", "stack"),
         ("SCRIBBLES", "crash", ""),
     ],

@@ -33,7 +33,10 @@ def device(kerf, monkeypatch):
     return lambda sort: sum(line.split()[1] == sort for line in log.read_text().splitlines())
 
 
-@pytest.mark.parametrize("name", ZOO)
+# Mapping 8 GiB takes the stand-in long.
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.full] * ("int32" in name)) for name in ZOO]
+)
 def test_zoo_fault_is_found_and_its_twin_is_clean(kerf, device, name):
     finding = first_finding(kerf, f"zoo/cu-{name}")
     assert finding["kind"] in FAULTS[name]
@@ -71,7 +74,10 @@ def test_users_kernel_is_clean_until_it_is_broken(kerf, device):
 def test_cublas_is_clean_until_it_overruns(kerf, device, monkeypatch):
     stays_clean(kerf, "cublas", 3000, "--dtype", "f32", "--max-dim", 40)
     monkeypatch.setenv("STAND_IN_OVERRUN", "1")
-    assert first_finding(kerf, "cublas", "--kernel", "cublasSscal")["kind"] in ("crash", "overwrite")
+    assert first_finding(kerf, "cublas", "--kernel", "cublasSscal")["kind"] in (
+        "crash",
+        "overwrite",
+    )
 
 
 @pytest.mark.parametrize("target", ["cuda", "cublas"])
@@ -92,7 +98,13 @@ def compile_log(source, dtype):
     if not (TOOLKIT / "lib64" / "libnvrtc.so").exists():
         pytest.skip("not run: there is no CUDA toolkit")
     nvrtc = ctypes.CDLL(str(TOOLKIT / "lib64" / "libnvrtc.so"))
-    types = {"f32": "float", "f64": "double", "f16": "__half", "bf16": "__nv_bfloat16", "i32": "int"}
+    types = {
+        "f32": "float",
+        "f64": "double",
+        "f16": "__half",
+        "bf16": "__nv_bfloat16",
+        "i32": "int",
+    }
     options = ["--gpu-architecture=sm_80", f"-I{TOOLKIT}/include"]
     for macro, name in zip(("DTYPE", "OUT_DTYPE"), (f"{dtype}:{dtype}").split(":"), strict=False):
         options += [f"-D{macro}_{name.upper()}", f"-D{macro}={types[name]}"]
@@ -106,7 +118,9 @@ def compile_log(source, dtype):
     return log.value.decode() if status else None
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("targets/gpu/*/*.cl")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("targets/gpu/*/*.cl")), ids=lambda path: path.stem
+)
 def test_source_compiles_with_nvrtc(path):
     source = path.read_text()
     for dtype in source.partition("dtype =")[2].splitlines()[0].split():

@@ -1,5 +1,6 @@
 """The OpenCL targets, on PoCL and under Oclgrind."""
 
+import json
 import os
 
 import pytest
@@ -40,6 +41,7 @@ def test_own_kernels_are_clean(kerf, flags):
 def test_oclgrinds_reports_become_findings(kerf, name, kind, summary):
     finding = first_finding(kerf, f"zoo/cl-{name}", "--isa", "oclgrind", "--max-dim", 8)
     assert finding["kind"] == kind and summary in finding["summary"]
+    assert "Oclgrind" in finding["library_version"]
     stays_clean(kerf, f"zoo/cl-{name}-fixed", 30, "--isa", "oclgrind", "--max-dim", 8)
 
 
@@ -68,7 +70,9 @@ def test_device_without_shared_memory_has_canaries(kerf):
     source = kerf.folder / "mine.cl"
     source.write_text(documented("opencl"))
     stays_clean(kerf, "./mine.cl", 100, "--isa", "device0", "--kernel", "scal_f32_g64")
-    source.write_text(documented("opencl").replace("return;", "{ x[from + n * step] = 0; return; }"))
+    source.write_text(
+        documented("opencl").replace("return;", "{ x[from + n * step] = 0; return; }")
+    )
     finding = first_finding(kerf, "./mine.cl", "--isa", "device0", "--kernel", "scal_f32_g64")
     assert finding["kind"] == "overwrite"
 
@@ -100,6 +104,10 @@ def test_no_platform_is_work_not_done(kerf):
     assert "no device" in result.stdout + result.stderr
 
 
-def test_clblast_iamax_counts_the_increment_into_its_index(kerf):
-    kerf("run", "--target", "clblast", "--kernel", "CLBlastiSamax", "--cases", 200, status=1)
-    assert any("x is gapped" in finding["needs"] for finding in kerf.findings())
+def test_clblast_iamax_counts_the_offset_and_the_increment_into_its_index(kerf):
+    assert first_finding(kerf, "clblast", "--kernel", "CLBlastiSamax")["kind"] == "mismatch"
+    x = {"strides": [2], "place": "start", "values": [1, 1, 2]}
+    case = {"version": 1, "op": "iamax", "dtype": "f32", "params": {"n": 3}, "tensors": {"x": x}}
+    (kerf.folder / "case.json").write_text(json.dumps(case))
+    output = kerf("replay", "case.json", "--target", "clblast", status=1).stdout
+    assert "result is 4, expected 2" in output

@@ -26,10 +26,11 @@ static const struct {
     [KERF_THREADS] = {0.06, 20}, [KERF_POOL] = {0.1, 20},   [KERF_FAR] = {0.04, 8}};
 
 /* A tiled case takes seconds, so those have a share of the worker's time, whichever the kernel. It
- * is larger until each kernel has had a few. None starts in the first or the last seconds. */
+ * is larger until each kernel has had a few. None starts in the last seconds, nor
+ * until some have passed since each kernel had its first turn, in which it may have compiled. */
 static const double first_tiled_share = 0.4;
 static const double later_tiled_share = 0.03;
-static const double before_tiled_seconds = 2;
+static const double before_tiled_seconds = 3;
 static const double after_tiled_seconds = 8;
 enum { FIRST_TILED_CASES = 3 };
 
@@ -160,7 +161,7 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
     const int count = session->target->count;
     kerf_sweeper *sweeper = kerf_new(1, sizeof *sweeper);
     *sweeper = (kerf_sweeper){session, kerf_map_zeros((size_t)count * sizeof(stream), true), count,
-                              with_ordinary, .start = kerf_now() + before_tiled_seconds};
+                              with_ordinary};
     double *all_spent = kerf_map_zeros(KERF_THEME_END * sizeof *all_spent, true);
     for (int i = 0; i < count; i++)
         sweeper->streams[i] = (stream){
@@ -194,17 +195,23 @@ static stream *least_served(const kerf_sweeper *sweeper)
     return least;
 }
 
-/* Every kernel has its first turn before that. One in which no ordinary case has passed is not
- * worth one. */
+static bool has_gone_round(const kerf_sweeper *sweeper)
+{
+    for (const stream *s = sweeper->streams; s < sweeper->streams + sweeper->count; s++)
+        if (s->spent == 0 && !is_finished(s))
+            return false;
+    return true;
+}
+
+/* A kernel in which no ordinary case has passed is not worth one. */
 static stream *due_for_tiled(kerf_sweeper *sweeper, double now)
 {
     const kerf_request *request = sweeper->session->request;
+    if (sweeper->start == 0 && has_gone_round(sweeper))
+        sweeper->start = now + before_tiled_seconds;
     if (request->cases > 0 || now + after_tiled_seconds > request->deadline ||
-        now < sweeper->start + sweeper->tiled_spent)
+        sweeper->start == 0 || now < sweeper->start + sweeper->tiled_spent)
         return NULL;
-    for (const stream *s = sweeper->streams; s < sweeper->streams + sweeper->count; s++)
-        if (s->spent == 0 && !is_finished(s))
-            return NULL;
     for (int tries = 0; tries < sweeper->count; tries++) {
         stream *s = &sweeper->streams[((uint64_t)request->seed + sweeper->tiled_turn++) %
                                       (uint64_t)sweeper->count];

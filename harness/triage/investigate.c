@@ -471,12 +471,26 @@ static bool needs_earlier_call(inquiry *q, const kerf_case *recent, int recent_c
     return false;
 }
 
+/* An offset that wraps in a dense tensor has most likely been seen to wrap at a huge stride. */
+static kerf_finding *far_finding(const inquiry *q)
+{
+    kerf_ledger *ledger = q->investigator->ledger;
+    for (const kerf_region *region = ledger->regions;
+         region < ledger->regions + ledger->region_count; region++)
+        if (region->finding->kernel == q->kernel && region->trigger.theme == KERF_FAR &&
+            region->signature.kind == q->verdict.signature.kind)
+            return region->finding;
+    return NULL;
+}
+
 static kerf_finding *inquire(inquiry *q)
 {
     static kerf_case recent[KERF_RECENT_CASES];
     kerf_executor *executor = q->investigator->executor;
     const int recent_count = copy_recent(q, recent);
     kerf_isolate(executor, q->kernel, &q->it, &q->it, &q->verdict);
+    if (kerf_theme_of(&q->it) == KERF_TILED && far_finding(q))
+        return far_finding(q);
     if (is_known_by_signature(q))
         return identify_unsteady(q, kerf_theme_of(&q->it) != KERF_TILED);
     /* A hang is confirmed at the end, so as to wait for it only once more. */

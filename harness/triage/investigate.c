@@ -5,9 +5,9 @@
 #include "harness/base/random.h"
 #include "harness/base/sanitizers.h"
 #include "harness/triage/core.h"
+#include "harness/triage/group.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
-#include "harness/triage/rearrange.h"
 #include "harness/triage/sharpen.h"
 #include "harness/worker/replay.h"
 
@@ -28,18 +28,6 @@ static const double most_seconds = 20;
 
 /* While a hang is shrunk, this is enough to count as one. The result gets the full timeout. */
 static const double brief_timeout = KERF_SLOWNESS > 1 ? 0.25 : 0.015;
-
-typedef struct {
-    const kerf_investigator *investigator;
-    const kerf_runnable *kernel;
-    kerf_probe probe;
-    kerf_case it;
-    kerf_verdict verdict;
-    kerf_trigger trigger;
-    kerf_finding *resembled;
-    double deadline; /* or 0 */
-    bool unsteady;   /* it has been seen to pass */
-} inquiry;
 
 static uint64_t signature_hash(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                const kerf_signature *signature)
@@ -99,7 +87,7 @@ kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
 }
 
 /* Returns in how many fresh processes the case fails, and takes the verdict of one that does. */
-static int count_failures(inquiry *q, int tries)
+static int count_failures(kerf_inquiry *q, int tries)
 {
     int failures = 0;
     for (int run = 0; run < tries; run++) {
@@ -113,26 +101,21 @@ static int count_failures(inquiry *q, int tries)
     return failures;
 }
 
-static kerf_region *region_of(const inquiry *q, const kerf_case *it)
-{
-    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->verdict.signature, it);
-}
-
 static bool is_taken(const void *context, const kerf_case *it)
 {
-    const inquiry *q = context;
+    const kerf_inquiry *q = context;
     return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->probe.signature, it) !=
            NULL;
 }
 
 /* A case that starts outside the known regions stays outside them, so that it cannot drift into a
  * known fault and hide its own. */
-static void start_probe(inquiry *q)
+static void start_probe(kerf_inquiry *q)
 {
     q->probe = (kerf_probe){.executor = q->investigator->executor,
                             .kernel = q->kernel,
                             .signature = q->verdict.signature,
-                            .taken = region_of(q, &q->it) ? NULL : is_taken,
+                            .taken = kerf_inquiry_region(q, &q->it) ? NULL : is_taken,
                             .context = q,
                             .deadline = q->deadline,
                             .impatient = q->investigator->impatient,
@@ -141,7 +124,7 @@ static void start_probe(inquiry *q)
     kerf_sites_add(&q->probe.sites, q->verdict.site);
 }
 
-static void shrink(inquiry *q)
+static void shrink(kerf_inquiry *q)
 {
     kerf_executor *executor = q->investigator->executor;
     /* An offset that wraps at one mark faults, and at the next reads the wrong element. The first
@@ -169,59 +152,7 @@ static void shrink(inquiry *q)
     }
 }
 
-static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
-{
-    inquiry *q = context;
-    const kerf_region *region = region_of(q, rearranged);
-    const kerf_verdict *theirs = &q->probe.verdict;
-    if (!region || kerf_probe_run(&q->probe, rearranged) != KERF_SAME_FAULT ||
-        theirs->site != q->verdict.site || theirs->wrong != q->verdict.wrong ||
-        theirs->distance != q->verdict.distance || !kerf_same(theirs->got, q->verdict.got) ||
-        !kerf_same(theirs->expected, q->verdict.expected))
-        return false;
-    q->resembled = region->finding;
-    return true;
-}
-
-/* One of the two has all of the other's core. */
-static bool shares_core(const inquiry *q, const kerf_region *region)
-{
-    const kerf_finding *finding = region->finding;
-    if (finding->kernel != q->kernel || region->trigger.theme != KERF_ORDINARY ||
-        !finding->smallest || finding->exotic ||
-        !kerf_same_signature(&finding->signature, &q->verdict.signature))
-        return false;
-    return kerf_core_is_within(&region->trigger, &q->it) ||
-           (!kerf_core_is_exotic(&q->trigger, &q->it) &&
-            kerf_core_is_within(&q->trigger, finding->smallest));
-}
-
-/* The finding that the minimized case is another form of: it has the same core, or faults at the
- * same instruction, or gives the very same symptom once rearranged. */
-static kerf_finding *same_finding(inquiry *q, uint64_t hash)
-{
-    kerf_ledger *ledger = q->investigator->ledger;
-    for (int i = 0; i < ledger->region_count; i++)
-        if (ledger->regions[i].hash == hash)
-            return ledger->regions[i].finding;
-    for (int i = 0; i < q->probe.sites.count; i++) {
-        kerf_finding *finding = kerf_ledger_finding_at(ledger, q->kernel, &q->verdict.signature,
-                                                       q->probe.sites.sites[i]);
-        if (finding)
-            return finding;
-    }
-    if (q->trigger.theme != KERF_ORDINARY)
-        return NULL;
-    for (int i = 0; i < ledger->region_count; i++)
-        if (shares_core(q, &ledger->regions[i]))
-            return ledger->regions[i].finding;
-    q->probe.taken = NULL;
-    q->resembled = NULL;
-    kerf_rearrange(&q->probe, &q->it, lands_in_known_fault, q);
-    return q->resembled;
-}
-
-static uint64_t measure(inquiry *q)
+static uint64_t measure(kerf_inquiry *q)
 {
     /* The way down may have passed through other faults' instructions. */
     start_probe(q);
@@ -230,33 +161,8 @@ static uint64_t measure(inquiry *q)
                           &q->trigger, &q->it, &q->verdict);
 }
 
-static bool is_smallest_yet(const kerf_finding *finding, const kerf_case *it)
-{
-    kerf_geometry ours;
-    kerf_geometry theirs;
-    return !finding->smallest ||
-           (kerf_case_geometry(it, &ours) && kerf_case_geometry(finding->smallest, &theirs) &&
-            ours.total_elements < theirs.total_elements);
-}
-
-static void enter_region(const inquiry *q, kerf_finding *finding, uint64_t hash)
-{
-    if (!finding)
-        return;
-    kerf_ledger_add_region(q->investigator->ledger, finding, &q->verdict.signature, &q->trigger,
-                           hash);
-    for (int i = 0; i < q->probe.sites.count; i++)
-        kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
-    if (!finding->smallest)
-        finding->exotic = kerf_core_is_exotic(&q->trigger, &q->it);
-    if (is_smallest_yet(finding, &q->it)) {
-        finding->smallest = kerf_resize(finding->smallest, 1, sizeof *finding->smallest);
-        kerf_case_copy(finding->smallest, &q->it);
-    }
-}
-
 /* Reports the case under that id. NULL if it does not fail by itself in a fresh process. */
-static kerf_finding *explain_and_file(inquiry *q, const char *id, double timeout)
+static kerf_finding *explain_and_file(kerf_inquiry *q, const char *id, double timeout)
 {
     kerf_executor *executor = q->investigator->executor;
     kerf_result result = {0};
@@ -275,28 +181,28 @@ static kerf_finding *explain_and_file(inquiry *q, const char *id, double timeout
 }
 
 /* Each try of these is slow or proves little, so they get no trigger. */
-static bool is_known_by_signature(const inquiry *q)
+static bool is_known_by_signature(const kerf_inquiry *q)
 {
     const kerf_kind kind = q->verdict.signature.kind;
     return kind == KERF_RACE || kind == KERF_NONDETERMINISTIC || kind == KERF_BUILD ||
            kerf_theme_of(&q->it) == KERF_TILED;
 }
 
-static bool is_costly(const inquiry *q)
+static bool is_costly(const kerf_inquiry *q)
 {
     const kerf_kind kind = q->verdict.signature.kind;
     return kind == KERF_BUILD || kerf_is_endless(&q->verdict.signature) ||
            kerf_theme_of(&q->it) == KERF_TILED;
 }
 
-static kerf_finding *known_by_signature(const inquiry *q, char *id)
+static kerf_finding *known_by_signature(const kerf_inquiry *q, char *id)
 {
     format_bare_id(q->investigator, q->kernel, &q->it, &q->verdict.signature, id);
     return kerf_ledger_finding(q->investigator->ledger, id);
 }
 
 /* Reports the case as it stands, with the rate at which it fails. */
-static kerf_finding *file_by_signature(inquiry *q)
+static kerf_finding *file_by_signature(kerf_inquiry *q)
 {
     kerf_executor *executor = q->investigator->executor;
     const kerf_signature signature = q->verdict.signature;
@@ -349,10 +255,10 @@ static double shorten_timeout(kerf_executor *executor, const kerf_signature *sig
 }
 
 /* NULL if the smallest case does not fail by itself. */
-static kerf_finding *identify(inquiry *q, double timeout)
+static kerf_finding *identify(kerf_inquiry *q, double timeout)
 {
     shrink(q);
-    const kerf_region *region = region_of(q, &q->it);
+    const kerf_region *region = kerf_inquiry_region(q, &q->it);
     if (region)
         return region->finding;
     const uint64_t hash = measure(q);
@@ -360,18 +266,18 @@ static kerf_finding *identify(inquiry *q, double timeout)
         kerf_executor_set_timeout(q->investigator->executor, timeout);
         return file_by_signature(q);
     }
-    kerf_finding *finding = same_finding(q, hash);
+    kerf_finding *finding = kerf_same_finding(q, hash);
     char id[KERF_ID_SIZE];
     format_id(hash, id);
     if (!finding)
         finding = explain_and_file(q, id, timeout);
-    else if (is_smallest_yet(finding, &q->it))
+    else if (kerf_is_smallest_yet(finding, &q->it))
         explain_and_file(q, finding->id, timeout);
-    enter_region(q, finding, hash);
+    kerf_enter_region(q, finding, hash);
     return finding;
 }
 
-static kerf_finding *identify_steady(inquiry *q)
+static kerf_finding *identify_steady(kerf_inquiry *q)
 {
     static kerf_case original;
     kerf_ledger *ledger = q->investigator->ledger;
@@ -388,13 +294,13 @@ static kerf_finding *identify_steady(inquiry *q)
     }
     /* If it was sharpened, others like it need not be investigated again. */
     const kerf_region *own =
-        finding->signature.kind != verdict.signature.kind ? region_of(q, &q->it) : NULL;
+        finding->signature.kind != verdict.signature.kind ? kerf_inquiry_region(q, &q->it) : NULL;
     if (own && !kerf_ledger_region_of(ledger, q->kernel, &verdict.signature, &q->it))
         kerf_ledger_add_region(ledger, finding, &verdict.signature, &own->trigger, own->hash);
     return finding;
 }
 
-static kerf_finding *identify_unsteady(inquiry *q, bool shrinkable)
+static kerf_finding *identify_unsteady(kerf_inquiry *q, bool shrinkable)
 {
     char id[KERF_ID_SIZE];
     if (shrinkable && !known_by_signature(q, id)) {
@@ -421,10 +327,11 @@ static kerf_finding *identify_unsteady(inquiry *q, bool shrinkable)
     return file_by_signature(q);
 }
 
-static inquiry *start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                              const kerf_case *it, const kerf_verdict *verdict)
+static kerf_inquiry *start_inquiry(const kerf_investigator *investigator,
+                                   const kerf_runnable *kernel, const kerf_case *it,
+                                   const kerf_verdict *verdict)
 {
-    inquiry *q = kerf_new(1, sizeof *q);
+    kerf_inquiry *q = kerf_new(1, sizeof *q);
     q->investigator = investigator;
     q->kernel = kernel;
     q->verdict = *verdict;
@@ -435,7 +342,7 @@ static inquiry *start_inquiry(const kerf_investigator *investigator, const kerf_
 }
 
 /* The kernel's ordinary cases that ran before the failing one. */
-static int copy_recent(const inquiry *q, kerf_case *recent)
+static int copy_recent(const kerf_inquiry *q, kerf_case *recent)
 {
     int count = 0;
     for (int age = 1; age < KERF_RECENT_CASES; age++)
@@ -446,7 +353,7 @@ static int copy_recent(const inquiry *q, kerf_case *recent)
 }
 
 /* The finding for what a kernel carries over from one call to the next, if it has one. */
-static kerf_finding *state_finding(const inquiry *q)
+static kerf_finding *state_finding(const kerf_inquiry *q)
 {
     kerf_ledger *ledger = q->investigator->ledger;
     for (kerf_finding *finding = ledger->findings;
@@ -457,7 +364,8 @@ static kerf_finding *state_finding(const inquiry *q)
 }
 
 /* If an earlier call makes the case fail every time, that becomes part of it. */
-static bool needs_earlier_call(inquiry *q, const kerf_case *recent, int recent_count, int tries)
+static bool needs_earlier_call(kerf_inquiry *q, const kerf_case *recent, int recent_count,
+                               int tries)
 {
     static kerf_case alone;
     const kerf_verdict verdict = q->verdict;
@@ -472,7 +380,7 @@ static bool needs_earlier_call(inquiry *q, const kerf_case *recent, int recent_c
 }
 
 /* An offset that wraps in a dense tensor has most likely been seen to wrap at a huge stride. */
-static kerf_finding *far_finding(const inquiry *q)
+static kerf_finding *far_finding(const kerf_inquiry *q)
 {
     kerf_ledger *ledger = q->investigator->ledger;
     for (const kerf_region *region = ledger->regions;
@@ -483,7 +391,7 @@ static kerf_finding *far_finding(const inquiry *q)
     return NULL;
 }
 
-static kerf_finding *inquire(inquiry *q)
+static kerf_finding *inquire(kerf_inquiry *q)
 {
     static kerf_case recent[KERF_RECENT_CASES];
     kerf_executor *executor = q->investigator->executor;
@@ -511,7 +419,7 @@ static kerf_finding *inquire(inquiry *q)
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                const kerf_case *it, const kerf_verdict *verdict)
 {
-    inquiry *q = start_inquiry(investigator, kernel, it, verdict);
+    kerf_inquiry *q = start_inquiry(investigator, kernel, it, verdict);
     kerf_finding *finding = inquire(q);
     free(q);
     return finding;
@@ -542,7 +450,7 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
         result->state = KERF_RESULT_NOT_RUN; /* another fault stands in the way */
         return;
     }
-    inquiry *q = start_inquiry(investigator, kernel, it, &verdict);
+    kerf_inquiry *q = start_inquiry(investigator, kernel, it, &verdict);
     const int more_tries = is_costly(q) ? 0 : CONFIRMATIONS;
     result->failures += count_failures(q, more_tries);
     result->tries += more_tries;
@@ -562,10 +470,10 @@ void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_r
     } else if (measurable) {
         const double timeout = shorten_timeout(investigator->executor, &verdict.signature);
         const uint64_t hash = measure(q);
-        const kerf_finding *same = same_finding(q, hash);
+        const kerf_finding *same = kerf_same_finding(q, hash);
         if (same && same != finding)
             KERF_SET_STRING(result->same_as, same->id);
-        enter_region(q, finding, hash);
+        kerf_enter_region(q, finding, hash);
         kerf_executor_set_timeout(investigator->executor, timeout);
     }
     free(q);

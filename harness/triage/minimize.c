@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 8, TRIED_IN_TURN = 72, OTHER_SEEDS = 3 };
+enum { MOST_ROUNDS = 8, TRIED_IN_TURN = 72, OTHER_SEEDS = 3, REDRAWS = 32 };
 
 static kerf_case candidate;
 
@@ -169,6 +169,49 @@ static bool minimize_params(kerf_probe *probe, kerf_case *it, bool thorough)
     return changed;
 }
 
+static bool has_pattern(const kerf_case *it, int tensor)
+{
+    const kerf_fill_rule fill = it->tensors[tensor].fill;
+    return kerf_is_input(it->op, tensor) && kerf_has_ordinary_values(it, tensor) &&
+           (fill == KERF_FILL_RAMP || depends_on_seed(it, tensor));
+}
+
+static bool try_redrawn(const search *s, int64_t value)
+{
+    if (value < 1 || value >= *kerf_slot_in(s->best, s->slot))
+        return false;
+    for (uint64_t seed = 1; seed <= REDRAWS; seed++) {
+        bool redrawn = false;
+        kerf_case_copy(&candidate, s->best);
+        *kerf_slot_in(&candidate, s->slot) = value;
+        for (int tensor = 0; candidate.op->tensors[tensor].name; tensor++) {
+            if (has_pattern(s->best, tensor)) {
+                kerf_case_refill(&candidate, tensor, KERF_FILL_EXACT, seed);
+                redrawn = true;
+            }
+        }
+        if (redrawn && kerf_probe_adopt(s->probe, s->best, &candidate))
+            return true;
+    }
+    return false;
+}
+
+/* A size may be there only to give a pattern of values, such as a tie, more chances to come up. */
+static bool shrink_by_redrawing(kerf_probe *probe, kerf_case *it)
+{
+    if (probe->signature.kind != KERF_MISMATCH || kerf_theme_of(it) != KERF_ORDINARY)
+        return false;
+    for (int param = 0; it->op->params[param].name; param++) {
+        const bool is_size = it->op->params[param].kind == KERF_SIZE;
+        for (int axis = 0; is_size && axis < kerf_param_axes(it, param); axis++) {
+            const search s = {probe, it, {param, axis}};
+            if (try_redrawn(&s, 1) || try_redrawn(&s, it->params[param].at[axis] - 1))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* An empty axis is as good as a plain one. */
 static int64_t distance_from_plain(const kerf_case *it, int param, int axis)
 {
@@ -268,6 +311,7 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
         changed |= kerf_minimize_values(probe, it);
         changed |= minimize_params(probe, it, true);
         changed |= kerf_minimize_schedule(probe, it);
+        changed = changed || shrink_by_redrawing(probe, it);
         if (!changed && (kerf_theme_of(it) != KERF_ORDINARY ||
                          !kerf_rearrange(probe, it, adopt_if_simpler, &whole)))
             break;

@@ -30,11 +30,15 @@ bool kerf_simplify_number(kerf_dtype dtype, long double value,
         return false;
     if (value < 0 && adopt(context, -value))
         return true;
-    /* A fault of rounding needs the digits, and not the magnitude. */
-    if (kerf_format_of(dtype)->floating && ilogbl(value) != 0 &&
-        adopt(context, ldexpl(value, -ilogbl(value))))
+    /* A fault of rounding needs the digits, and not the magnitude. Those of a subnormal keep their
+     * places only behind a leading one. */
+    const kerf_format *format = kerf_format_of(dtype);
+    if (format->floating && ilogbl(value) != 0 && adopt(context, ldexpl(value, -ilogbl(value))))
         return true;
-    for (int digits = 1; digits < kerf_format_of(dtype)->precision; digits++) {
+    if (format->floating && ilogbl(value) < format->min_exponent &&
+        adopt(context, 1 + ldexpl(fabsl(value), -format->min_exponent)))
+        return true;
+    for (int digits = 1; digits < format->precision; digits++) {
         const int shift = digits - 1 - ilogbl(value);
         const long double shorter = ldexpl(roundl(ldexpl(value, shift)), -shift);
         if (shorter == value)

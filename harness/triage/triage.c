@@ -2,6 +2,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/case/bytes.h"
+#include "harness/case/describe.h"
 #include "harness/triage/investigate.h"
 #include "harness/worker/replay.h"
 
@@ -220,6 +221,19 @@ static bool survives_without_kernel(kerf_executor *executor, const kerf_runnable
     return verdict.outcome != KERF_STRAY_DEATH;
 }
 
+static void blame_kerf(const kerf_runnable *kernel, const kerf_case *latest,
+                       const kerf_verdict *verdict, kerf_error *error)
+{
+    kerf_text summary = {0};
+    kerf_describe_case(latest, &summary);
+    kerf_fail(error,
+              "internal error: the worker died outside any kernel (%s %s), and no kernel's case "
+              "makes that happen again. The latest was %s with %s",
+              kerf_kind_names[verdict->signature.kind], verdict->signature.subject,
+              kernel->kernel->name, kerf_text_string(&summary));
+    kerf_text_free(&summary);
+}
+
 bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, kerf_error *error)
 {
     kerf_executor *executor = triage->investigator.executor;
@@ -251,12 +265,10 @@ bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, k
         count_hit(kerf_file_unminimized(&triage->investigator, kernels[culprit], &cases[culprit],
                                         &damage));
     }
+    if (culprit < 0)
+        blame_kerf(kernels[0], &cases[0], verdict, error);
     free(cases);
-    return culprit >= 0 ||
-           kerf_fail(error,
-                     "internal error: the worker died outside any kernel (%s %s), and none of "
-                     "its last cases makes that happen again",
-                     kerf_kind_names[verdict->signature.kind], verdict->signature.subject);
+    return culprit >= 0;
 }
 
 bool kerf_triage_steers_from(const kerf_triage *triage, const kerf_runnable *kernel,

@@ -1,0 +1,84 @@
+#include "harness/triage/group.h"
+
+#include "harness/triage/core.h"
+#include "harness/triage/rearrange.h"
+
+kerf_region *kerf_inquiry_region(const kerf_inquiry *q, const kerf_case *it)
+{
+    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->verdict.signature, it);
+}
+
+static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
+{
+    kerf_inquiry *q = context;
+    const kerf_region *region = kerf_inquiry_region(q, rearranged);
+    const kerf_verdict *theirs = &q->probe.verdict;
+    if (!region || kerf_probe_run(&q->probe, rearranged) != KERF_SAME_FAULT ||
+        theirs->site != q->verdict.site || theirs->wrong != q->verdict.wrong ||
+        theirs->distance != q->verdict.distance || !kerf_same(theirs->got, q->verdict.got) ||
+        !kerf_same(theirs->expected, q->verdict.expected))
+        return false;
+    q->resembled = region->finding;
+    return true;
+}
+
+/* One of the two has all of the other's core. */
+static bool shares_core(const kerf_inquiry *q, const kerf_region *region)
+{
+    const kerf_finding *finding = region->finding;
+    if (finding->kernel != q->kernel || region->trigger.theme != KERF_ORDINARY ||
+        !finding->smallest || finding->exotic ||
+        !kerf_same_signature(&finding->signature, &q->verdict.signature))
+        return false;
+    return kerf_core_is_within(&region->trigger, &q->it) ||
+           (!kerf_core_is_exotic(&q->trigger, &q->it) &&
+            kerf_core_is_within(&q->trigger, finding->smallest));
+}
+
+kerf_finding *kerf_same_finding(kerf_inquiry *q, uint64_t hash)
+{
+    kerf_ledger *ledger = q->investigator->ledger;
+    for (int i = 0; i < ledger->region_count; i++)
+        if (ledger->regions[i].hash == hash)
+            return ledger->regions[i].finding;
+    for (int i = 0; i < q->probe.sites.count; i++) {
+        kerf_finding *finding = kerf_ledger_finding_at(ledger, q->kernel, &q->verdict.signature,
+                                                       q->probe.sites.sites[i]);
+        if (finding)
+            return finding;
+    }
+    if (q->trigger.theme != KERF_ORDINARY)
+        return NULL;
+    for (int i = 0; i < ledger->region_count; i++)
+        if (shares_core(q, &ledger->regions[i]))
+            return ledger->regions[i].finding;
+    q->probe.taken = NULL;
+    q->resembled = NULL;
+    kerf_rearrange(&q->probe, &q->it, lands_in_known_fault, q);
+    return q->resembled;
+}
+
+bool kerf_is_smallest_yet(const kerf_finding *finding, const kerf_case *it)
+{
+    kerf_geometry ours;
+    kerf_geometry theirs;
+    return !finding->smallest ||
+           (kerf_case_geometry(it, &ours) && kerf_case_geometry(finding->smallest, &theirs) &&
+            ours.total_elements < theirs.total_elements);
+}
+
+void kerf_enter_region(const kerf_inquiry *q, kerf_finding *finding, uint64_t hash)
+{
+    if (!finding)
+        return;
+    kerf_ledger_add_region(q->investigator->ledger, finding, &q->verdict.signature, &q->trigger,
+                           hash);
+    for (int i = 0; i < q->probe.sites.count; i++)
+        kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
+    if (!finding->smallest)
+        finding->exotic = kerf_core_is_exotic(&q->trigger, &q->it);
+    if (kerf_is_smallest_yet(finding, &q->it)) {
+        finding->smallest = kerf_resize(finding->smallest, 1, sizeof *finding->smallest);
+        kerf_case_copy(finding->smallest, &q->it);
+    }
+}

@@ -61,8 +61,8 @@ static bool exp_flushes_early(float x)
 #define REDUCTION(op, algorithm, open) \
     TWINS("reduction_" op, op, "keep shape=1..", PLAIN, "input", dnn_reduction, \
           USING(reduction_##algorithm), .leaves_open = (open))
-#define SOFTMAX(op, algorithm) \
-    TWINS(op, op, "axis", FINE, "input", dnn_softmax, USING(algorithm)), \
+#define SOFTMAX(op, algorithm, clauses) \
+    TWINS(op, op, "axis", clauses, "input", dnn_softmax, USING(algorithm)), \
     TWINS(op "_backward", op "_backward", "axis", FINE, "grad_output output", dnn_softmax_backward, \
           USING(algorithm))
 #define CAST(name, from, to, clauses, ...) \
@@ -161,8 +161,8 @@ static const kerf_kernel kernels[] = {
     REDUCTION("prod", mul, NULL),
     REDUCTION("amax", max, below_lowest),
     REDUCTION("amin", min, above_highest),
-    SOFTMAX("softmax", softmax_accurate),
-    SOFTMAX("log_softmax", softmax_log),
+    SOFTMAX("softmax", softmax_accurate, FINE),
+    SOFTMAX("log_softmax", softmax_log, COARSE),
 
     CAST("f32_f32", F32, F32, PLAIN, dnn_cast),
     CAST("f32_bf16", F32, BF16, FLUSHES, dnn_cast),

@@ -107,6 +107,8 @@ static void add_sizes(const kerf_call *call, terms *list)
 void dnn_sgemm(script *s)
 {
     const kerf_call *call = script_call(s);
+    /* Its formula has no rule for zeros, and with both it may multiply whatever c holds by 0. */
+    script_needs(s, kerf_scalar(call, "alpha") != 0 || kerf_scalar(call, "beta") != 0);
     terms list = {{kerf_int(call, "trans_a") ? NAMED('T') : NAMED('N'),
                    kerf_int(call, "trans_b") ? NAMED('T') : NAMED('N')}};
     add_sizes(call, &list);

@@ -111,14 +111,14 @@ class Host:
         except Unsupported:
             return Status.UNSUPPORTED
         except BuildFailure as error:
-            return self.fault(handle, Kind.BUILD, "does not compile", error)
+            return self.fault(handle, Kind.BUILD, "the compiler fails", error)
         except (Invalid, WrongResult) as error:
             # With a wrong shape or size, the arguments may state another valid call.
             if kernel.validates:
                 print(error, file=sys.stderr)
                 return Status.INVALID
             if isinstance(error, Invalid):
-                return self.fault(handle, Kind.REJECTED_VALID, "refuses a valid case", error)
+                return self.fault(handle, Kind.REJECTED_VALID, "with an exception", error)
             return self.fault(handle, Kind.CRASH, "a wrong shape or dtype", error)
         except BaseException as error:  # ctypes would print it, and make up a status
             return self.fault(handle, Kind.CRASH, type(error).__name__, error)

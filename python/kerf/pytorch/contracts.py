@@ -10,10 +10,15 @@ LIBM: Clauses = [
     ("lgamma_f64", {"ulps": 4.5}),
 ]
 
+QUOTIENTS = "fmod_{0} remainder_{0} floor_divide_{0} "
+QUOTIENT_PAST = "a.isfinite() & (b != 0) & ((a.double() / b).abs() >= {})"
+
 ATEN: Clauses = [
     *LIBM,
     ("sin_f32 cos_f32", {"ulps": 3.5}),
     ("cast_*_f16 cast_*_bf16 cast_*_f8*", {"accumulator": "f32"}),
+    ("rsqrt_f16", {"accumulator": "f16"}),
+    ("rsqrt_bf16", {"accumulator": "bf16"}),
     ("*_c64*", {"alignment": 8}),
     ("*_c128*", {"alignment": 16}),
     # Versions differ on whether it saturates.
@@ -23,6 +28,10 @@ ATEN: Clauses = [
         "lgamma_f32 lgamma_bf16 lgamma_f64",
         {"excepted": "input > torch.finfo(input.dtype).max / 1024"},
     ),
+    ("sinh_f32 sinh_bf16 cosh_f32 cosh_bf16", {"excepted": "(input.abs() - 89).abs() <= 0.5"}),
+    ("sinh_f64 cosh_f64", {"excepted": "(input.abs() - 710).abs() <= 1"}),
+    (QUOTIENTS.format("f32") + QUOTIENTS.format("bf16"), {"excepted": QUOTIENT_PAST.format(1e38)}),
+    (QUOTIENTS.format("f64"), {"excepted": QUOTIENT_PAST.format(1e300)}),
     # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
     ("gather_f16 gather_bf16", {"excepted": "input.isnan()"}),
     ("nrm2_*", {"unscaled_norm": True}),

@@ -83,7 +83,7 @@ class Failures:
 
 def complaint(error: Exception) -> str:
     """The compiler's first error on one line, and then the rest."""
-    text = str(error)
+    text = re.sub("[\u2018\u2019]", "'", str(error))  # g++'s quotes, as ASCII
     found = re.search(r"\berror: .*", text)
     return f"{found[0] if found else text.strip().partition(chr(10))[0]}\n{text[:3000]}"
 

@@ -1,5 +1,5 @@
-"""The three engines: how soon each gets through five nested conditions to the fault behind them, and
-how much of the `simd` kernels each covers."""
+"""The three engines: how soon each gets through five nested conditions to the fault behind them,
+and how much of the `simd` kernels each covers."""
 
 import statistics
 import subprocess
@@ -28,7 +28,7 @@ def run(workspace: Path, engine: str, seed: int, *flags: str) -> float | None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        flags = "-O1 -g -shared -DFAULTS=DEEP -fsanitize=address,fuzzer-no-link".split()
+        flags = ["-O1", "-g", "-shared", "-DFAULTS=DEEP", "-fsanitize=address,fuzzer-no-link"]
         clang(*flags, "tests/fixtures/planted_blas.c", "-o", folder / "deep.so", "-lm")
         deep = "--target", f"cblas:{folder}/deep.so", "--op", "gemm"
         for engine in ENGINES:

@@ -1,5 +1,5 @@
-"""Judged cases a second on a device, beside bare launches; the time to each fault of the OpenCL zoo;
-and whether the twins and `opencl` stay clean."""
+"""Judged cases a second on a device, beside bare launches; the time to each fault of the OpenCL
+zoo; and whether the twins and `opencl` stay clean."""
 
 import argparse
 import subprocess

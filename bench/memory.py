@@ -67,10 +67,8 @@ def soak(folder: Path, seconds: float, flags: list[str]) -> bool:
                 "SELECT cases, (SELECT count(*) FROM findings), page_count * page_size / 1024 "
                 "FROM runs, pragma_page_count, pragma_page_size",
             )
-            print(
-                f"{now / 60:7.0f}{medians[-1]:11.0f}{max(samples):9.0f}{cases:13,}{findings:10}{stored:13,}",
-                flush=True,
-            )
+            memory = f"{now / 60:7.0f}{medians[-1]:11.0f}{max(samples):9.0f}"
+            print(f"{memory}{cases:13,}{findings:10}{stored:13,}", flush=True)
             samples.clear()
     return medians[-1] < MOST_GROWTH * medians[1]
 

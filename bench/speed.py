@@ -1,4 +1,4 @@
-"""Judged cases a second, each beside its peer in the same run. docs/performance.md has the method."""
+"""Judged cases a second, beside peers in the same run. The method: docs/performance.md."""
 
 import argparse
 import os

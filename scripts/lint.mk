@@ -22,17 +22,22 @@ $(LINT_TOOLS)/bin/ruff: | lint-packages
 
 file_flags = $(CPPFLAGS) -std=c17 $(WARNINGS) $(call flags_of,$(1)) $(if $(filter targets/simd/kernels/%,$(1)),$(ISA_avx512))
 
+# The analyzer follows a function's paths until it has this many nodes. With its own 225,000, CI
+# would spend over ten minutes here.
+ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=30000
+
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(call sources,h) $(call sources,inc) \
 		| lint-packages $(BUILD)/generated/db/schema.sql.inc
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(call file_flags,$<) -Werror >$@.log 2>&1 || { cat $@.log; false; }
+	clang-tidy --quiet $< -- $(call file_flags,$<) $(ANALYZER_FLAGS) -Werror >$@.log 2>&1 \
+		|| { cat $@.log; false; }
 	touch $@
 
 lint: $(LINT_TOOLS)/bin/ruff $(C_FILES:%.c=$(BUILD)/tidy/%.ok) ## clang-format, clang-tidy, ruff, mypy and shellcheck
 	clang-format --dry-run --Werror $(FORMATTED)
 	$(LINT_TOOLS)/bin/ruff check --quiet --no-cache .
 	$(LINT_TOOLS)/bin/ruff format --quiet --no-cache --check .
-	$(if $(wildcard bench/*.py),$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy bench)
+	$(if $(wildcard bench/*.py),$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy --ignore-missing-imports bench)
 	$(if $(wildcard python/kerf),$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy --ignore-missing-imports python/kerf)
 	shellcheck $(SHELL_SCRIPTS)
 

@@ -10,8 +10,8 @@ from gpus import ROOT, ZOO, documented, first_finding, stays_clean
 STAND_IN = ROOT / "build" / "tests" / "cuda"
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 
-# Where a guard is not in the way, a canary shows the stray access. The stand-in's shared memory starts
-# as zeros, and then keeps what the last launch left.
+# Where a guard is not in the way, a canary shows the stray access. The stand-in's shared memory
+# starts as zeros, and then keeps what the last launch left.
 FAULTS = {
     "cdist-int32": ["crash", "mismatch"],
     "last-group": ["crash", "overwrite"],

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tools import KERF, ROOT, Command, clang, query
 
 TOOLS = ROOT / "build" / "bench"
+ROUNDS = 2
 ROW = "{:<38}{:>10}{:>10}{:>8}{:>7}  {}".format
 
 
@@ -48,21 +50,26 @@ def plugin_flags(op: str, lane: str, seconds: str, jobs: int = 1) -> Command:
     return ["--target", TOOLS / "speed.so", *flags]
 
 
+def best_in_turn(*measures: Callable[[], float]) -> list[float]:
+    """A shared machine's speed drifts, so the peers take turns, and each counts with its best."""
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return [max(figures) for figures in zip(*rounds, strict=True)]
+
+
 def beside_loops(op: str, seconds: str) -> list[bool]:
-    loop = float(subprocess.check_output([TOOLS / "loop", op, seconds]))
     cases = subprocess.check_output([TOOLS / "loop", op, "0"])
     script = ROOT / "bench" / "speed_tools" / "torch_loop.py"
-    python = float(subprocess.check_output([sys.executable, "-B", script, seconds], input=cases))
+    plain, loop, asan, python = best_in_turn(
+        lambda: run(*plugin_flags(op, "plain", seconds)).rate,
+        lambda: float(subprocess.check_output([TOOLS / "loop", op, seconds])),
+        lambda: run(*plugin_flags(op, "asan", seconds)).rate,
+        lambda: float(
+            subprocess.check_output([sys.executable, "-B", script, seconds], input=cases)
+        ),
+    )
     return [
-        compare(
-            f"{op}, plain lane : C loop", run(*plugin_flags(op, "plain", seconds)).rate, loop, 0.5
-        ),
-        compare(
-            f"{op}, asan lane : Python loop",
-            run(*plugin_flags(op, "asan", seconds)).rate,
-            python,
-            10,
-        ),
+        compare(f"{op}, plain lane : C loop", plain, loop, 0.5),
+        compare(f"{op}, asan lane : Python loop", asan, python, 10),
     ]
 
 
@@ -85,7 +92,7 @@ def beside_twin(seconds: str) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="8", help="seconds for each figure")
+    parser.add_argument("--time", default="8", help="seconds for each run")
     seconds = parser.parse_args().time
     print(ROW("cases a second", "kerf", "peer", "ratio", "goal", "").rstrip())
     one, two = (run(*plugin_flags("gemm", "asan", seconds, jobs)).rate for jobs in (1, 2))

@@ -74,6 +74,14 @@ static long double operand_at(const kerf_reference *reference, int tensor, const
     return kerf_exact_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));
 }
 
+static bool signals(const kerf_reference *reference, int tensor, const int64_t *index)
+{
+    const kerf_format *format = kerf_format_of(reference->args.tensors[tensor].dtype);
+    const uint64_t bits =
+        reference->bits[tensor][kerf_broadcast_position(reference, tensor, index)];
+    return isnan(operand_at(reference, tensor, index)) && !(bits >> (format->precision - 2) & 1);
+}
+
 kerf_real kerf_binary_real(const kerf_reference *reference, const int64_t *index,
                            kerf_binary_rule *rule)
 {
@@ -85,6 +93,9 @@ kerf_real kerf_binary_real(const kerf_reference *reference, const int64_t *index
     kerf_real result = rule(arithmetic, a, b);
     if (loaded_a == a && loaded_b == b)
         return result;
+    /* Where a quiet NaN is ignored, as in hypot(inf, NaN), a signalling one need not be. */
+    if (signals(reference, KERF_BINARY_A, index) || signals(reference, KERF_BINARY_B, index))
+        result.doubts |= KERF_MAY_BE_NAN;
     result = kerf_either(result, rule(arithmetic, loaded_a, b));
     result = kerf_either(result, rule(arithmetic, a, loaded_b));
     return kerf_either(result, rule(arithmetic, loaded_a, loaded_b));

@@ -16,6 +16,7 @@ QUOTIENT_PAST = "a.isfinite() & (b != 0) & ((a.double() / b).abs() >= {})"
 ATEN: Clauses = [
     *LIBM,
     ("sin_f32 cos_f32", {"ulps": 3.5}),
+    ("gelu_f32", {"ulps": 34}),
     ("cast_*_f16 cast_*_bf16 cast_*_f8*", {"accumulator": "f32"}),
     ("rsqrt_f16", {"accumulator": "f16"}),
     ("rsqrt_bf16", {"accumulator": "bf16"}),
@@ -34,6 +35,7 @@ ATEN: Clauses = [
     (QUOTIENTS.format("f64"), {"excepted": QUOTIENT_PAST.format(1e300)}),
     # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
     ("gather_f16 gather_bf16", {"excepted": "input.isnan()"}),
+    ("scatter_f16 scatter_bf16", {"excepted": "src.isnan()"}),
     ("nrm2_*", {"unscaled_norm": True}),
 ]
 

@@ -133,6 +133,11 @@ static bool vary_number_pair(offering *o, kerf_slot a, kerf_slot b)
     swap_ints(first, second);
     if (alike && x != y && plain_of(&it, a) == plain_of(&it, b) && vary_choices(o, &it))
         return true;
+    /* As small as they can be with the same difference. */
+    *first = x - kerf_min(x, y) + 1;
+    *second = y - kerf_min(x, y) + 1;
+    if (kerf_min(x, y) > 2 && offer(o, &it))
+        return true;
     /* One fewer of something, and the last that is left empty. */
     *first = x - 1;
     *second = 0;
@@ -140,17 +145,10 @@ static bool vary_number_pair(offering *o, kerf_slot a, kerf_slot b)
         return true;
     if (x <= plain_of(&it, a) || y <= plain_of(&it, b))
         return false;
-    const int64_t spare = kerf_min(x - plain_of(&it, a), y - plain_of(&it, b));
-    const int64_t pairs[][2] = {{1, x * y},
-                                {x * y, 1},
-                                {plain_of(&it, a), plain_of(&it, b)},
-                                {x / 2, y / 2},
-                                {x - spare, y - spare},
-                                {x - 1, y - 1},
-                                {x - 1, y + 1},
-                                {x + 1, y - 1},
-                                {x - 1, y - 2},
-                                {x - 2, y - 1}};
+    const int64_t pairs[][2] = {
+        {1, x * y},     {x * y, 1},     {plain_of(&it, a), plain_of(&it, b)},
+        {x / 2, y / 2}, {x - 1, y - 1}, {x - 1, y + 1},
+        {x + 1, y - 1}, {x - 1, y - 2}, {x - 2, y - 1}};
     for (size_t i = 0; i < KERF_COUNT_OF(pairs); i++) {
         *first = pairs[i][0];
         *second = pairs[i][1];

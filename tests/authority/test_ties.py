@@ -105,3 +105,15 @@ def test_an_index_used_twice_is_found_anywhere_in_a_long_line():
 def test_topk_may_take_any_of_the_elements_that_tie_for_the_last_place(params, right):
     row = [5, 9, 5, 1]
     assert {pair for pair in np.ndindex(4, 4) if ranks("topk", row, pair, k=2, **params)} == right
+
+
+def test_only_a_signalling_nan_may_spoil_hypot_of_an_infinity():
+    def judge(nan, output):
+        tensors = {"a": {"values": ["inf"]}, "b": {"values": [nan]}}
+        case = {"version": 1, "op": "hypot", "dtype": "f32", "params": {"shape": [1]}}
+        text = json.dumps({**case, "tensors": tensors})
+        return _judge("judge_given", (text, ""), lambda case: np.float32([output])).judged
+
+    assert judge("nan:0x7f800001", NAN) == judge("nan:0x7f800001", np.inf) == 1
+    with pytest.raises(AssertionError, match="expected inf"):
+        judge("nan", NAN)

@@ -92,7 +92,7 @@ def beside_twin(seconds: str) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="8", help="seconds for each run")
+    parser.add_argument("--time", default="4", help="seconds for each run")
     seconds = parser.parse_args().time
     print(ROW("cases a second", "kerf", "peer", "ratio", "goal", "").rstrip())
     one, two = (run(*plugin_flags("gemm", "asan", seconds, jobs)).rate for jobs in (1, 2))

@@ -158,6 +158,7 @@ static void choose_features(kerf_repro *repro)
         {"garbage", garbage},
         {"asan", strstr(sanitizers, "address")},
         {"coverage", repro->coverage_stubs.size > 0 && !*sanitizers},
+        {"watched-counters", repro->coverage_stubs.size > 0 && strstr(sanitizers, "thread")},
         {"poison-gaps", !contract->reads_gaps && contract->overread_bytes == 0},
         {"tags", kerf_untagged(repro->geometry.tensors[0].data) !=
                      (uintptr_t)repro->geometry.tensors[0].data},

@@ -136,11 +136,14 @@ bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir, cons
 {
     *journal = (kerf_journal){.db = db, .dir = dir, .plan = plan};
     KERF_SET_STRING(journal->part, part);
-    journal->lock = kerf_workspace_claim(dir, part, error);
-    if (journal->lock < 0)
-        return false;
     kerf_db_begin(db);
+    journal->lock = kerf_workspace_claim(dir, part, error);
+    if (journal->lock < 0) {
+        commit(journal);
+        return false;
+    }
     close_dead_parts(journal);
+    kerf_workspace_sweep(dir);
     start_part(journal);
     const kerf_accepted *accepted = &plan->settings->accepted;
     for (size_t i = 0; i < accepted->count; i++)

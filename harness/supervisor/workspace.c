@@ -3,8 +3,10 @@
 #include "harness/base/files.h"
 #include "kerf/target.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -88,6 +90,18 @@ bool kerf_workspace_reclaim(const char *dir, const char *run)
         close(lock);
     free(path);
     return dead;
+}
+
+void kerf_workspace_sweep(const char *dir)
+{
+    char *path = kerf_format_string("%s/tmp", dir);
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (fnmatch("????????T??????.???Z-????????", entry->d_name, 0) == 0)
+            kerf_workspace_reclaim(dir, entry->d_name);
+    if (folder)
+        closedir(folder);
+    free(path);
 }
 
 bool kerf_workspace_write_cases(kerf_db *db, const char *dir, const char *id, kerf_error *error)

@@ -17,6 +17,10 @@ int kerf_workspace_claim(const char *dir, const char *run, kerf_error *error);
 /* Whether no process holds that run's lock. If so, its scratch folder is removed. */
 bool kerf_workspace_reclaim(const char *dir, const char *run);
 
+/* Reclaims the folder of every dead run, which may have died before the database knew of it. Call
+ * this and kerf_workspace_claim in a transaction, so that no folder goes before it is locked. */
+void kerf_workspace_sweep(const char *dir);
+
 /* Writes findings/ID.json for that finding, or for all if `id` is NULL. */
 bool kerf_workspace_write_cases(kerf_db *db, const char *dir, const char *id, kerf_error *error);
 

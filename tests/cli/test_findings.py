@@ -70,6 +70,8 @@ def test_committed_finding_fails(kerf, folder, monkeypatch):
     prefix = ROOT / "build" / "libraries" / target  # where `make ggml` and its like install
     for name, part in (("CPATH", "include"), ("LIBRARY_PATH", "lib"), ("LD_RUN_PATH", "lib")):
         monkeypatch.setenv(name, str(prefix / part))
+    if environment := os.environ.get("KERF_PYTHON"):
+        monkeypatch.setenv("PATH", f"{environment}/bin", prepend=os.pathsep)
     source = Path(shutil.copy(repro_in(folder), kerf.folder))
     ran = run_repro(source)
     assert ran.returncode not in (0, 125), ran.stdout + ran.stderr

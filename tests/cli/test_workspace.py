@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -132,7 +133,8 @@ def test_run_without_a_judged_case_exits_3(kerf, planted):
         in kerf("run", "--target", planted("plugin", "DECLINES"), "--cases", 9, status=3).stderr
     )
     kerf("run", "--target", planted("blas"), "--op", "softmax", status=3)
-    assert "not run" in kerf("run", "--lane", "arm64", status=3).stderr
+    if not (Path(kerf.program).parents[1] / "lib" / "kerf" / "arm64").exists():
+        assert "not run" in kerf("run", "--lane", "arm64", status=3).stderr
 
 
 def test_mistake_in_an_adapter_is_no_finding(kerf, planted):

@@ -57,7 +57,8 @@ KERF_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/worker/protocol.c harnes
 $(BUILD)/obj/%.o: %.c | packages
 	$(call compile)
 
-$(BUILD)/obj/db/open.o: $(BUILD)/generated/db/schema.sql.inc
+EMBEDDED_SQL := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard db/*.sql))
+$(BUILD)/obj/db/open.o: $(EMBEDDED_SQL)
 $(BUILD)/generated/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@

@@ -27,7 +27,7 @@ file_flags = $(CPPFLAGS) -std=c17 $(WARNINGS) $(call flags_of,$(1)) $(if $(filte
 ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=30000
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(call sources,h) $(call sources,inc) \
-		| lint-packages $(BUILD)/generated/db/schema.sql.inc
+		| lint-packages $(EMBEDDED_SQL)
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(call file_flags,$<) $(ANALYZER_FLAGS) -Werror >$@.log 2>&1 \
 		|| { cat $@.log; false; }

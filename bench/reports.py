@@ -23,12 +23,13 @@ MOST_GROWTH = 12  # about ten
 FACTS = """
 CREATE TEMP VIEW n AS SELECT number AS i FROM nights;
 INSERT INTO parts SELECT id, id, 'nightly', NULL, 1, 1, started, started, 'finished',
-    printf('%040x', number), number, 'sweep', 'asan', 'machine', 'a CPU', '0' FROM nights;
+    printf('%040x', number), number, 'sweep', 'asan', 'machine', 'a CPU', '0', '', ''
+    FROM nights;
 INSERT INTO setups SELECT id || '/' || i, id, id, 'target' || i, 'avx2', 'asan', 'asan/avx2',
-    'target' || i, '', '', '1.0', '', NULL, 2000000, 0.5, 900 + number / 10, 4000
+    'target' || i, '', '', '1.0', '', NULL, 2000000, 0.5, 900 + number / 10, 4000, '', 0, 0
     FROM nights, n WHERE i < 10;
 INSERT INTO kernel_work SELECT id, 'kernel' || i, 'gemm', 'f32', 100000, 0, 0, 0, 9000000,
-    0.4 + abs(random() % 100) / 1000.0, 400 FROM setups, n WHERE i < 20;
+    0.4 + abs(random() % 100) / 1000.0, 400, 80000, 0 FROM setups, n WHERE i < 20;
 CREATE TEMP TABLE found AS SELECT printf('%08x', (number * 10 + i) * 2654435761 % 4294967296)
     AS finding, number AS night, id || '/' || i AS setup, i FROM nights, n WHERE i < 10;
 INSERT INTO finding_cases SELECT finding, setup, 'kernel' || (night % 20), 'gemm', 'f32',

@@ -25,7 +25,7 @@ bool kerf_db_fail(const kerf_db *db, kerf_error *error);
 /* The rest is for use between kerf_db_begin and kerf_db_commit, which reports the first failure.
  * `sql` must be a literal, since its statement is kept. `types` has a letter for each parameter: s
  * for a string or NULL, which must last until the statement is done, p for one that is stored as
- * printable UTF-8, i for an int64_t, and r for a double. */
+ * printable UTF-8, i for an int64_t, r for a double, and b for a kerf_text of bytes. */
 
 /* NULL after a failure. Step through it with kerf_db_step until that gives false. */
 sqlite3_stmt *kerf_db_statement(kerf_db *db, const char *sql, const char *types, ...);
@@ -46,6 +46,9 @@ void kerf_db_derive(kerf_db *db, const char *finding, const char *from_run);
 
 /* Likewise for each finding that the run's parts observed. */
 void kerf_db_derive_run(kerf_db *db, const char *run);
+
+/* As kerf_db_join, whatever their builds. */
+void kerf_db_alias(kerf_db *db, const char *one, const char *other);
 
 /* Joins the finding with any other that has the very same case and fault. */
 void kerf_db_join_equals(kerf_db *db, const char *finding);

@@ -3,6 +3,7 @@
 #define KERF_DB_DB_H
 
 #include "db/table.h"
+#include "harness/base/text.h"
 
 typedef struct kerf_db kerf_db;
 
@@ -10,6 +11,10 @@ typedef struct kerf_db kerf_db;
  * through one that is not writable is of one moment. */
 kerf_db *kerf_db_open(const char *path, bool writable, kerf_error *error);
 void kerf_db_close(kerf_db *db);
+
+/* Leaves it as one file that needs no shared memory to be read, which a network disk lacks. It does
+ * nothing while another program has it open. Opening it to write undoes this. */
+void kerf_db_end_log(kerf_db *db);
 
 /* Reads all of it, and fails if it is damaged. */
 bool kerf_db_check(kerf_db *db, kerf_error *error);
@@ -26,19 +31,31 @@ bool kerf_db_commit(kerf_db *db, kerf_error *error);
 typedef struct {
     const char *id, *mode, *night, *revision, *engine, *lane, *machine, *cpu, *kerf_version;
     int64_t shard, shards, seed;
+    const char *folder, *workspace;
 } kerf_part_record;
 
 typedef struct {
     const char *id, *part, *target, *isa, *lane, *place, *plugin, *library, *contract, *version;
     const char *build;
     const char *problem; /* or NULL */
+    const char *file;
+    int64_t max_dim, sanitizers;
 } kerf_setup_record;
 
 typedef struct {
     const char *setup, *kernel, *op, *dtype;
     int64_t cases, rejected, skipped, trivial, elements;
     double worst;
+    int64_t drawn, declined;
 } kerf_work_record;
+
+typedef struct {
+    const char *part, *target, *kernel, *kind, *what;
+    const char *excuse; /* or NULL */
+} kerf_loss_record;
+
+/* What a finding needs, until it has been minimized. */
+#define KERF_UNEXAMINED "unknown: the run ended before this case was minimized"
 
 typedef struct {
     const char *id, *setup, *kernel, *op, *dtype, *kind, *subject, *side, *cause, *summary;
@@ -57,7 +74,9 @@ void kerf_db_start_part(kerf_db *db, const kerf_part_record *part);
 void kerf_db_end_part(kerf_db *db, const char *part, const char *status);
 void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup);
 
-/* `link` may be NULL. */
+void kerf_db_put_loss(kerf_db *db, const kerf_loss_record *loss);
+
+/* `link` may be NULL. Without a part, it goes for the latest run of the finding's target. */
 void kerf_db_accept(kerf_db *db, const char *part, const char *finding, const char *reason,
                     const char *link);
 
@@ -71,12 +90,22 @@ void kerf_db_put_review(kerf_db *db, const char *setup, const char *kernel, int6
 
 /* A finding that is there already keeps the smallest case of the latest run that brought one. */
 void kerf_db_put_finding(kerf_db *db, const kerf_finding_record *finding);
+/* Takes how it failed, if its case is the stored one and that is an earlier run's. */
+void kerf_db_put_latest_failure(kerf_db *db, const kerf_finding_record *finding);
+
+/* Undoes what one setup stored of a finding. Returns whether nothing of it is left. */
+bool kerf_db_withdraw(kerf_db *db, const char *finding, const char *setup);
+
+void kerf_db_add_extent(kerf_db *db, const char *finding, const char *setup,
+                        const kerf_text *outline, const kerf_text *cases);
 void kerf_db_put_repro(kerf_db *db, const char *finding, const char *source);
 
 /* A pass is kept only in a place where the finding has failed: elsewhere it says nothing. */
 void kerf_db_observe(kerf_db *db, const kerf_observation *observation);
 
-/* The two have proved to be one. That which was seen later becomes an alias. */
+/* The two have proved to be one. That which was seen later becomes an alias. If they were first
+ * seen in different builds they stay apart, since one may be a change for the worse in the other.
+ */
 void kerf_db_join(kerf_db *db, const char *one, const char *other);
 
 /* Adds all facts of `source`. The result depends neither on the order of sources nor on repeats. */
@@ -87,16 +116,20 @@ void kerf_db_merge(kerf_db *db, kerf_db *source);
 typedef enum {
     /* Rows of the view `findings`. */
     KERF_ALL_FINDINGS,
-    KERF_FINDING_NAMED,      /* by an ID or an alias */
-    KERF_FINDINGS_OF_CAUSE,  /* CAUSE, but for ID */
-    KERF_FINDINGS_COMPARED,  /* as of RUN, with `was` and `change` since BASELINE; only those of the
-                                TARGETS, OPS, KINDS and STATES that failed between SINCE and UNTIL */
-    KERF_ALL_NAMES,          /* id, finding: ids and aliases */
-    KERF_CASES_OF_TARGET,    /* id, kind, case_json: of TARGET, known before RUN, for KERNELS */
-    KERF_MISSING_REPROS,     /* id, kernel, case_json, setup: that failed in PART, but for hangs */
-    KERF_CASE_FILES,         /* id, case_json: that of ID, or all for NULL */
-    KERF_SETUPS_OF_FINDING,  /* plugin, library, contract, lane, isa: where ID last failed */
-    KERF_IDLE_ACCEPTANCES,   /* finding: accepted in PART, and fixed or unknown */
+    KERF_FINDING_NAMED,     /* by an ID or an alias */
+    KERF_FINDINGS_OF_CAUSE, /* CAUSE, but for ID */
+    KERF_FINDINGS_COMPARED, /* as of RUN, with `was` and `change` since BASELINE; only those of the
+                               TARGETS, OPS, KINDS and STATES that failed between SINCE and UNTIL */
+    KERF_ALL_NAMES,         /* id, finding: ids and aliases */
+    KERF_CASES_OF_TARGET,   /* all that a worker needs: those known before RUN, for KERNELS, as they
+                               stand in SETUP */
+    KERF_MISSING_REPROS,    /* id, kernel, case_json, setup: that failed in PART, but for hangs */
+    KERF_CASE_FILES,        /* id, case_json: that of ID, or all for NULL */
+    KERF_SETUPS_OF_FINDING, /* setups, with their part's folders: where ID failed, last first */
+    KERF_LAST_FAILURE,      /* kind, sanitizers: of ID in the place of SETUP */
+    KERF_LIKE_ACCEPTANCES,  /* reason: those of ID that start with TEXT, if it was ever fixed */
+    KERF_OUTLINES,          /* place, outline: of the extents of ID */
+    KERF_IDLE_ACCEPTANCES,  /* finding, why: given in PART, and fixed, lapsed or unknown */
     KERF_FINDINGS_OVER_TIME, /* run, new, regressed, fixed: up to RUN, for TARGETS, OPS and KINDS */
 
     /* Rows of the view `runs`. */
@@ -110,11 +143,19 @@ typedef enum {
     KERF_ALL_OPS,       /* op: of any finding */
     KERF_FORMER_TARGET, /* target: the name that PLUGIN with LIBRARY had when it last loaded */
 
+    KERF_FILES_OF_TARGET, /* file, and its latest setup's paths: of TARGET in LANE, last first */
+
+    /* These take a SETUP, and are about the kernels of its target, lane and file. */
+    KERF_KERNELS_NOW,    /* in its part, and whether they have a finding or were ever judged */
+    KERF_KERNELS_BEFORE, /* by place, in the nights before and in its part */
+    KERF_EARLIER_LOSSES, /* kernel, kind, excuse, in_last_night */
+
     /* These take RUN, TARGETS and OPS. */
     KERF_SETUPS_OF_RUN,   /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
     KERF_KERNELS_OF_RUN,  /* the view `kernel_stats` */
     KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */
     KERF_OPS_OF_RUN,      /* target, op, kernels, cases */
+    KERF_LOSSES_OF_RUN,   /* the view `work_not_done` */
     KERF_DRIFT_OF_RUN,    /* target, kernel, isa, lane, worst, earlier */
 
     KERF_TARGETS_OVER_TIME, /* run, target, cases, coverage, worst: up to RUN, for TARGETS */

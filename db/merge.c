@@ -20,12 +20,14 @@ typedef struct {
 
 static const transfer rows_of_part[] = {
     {"SELECT * FROM parts WHERE id = ?",
-     "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+     "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM setups WHERE part = ?",
-     "REPLACE INTO setups VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+     "REPLACE INTO setups VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM kernel_work" OF_PART,
-     "REPLACE INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+     "REPLACE INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM observations" OF_PART, "REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?)"},
+    {"SELECT * FROM extents" OF_PART, "REPLACE INTO extents VALUES (?, ?, ?, ?, ?)"},
+    {"SELECT * FROM losses WHERE part = ?", "REPLACE INTO losses VALUES (?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM acceptances WHERE part = ?", "REPLACE INTO acceptances VALUES (?, ?, ?, ?)"}};
 
 static const transfer other_rows[] = {
@@ -114,7 +116,7 @@ void kerf_db_merge(kerf_db *db, kerf_db *source)
     derive_touched(db);
     sqlite3_stmt *pairs = kerf_db_statement(source, "SELECT one, other FROM sames", "");
     while (kerf_db_step(source, pairs))
-        kerf_db_join(db, kerf_db_column(pairs, 0), kerf_db_column(pairs, 1));
+        kerf_db_alias(db, kerf_db_column(pairs, 0), kerf_db_column(pairs, 1));
     if (source->failed && !db->failed) {
         db->failed = true;
         db->failure = source->failure;

@@ -13,8 +13,15 @@ static const char schema[] = {
 #include "db/schema.sql.inc"
     0};
 
+static const char schema_2[] = {
+#include "db/schema-2.sql.inc"
+    0};
+static const char views[] = {
+#include "db/views.sql.inc"
+    0};
+
 /* Entry i takes a database from version i to version i + 1. */
-static const char *const migrations[] = {schema};
+static const char *const migrations[] = {schema, schema_2};
 enum { SCHEMA_VERSION = sizeof migrations / sizeof migrations[0] };
 
 bool kerf_db_fail(const kerf_db *db, kerf_error *error)
@@ -73,9 +80,11 @@ static bool migrate(const kerf_db *db, kerf_error *error)
                  error) ||
         !read_version(db, &version, error))
         return false;
-    for (; version < SCHEMA_VERSION; version++)
-        if (!execute(db, migrations[version], error))
+    for (int next = version; next < SCHEMA_VERSION; next++)
+        if (!execute(db, migrations[next], error))
             return false;
+    if (version < SCHEMA_VERSION && !execute(db, views, error))
+        return false;
     char *finish =
         kerf_format_string("PRAGMA user_version = %d; PRAGMA application_id = %d; COMMIT",
                            SCHEMA_VERSION, APPLICATION_ID);
@@ -126,6 +135,19 @@ static bool open_as_it_is(kerf_db *db, int *version, kerf_error *error)
     return connected;
 }
 
+/* Reading changes no file, so an earlier version is brought up to date in a copy. */
+static bool migrate_in_memory(kerf_db *db, kerf_error *error)
+{
+    kerf_db file = *db;
+    int version;
+    db->sqlite = NULL;
+    const bool migrated = open_file(db, ":memory:", SQLITE_OPEN_READWRITE, &version, error) &&
+                          kerf_db_copy(db, &file, error) && migrate(db, error) &&
+                          execute(db, "PRAGMA query_only = ON", error);
+    sqlite3_close(file.sqlite);
+    return migrated;
+}
+
 kerf_db *kerf_db_open(const char *path, bool writable, kerf_error *error)
 {
     kerf_db *db = kerf_new(1, sizeof *db);
@@ -138,8 +160,9 @@ kerf_db *kerf_db_open(const char *path, bool writable, kerf_error *error)
     else
         good = (open_file(db, path, SQLITE_OPEN_READONLY, &version, error) ||
                 open_as_it_is(db, &version, error)) &&
-               (version == SCHEMA_VERSION ||
+               (version > 0 ||
                 kerf_fail(error, "%s: holds no run yet; start one with 'kerf run'", path)) &&
+               (version == SCHEMA_VERSION || migrate_in_memory(db, error)) &&
                execute(db, "BEGIN", error);
     if (good)
         return db;
@@ -163,6 +186,12 @@ bool kerf_db_check(kerf_db *db, kerf_error *error)
         kerf_error_set(error, "%s: it is damaged: %s", db->path, faults[0]);
     kerf_free_names(faults);
     return sound;
+}
+
+void kerf_db_end_log(kerf_db *db)
+{
+    sqlite3_busy_timeout(db->sqlite, 0);
+    sqlite3_exec(db->sqlite, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
 }
 
 void kerf_db_close(kerf_db *db)

@@ -6,6 +6,8 @@
 /* A day or a time in ISO 8601, as the start of a run's id. */
 #define AS_ID(time) "replace(replace(" time ", '-', ''), ':', '')"
 
+#define SAME_PLACE "(s.target, s.place, s.file) = (here.target, here.place, here.file)"
+
 #define IS_SELECTED "listed(?2, s.target) AND listed(?3, w.op)"
 
 /* The kernels of run ?1, each with its worst error and that of its target's ten runs before. Those
@@ -23,6 +25,18 @@
     "   WHERE now = s.id AND e.kernel = w.kernel) AS earlier " \
     "  FROM setups s JOIN kernel_work w ON w.setup = s.id " \
     "  WHERE s.run = ?1 AND w.worst > 0 AND " IS_SELECTED ") "
+
+/* The setups of the same target, lane and file as setup ?1. */
+#define SAME_TARGET \
+    "WITH here AS MATERIALIZED (SELECT * FROM setups WHERE id = ?1), " \
+    "same AS MATERIALIZED (SELECT s.id, s.run, s.place, s.isa, p.status, p.cpu, " \
+    "  s.max_dim = here.max_dim AS same_sizes, s.part = here.part AS is_now, " \
+    "  p.mode = 'nightly' AND s.run < here.run AS is_earlier_night FROM here CROSS JOIN setups s " \
+    "  ON (s.target, s.lane, s.file) = (here.target, here.lane, here.file) " \
+    "  CROSS JOIN parts p ON p.id = s.part) "
+#define WORK_SUMS \
+    "sum((w.cases + rejected) * same_sizes) AS tried, sum(rejected * same_sizes) AS rejected, " \
+    "sum(drawn * same_sizes) AS drawn, sum(declined * same_sizes) AS declined"
 /* clang-format on */
 #define DRIFTS "worst >= 0.25 AND worst >= 1.5 * earlier"
 
@@ -47,11 +61,28 @@ const char *const kerf_query_texts[] = {
                                                             "?8") " || '~')" FINDING_ORDER,
     [KERF_ALL_NAMES] = "SELECT id, finding FROM names",
     [KERF_CASES_OF_TARGET] =
-        "SELECT f.id, f.kind, f.case_json FROM finding_cases f "
-        "WHERE instr(?3, ' ' || f.kernel || ' ') AND EXISTS ("
-        "  SELECT 1 FROM observations o CROSS JOIN setups s ON s.id = o.setup "
-        "  WHERE o.finding = f.id AND s.target = ?1 AND (?2 IS NULL OR s.run < ?2)) "
-        "ORDER BY f.elements, f.id",
+        "WITH here AS MATERIALIZED (SELECT * FROM setups WHERE id = ?3), "
+        "known AS MATERIALIZED (SELECT f.id, (SELECT min(s.run) FROM observations o "
+        "  CROSS JOIN setups s ON s.id = o.setup WHERE o.finding = f.id AND s.target = "
+        "here.target) "
+        "  AS first_run, (SELECT o.outcome != 'passed' FROM observations o CROSS JOIN setups s "
+        "  ON s.id = o.setup WHERE o.finding = f.id AND " SAME_PLACE
+        "  ORDER BY o.setup DESC, o.outcome LIMIT 1) "
+        "  AS fails_here, (SELECT finding FROM names WHERE id = f.id) AS name "
+        "  FROM here, finding_cases f WHERE instr(?2, ' ' || f.kernel || ' ')) "
+        "SELECT f.id, f.kernel, f.kind, f.got, f.case_json, "
+        "f.needs = '" KERF_UNEXAMINED "' AS unexamined, k.first_run > here.run AS introduced, "
+        "made.build != here.build AND made.run < here.run AS stale, "
+        "(SELECT last_state = 'fixed' FROM findings WHERE id = k.name) AS fixed, "
+        "k.fails_here AND (SELECT last_state != 'fixed' AND NOT accepted FROM findings "
+        "  WHERE id = k.name) AS gates, "
+        "(SELECT group_concat(items, '') FROM (SELECT hex(outline) || hex(e.cases) AS items "
+        "  FROM extents e CROSS JOIN setups s ON s.id = e.setup WHERE e.finding = f.id "
+        "  AND (s.target, s.place) = (here.target, here.place) AND s.run < coalesce(?1, '~') "
+        "  ORDER BY e.setup, number)) AS extent "
+        "FROM here CROSS JOIN known k CROSS JOIN finding_cases f ON f.id = k.id "
+        "CROSS JOIN setups made ON made.id = f.setup WHERE k.first_run < coalesce(?1, '~') "
+        "ORDER BY k.first_run, f.elements, f.id",
     [KERF_CASE_FILES] = "SELECT id, case_json FROM finding_cases WHERE id = ?1 UNION ALL "
                         "SELECT id, case_json FROM finding_cases WHERE ?1 IS NULL",
     [KERF_MISSING_REPROS] =
@@ -60,13 +91,26 @@ const char *const kerf_query_texts[] = {
         "AND o.outcome != 'passed' AND f.kind != 'hang' AND NOT EXISTS (SELECT 1 FROM repros r "
         "  WHERE (r.finding, r.setup) = (f.id, f.setup)) GROUP BY f.id ORDER BY f.setup DESC",
     [KERF_SETUPS_OF_FINDING] =
-        "SELECT plugin, library, contract, lane, isa FROM setups s JOIN observations o "
-        "ON o.setup = s.id WHERE o.finding = ? AND o.outcome != 'passed' "
+        "SELECT s.*, p.folder, p.workspace FROM setups s JOIN parts p ON p.id = s.part "
+        "JOIN observations o ON o.setup = s.id WHERE o.finding = ? AND o.outcome != 'passed' "
         "GROUP BY s.id ORDER BY s.run DESC, isa",
+    [KERF_LAST_FAILURE] =
+        "SELECT f.kind, s.sanitizers FROM setups here CROSS JOIN finding_cases f CROSS JOIN "
+        "observations o ON o.finding = f.id CROSS JOIN setups s ON s.id = o.setup "
+        "WHERE (f.id, here.id) = (?1, ?2) AND o.outcome != 'passed' AND " SAME_PLACE
+        " ORDER BY o.setup DESC LIMIT 1",
+    [KERF_LIKE_ACCEPTANCES] =
+        "SELECT DISTINCT reason FROM acceptances WHERE finding = ?1 AND instr(reason, ?2) = 1 "
+        "AND EXISTS (SELECT 1 FROM steps WHERE finding = ?1 AND state = 'fixed')",
+    [KERF_OUTLINES] =
+        "SELECT place, group_concat(items, '') AS outline FROM (SELECT place, lower(hex(outline)) "
+        "AS items FROM extents e JOIN setups s ON s.id = e.setup WHERE finding = ? "
+        "ORDER BY place, e.setup, number) GROUP BY place HAVING outline != ''",
     [KERF_IDLE_ACCEPTANCES] =
-        "SELECT finding FROM acceptances a WHERE part = ? AND coalesce((SELECT state FROM names n "
-        "JOIN steps USING (finding) WHERE n.id = a.finding ORDER BY run DESC LIMIT 1), 'fixed') "
-        "= 'fixed' ORDER BY finding",
+        "SELECT * FROM (SELECT a.finding, coalesce((SELECT iif(last_state = 'fixed', 'fixed', "
+        "  iif(accepted, '', 'lapsed')) FROM findings WHERE id = n.finding), 'unknown') AS why "
+        "FROM acceptances a LEFT JOIN names n ON n.id = a.finding WHERE part = ?) "
+        "WHERE why != '' ORDER BY why != 'lapsed', finding",
     [KERF_FINDINGS_OVER_TIME] =
         "SELECT h.run, sum(opened = 1 AND h.run = t.first_run) AS new, "
         "sum(opened = 1 AND h.run != t.first_run) AS regressed, sum(opened = -1) AS fixed "
@@ -93,6 +137,41 @@ const char *const kerf_query_texts[] = {
     [KERF_FORMER_TARGET] = "SELECT target FROM setups WHERE plugin = ? AND library = ? "
                            "AND isa != '' ORDER BY id DESC LIMIT 1",
 
+    [KERF_FILES_OF_TARGET] =
+        "SELECT file, plugin, library, folder, workspace FROM setups s JOIN parts p ON p.id = "
+        "s.part "
+        "WHERE s.id IN (SELECT max(id) FROM setups WHERE (target, lane) = (?, ?) GROUP BY file) "
+        "ORDER BY s.id DESC",
+
+    [KERF_KERNELS_NOW] = SAME_TARGET
+    "SELECT kernel, sum(w.cases) AS cases, sum(w.cases - trivial) AS proving, "
+    "sum(rejected) AS rejected, EXISTS (SELECT 1 FROM finding_cases f JOIN observations o "
+    "  ON o.finding = f.id WHERE f.kernel = w.kernel AND o.outcome != 'passed' "
+    "  AND o.setup IN (SELECT id FROM same WHERE is_now)) AS fails "
+    "FROM same s JOIN kernel_work w ON w.setup = s.id WHERE is_now GROUP BY kernel",
+    [KERF_KERNELS_BEFORE] = SAME_TARGET
+    ", nights AS MATERIALIZED (SELECT * FROM same WHERE is_earlier_night AND run >= coalesce(("
+    "  SELECT min(run) FROM (SELECT DISTINCT run FROM same WHERE is_earlier_night "
+    "  AND status = 'finished' ORDER BY run DESC LIMIT 10)), '')), "
+    "lost AS MATERIALIZED (SELECT kernel, p.run, excuse FROM here CROSS JOIN losses l "
+    "  ON l.target = here.target CROSS JOIN parts p ON p.id = l.part "
+    "  WHERE p.run < here.run AND kind IN ('gone', 'declines')), "
+    "before AS (SELECT place, isa, kernel, op, dtype, max(s.run) AS last_run, cpu, "
+    "  " WORK_SUMS " FROM nights s JOIN kernel_work w ON w.setup = s.id WHERE NOT EXISTS ("
+    "    SELECT 1 FROM lost WHERE kernel = w.kernel "
+    "    AND iif(excuse IS NULL, lost.run = s.run, lost.run > s.run)) "
+    "  GROUP BY place, kernel HAVING sum(w.cases) > sum(trivial)), "
+    "now AS (SELECT place, kernel, " WORK_SUMS " FROM same s JOIN kernel_work w "
+    "  ON w.setup = s.id WHERE is_now GROUP BY place, kernel) "
+    "SELECT before.*, now.tried AS tried_now, now.rejected AS rejected_now, "
+    "now.drawn AS drawn_now, now.declined AS declined_now "
+    "FROM before LEFT JOIN now USING (place, kernel) ORDER BY kernel, place",
+    [KERF_EARLIER_LOSSES] = SAME_TARGET
+    "SELECT kernel, kind, excuse, p.run IS (SELECT max(run) FROM same WHERE is_earlier_night) "
+    "AS in_last_night FROM here CROSS JOIN losses l ON l.target = here.target "
+    "CROSS JOIN parts p ON p.id = l.part WHERE p.run < here.run AND p.mode = 'nightly' "
+    "AND (excuse IS NOT NULL OR in_last_night)",
+
     [KERF_SETUPS_OF_RUN] =
         "SELECT target, isa, lane, version, problem, coalesce(sum(w.cases), 0) AS cases, "
         "coalesce(sum(rejected), 0) AS rejected, count(DISTINCT kernel) AS kernels, "
@@ -109,6 +188,9 @@ const char *const kerf_query_texts[] = {
     [KERF_OPS_OF_RUN] =
         "SELECT target, op, count(DISTINCT kernel) AS kernels, sum(w.cases) AS cases FROM setups s "
         "JOIN kernel_work w ON w.setup = s.id WHERE run = ?1 AND " IS_SELECTED " GROUP BY 1, 2",
+    [KERF_LOSSES_OF_RUN] =
+        "SELECT target, kernel, kind, what FROM work_not_done WHERE run = ?1 AND accepted_because "
+        "IS NULL AND (target = '' OR listed(?2, target)) ORDER BY target, kernel, kind",
     [KERF_DRIFT_OF_RUN] =
         WORST_ERRORS "SELECT target, kernel, isa, lane, max(worst) AS worst, earlier FROM errors "
                      "WHERE " DRIFTS " GROUP BY target, kernel ORDER BY 5 DESC, target, kernel",

@@ -28,6 +28,11 @@ static void bind_printable(sqlite3_stmt *statement, int parameter, const char *v
     sqlite3_bind_text(statement, parameter, text.data, -1, free);
 }
 
+static void bind_bytes(sqlite3_stmt *statement, int parameter, const kerf_text *bytes)
+{
+    sqlite3_bind_blob64(statement, parameter, kerf_text_string(bytes), bytes->size, NULL);
+}
+
 sqlite3_stmt *kerf_db_statement(kerf_db *db, const char *sql, const char *types, ...)
 {
     sqlite3_stmt *statement = db->failed ? NULL : prepare(db, sql);
@@ -38,6 +43,8 @@ sqlite3_stmt *kerf_db_statement(kerf_db *db, const char *sql, const char *types,
             sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, NULL);
         else if (types[i] == 'p')
             bind_printable(statement, i + 1, va_arg(values, const char *));
+        else if (types[i] == 'b')
+            bind_bytes(statement, i + 1, va_arg(values, const kerf_text *));
         else if (types[i] == 'i')
             sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
         else

@@ -10,10 +10,10 @@ void kerf_db_start_part(kerf_db *db, const kerf_part_record *part)
     kerf_db_execute(db,
                     "INSERT INTO parts VALUES (?1, coalesce((SELECT min(run) FROM parts WHERE "
                     "night = ?3), ?1), ?2, ?3, ?4, ?5, " NOW
-                    ", NULL, 'running', ?, ?, ?, ?, ?, ?, ?)",
-                    "sssiisisssss", part->id, part->mode, part->night, part->shard, part->shards,
+                    ", NULL, 'running', ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "sssiisisssssss", part->id, part->mode, part->night, part->shard, part->shards,
                     part->revision, part->seed, part->engine, part->lane, part->machine, part->cpu,
-                    part->kerf_version);
+                    part->kerf_version, part->folder, part->workspace);
 }
 
 void kerf_db_end_part(kerf_db *db, const char *part, const char *status)
@@ -33,31 +33,44 @@ void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup)
     kerf_db_execute(
         db,
         "INSERT INTO setups VALUES (?1, ?2, (SELECT run FROM parts WHERE id = ?2), ?, "
-        "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0) "
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET problem = excluded.problem, version = excluded.version",
-        "ssssssssspsp", setup->id, setup->part, setup->target, setup->isa, setup->lane,
+        "ssssssssspspsii", setup->id, setup->part, setup->target, setup->isa, setup->lane,
         setup->place, setup->plugin, setup->library, setup->contract, setup->version, setup->build,
-        setup->problem);
+        setup->problem, setup->file, setup->max_dim, setup->sanitizers);
+}
+
+void kerf_db_put_loss(kerf_db *db, const kerf_loss_record *loss)
+{
+    kerf_db_execute(db, "INSERT OR IGNORE INTO losses VALUES (?, ?, ?, ?, ?, ?)", "sssspp",
+                    loss->part, loss->target, loss->kernel, loss->kind, loss->what, loss->excuse);
 }
 
 void kerf_db_accept(kerf_db *db, const char *part, const char *finding, const char *reason,
                     const char *link)
 {
-    kerf_db_execute(db, "INSERT INTO acceptances VALUES (?, ?, ?, ?)", "sspp", part, finding,
-                    reason, link);
+    kerf_db_execute(
+        db,
+        "REPLACE INTO acceptances VALUES (coalesce(?1, (SELECT part FROM setups "
+        "WHERE target IN (SELECT target FROM names n JOIN observations o ON o.finding = n.id "
+        "JOIN setups s ON s.id = o.setup WHERE n.finding = "
+        "(SELECT finding FROM names WHERE id = ?2)) ORDER BY run DESC LIMIT 1)), ?2, ?, ?)",
+        "sspp", part, finding, reason, link);
 }
 
 void kerf_db_add_work(kerf_db *db, const kerf_work_record *work)
 {
     kerf_db_execute(
         db,
-        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL) "
+        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL, ?, ?) "
         "ON CONFLICT DO UPDATE SET cases = cases + excluded.cases, "
         "rejected = rejected + excluded.rejected, skipped = skipped + excluded.skipped, "
         "trivial = trivial + excluded.trivial, elements = elements + excluded.elements, "
-        "worst = max(worst, excluded.worst)",
-        "ssssiiiiir", work->setup, work->kernel, work->op, work->dtype, work->cases, work->rejected,
-        work->skipped, work->trivial, work->elements, work->worst);
+        "worst = max(worst, excluded.worst), drawn = drawn + excluded.drawn, "
+        "declined = declined + excluded.declined",
+        "ssssiiiiirii", work->setup, work->kernel, work->op, work->dtype, work->cases,
+        work->rejected, work->skipped, work->trivial, work->elements, work->worst, work->drawn,
+        work->declined);
 }
 
 void kerf_db_sum_work(kerf_db *db, const char *setup, int64_t edges, int64_t features)
@@ -89,6 +102,51 @@ void kerf_db_put_finding(kerf_db *db, const kerf_finding_record *f)
         kerf_db_join_equals(db, f->id);
 }
 
+void kerf_db_put_latest_failure(kerf_db *db, const kerf_finding_record *f)
+{
+    char **before = kerf_db_strings(
+        db, kerf_db_statement(db,
+                              "SELECT setup FROM finding_cases WHERE id = ?1 AND elements = ?3 "
+                              "AND (SELECT run FROM setups WHERE id = setup) < "
+                              "(SELECT run FROM setups WHERE id = ?2)",
+                              "ssi", f->id, f->setup, f->elements));
+    if (before[0]) {
+        kerf_db_execute(db,
+                        "UPDATE finding_cases SET (setup, summary, expected, got, bound, ulps, "
+                        "map, report) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                        "sppppppps", f->setup, f->summary, f->expected, f->got, f->bound, f->ulps,
+                        f->map, f->report, f->id);
+        kerf_db_execute(db, "UPDATE repros SET setup = ? WHERE (finding, setup) = (?, ?)", "sss",
+                        f->setup, f->id, before[0]);
+    }
+    kerf_free_names(before);
+}
+
+bool kerf_db_withdraw(kerf_db *db, const char *finding, const char *setup)
+{
+    kerf_db_execute(db, "DELETE FROM observations WHERE (finding, setup) = (?, ?)", "ss", finding,
+                    setup);
+    kerf_db_derive(db, finding, "");
+    const bool gone =
+        kerf_db_execute(db,
+                        "DELETE FROM finding_cases WHERE id = ?1 "
+                        "AND NOT EXISTS (SELECT 1 FROM observations WHERE finding = ?1) "
+                        "AND NOT EXISTS (SELECT 1 FROM sames WHERE one = ?1)",
+                        "s", finding);
+    if (gone)
+        kerf_db_execute(db, "DELETE FROM names WHERE id = ?", "s", finding);
+    return gone;
+}
+
+void kerf_db_add_extent(kerf_db *db, const char *finding, const char *setup,
+                        const kerf_text *outline, const kerf_text *cases)
+{
+    kerf_db_execute(db,
+                    "INSERT INTO extents SELECT id, ?2, (SELECT count(*) FROM extents "
+                    "WHERE (finding, setup) = (?1, ?2)), ?3, ?4 FROM finding_cases WHERE id = ?1",
+                    "ssbb", finding, setup, outline, cases);
+}
+
 void kerf_db_put_repro(kerf_db *db, const char *finding, const char *source)
 {
     kerf_db_execute(db, "REPLACE INTO repros SELECT id, setup, ? FROM finding_cases WHERE id = ?",
@@ -116,7 +174,7 @@ void kerf_db_observe(kerf_db *db, const kerf_observation *seen)
                 "WHERE id = ?2 AND EXISTS (SELECT 1 FROM finding_cases WHERE id = ?1) "
                 "AND (?3 != 'passed' OR EXISTS (SELECT 1 FROM observations o JOIN setups failed "
                 "  ON failed.id = o.setup WHERE o.finding = ?1 AND o.outcome != 'passed' "
-                "  AND (failed.target, failed.place) = (s.target, s.place))) "
+                "  AND (failed.target, failed.place, failed.file) = (s.target, s.place, s.file))) "
                 "RETURNING (SELECT run FROM setups WHERE id = ?2)",
                 "sssiii", seen->finding, seen->setup, seen->outcome, seen->hits, seen->failures,
                 seen->tries));
@@ -125,7 +183,25 @@ void kerf_db_observe(kerf_db *db, const kerf_observation *seen)
     kerf_free_names(runs);
 }
 
+#define FIRST_BUILD(id)                                                  \
+    "(SELECT build FROM observations o JOIN setups s ON s.id = o.setup " \
+    "WHERE finding = " id " AND outcome != 'passed' ORDER BY setup LIMIT 1)"
+
 void kerf_db_join(kerf_db *db, const char *one, const char *other)
+{
+    char **alike = kerf_db_strings(
+        db,
+        kerf_db_statement(db,
+                          "SELECT 1 WHERE " FIRST_BUILD("?1") " = " FIRST_BUILD(
+                              "?2") " OR EXISTS (SELECT 1 FROM finding_cases WHERE id IN (?1, ?2) "
+                                    "AND needs = '" KERF_UNEXAMINED "')",
+                          "ss", one, other));
+    if (alike[0])
+        kerf_db_alias(db, one, other);
+    kerf_free_names(alike);
+}
+
+void kerf_db_alias(kerf_db *db, const char *one, const char *other)
 {
     if (kerf_db_execute(db,
                         "INSERT OR IGNORE INTO sames SELECT a.id, b.id FROM finding_cases a, "
@@ -140,7 +216,8 @@ void kerf_db_join_equals(kerf_db *db, const char *finding)
     char **equals = kerf_db_strings(
         db, kerf_db_statement(db,
                               "SELECT b.id FROM finding_cases a JOIN finding_cases b "
-                              "USING (cause, kernel, case_json) WHERE a.id = ?1 AND b.id != ?1",
+                              "USING (cause, kernel, case_json, summary) WHERE a.id = ?1 AND b.id "
+                              "!= ?1 AND a.needs != '" KERF_UNEXAMINED "'",
                               "s", finding));
     for (char **other = equals; *other; other++)
         kerf_db_join(db, finding, *other);

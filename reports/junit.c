@@ -100,8 +100,11 @@ static void close_suite(suite *s, const char *name, suite *all)
 static void add_suite(const sources *from, const char *target, suite *all)
 {
     const kerf_report *report = from->report;
-    /* A run is incomplete if a target that was asked for did no work. */
-    const outcome idle = kerf_row_is(report->run.rows, "status", "incomplete") ? ERROR : SKIPPED;
+    /* A run is incomplete if a target that was asked for did no work, or for what it lost. */
+    const outcome idle =
+        kerf_row_is(report->run.rows, "status", "incomplete") && report->losses.count == 0
+            ? ERROR
+            : SKIPPED;
     suite s = {0};
     for (const kerf_target_summary *t = report->targets; t < report->targets + report->target_count;
          t++)
@@ -138,6 +141,12 @@ bool kerf_report_junit(const kerf_report *report, kerf_text *out, kerf_error *er
                       kerf_report_table(report, KERF_FAILING_KERNELS, &from.failing, error);
     for (const char *target = ""; read && (target = next_target(report, target));)
         add_suite(&from, target, &all);
+    if (report->losses.count > 0) {
+        suite losses = {0};
+        KERF_EACH_ROW (row, report->losses)
+            add_test(&losses, row, "{kind} {kernel}", ERROR, "{what}", "");
+        close_suite(&losses, "not done", &all);
+    }
     if (*kerf_table_first(&report->run, "missing_shards")) {
         suite shards = {0};
         add_test(&shards, report->run.rows, "all shards arrived", ERROR,

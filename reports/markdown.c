@@ -126,7 +126,12 @@ bool kerf_report_markdown(const kerf_report *report, kerf_text *out, kerf_error 
         kerf_expand(out, kerf_as_markdown, " Compared with run {id}{?revision}{~revision}.",
                     report->baseline.rows);
     kerf_text_printf(out, "\n");
-    add_findings(report, "New or regressed", kerf_is_alarm, out);
+    if (report->losses.count > 0)
+        kerf_text_printf(out, "\n### Not done\n\n| target | what |\n|---|---|\n");
+    for (size_t i = 0; i < report->losses.count && i < MOST_CAUSES; i++)
+        kerf_expand(out, kerf_as_markdown, "| {target} | {what} |\n", &report->losses.rows[i]);
+    add_findings(report, "New or regressed", kerf_is_news, out);
+    add_findings(report, "Still failing, and not accepted", kerf_is_old_alarm, out);
     add_findings(report, "Fixed", report->scope.states ? is_listed_as_fixed : kerf_is_newly_fixed,
                  out);
     if (report->drift.count > 0)

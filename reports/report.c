@@ -40,10 +40,21 @@ bool kerf_is_failing(const kerf_row *finding)
     return !kerf_row_is(finding, "last_state", "fixed");
 }
 
-bool kerf_is_alarm(const kerf_row *finding)
+bool kerf_is_news(const kerf_row *finding)
 {
     return (kerf_row_is(finding, "change", "new") || kerf_row_is(finding, "change", "regressed")) &&
            !kerf_row_int(finding, "accepted");
+}
+
+bool kerf_is_old_alarm(const kerf_row *finding)
+{
+    return kerf_is_failing(finding) && !kerf_row_is(finding, "state", "not-run") &&
+           !kerf_row_int(finding, "accepted") && !kerf_is_news(finding);
+}
+
+bool kerf_is_alarm(const kerf_row *finding)
+{
+    return kerf_is_news(finding) || kerf_is_old_alarm(finding);
 }
 
 bool kerf_is_newly_fixed(const kerf_row *finding)
@@ -98,15 +109,18 @@ void kerf_report_counts(const kerf_report *report, kerf_text *out)
     int64_t not_run = 0;
     kerf_text counts = {0};
     KERF_EACH_ROW (row, report->findings) {
-        regressed += kerf_is_alarm(row) && kerf_row_is(row, "change", "regressed");
+        regressed += kerf_is_news(row) && kerf_row_is(row, "change", "regressed");
         not_run += kerf_is_known(row) && kerf_row_is(row, "state", "not-run");
     }
-    const int64_t alarms = kerf_report_count(report, kerf_is_alarm);
-    kerf_text_printf(&counts, "%s", alarms == 0 ? "nothing new" : "");
-    add_count(&counts, alarms - regressed, "new");
+    const int64_t news = kerf_report_count(report, kerf_is_news);
+    const int64_t old = kerf_report_count(report, kerf_is_old_alarm);
+    kerf_text_printf(&counts, "%s", news == 0 ? "nothing new" : "");
+    add_count(&counts, news - regressed, "new");
     add_count(&counts, regressed, "regressed");
     add_count(&counts, kerf_report_count(report, kerf_is_newly_fixed), "fixed");
-    add_count(&counts, kerf_report_count(report, kerf_is_known) - not_run, "known");
+    add_count(&counts, kerf_report_count(report, kerf_is_known) + old - not_run, "known");
+    if (old > 0)
+        kerf_text_printf(&counts, " (%s not accepted)", kerf_group_digits(old).text);
     add_count(&counts, not_run, "not run");
     add_count(&counts, (int64_t)report->drift.count, "losing accuracy");
     kerf_text_add(out, counts.data, counts.size);
@@ -201,11 +215,11 @@ static void summarize_targets(kerf_report *report)
     }
 }
 
-static void keep_only_alarms(kerf_table *findings)
+static void keep_only_news(kerf_table *findings)
 {
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
-        if (kerf_is_alarm(&findings->rows[i]))
+        if (kerf_is_news(&findings->rows[i]))
             findings->rows[kept++] = findings->rows[i];
         else
             free(findings->rows[i].cells);
@@ -249,6 +263,7 @@ bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report,
     if (!find_runs(report, error) ||
         !kerf_report_table(report, KERF_SETUPS_OF_RUN, &report->setups, error) ||
         !kerf_report_table(report, KERF_DRIFT_OF_RUN, &report->drift, error) ||
+        !kerf_report_table(report, KERF_LOSSES_OF_RUN, &report->losses, error) ||
         !kerf_db_table(db, KERF_FINDINGS_COMPARED,
                        KERF_WITH(kerf_table_first(&report->run, "id"),
                                  kerf_table_first(&report->baseline, "id"), scope->targets,
@@ -257,7 +272,7 @@ bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report,
                        &report->findings, error))
         return false;
     if (kerf_row_is(report->run.rows, "mode", "pull-request") && !scope->states)
-        keep_only_alarms(&report->findings);
+        keep_only_news(&report->findings);
     summarize_targets(report);
     return true;
 }
@@ -268,6 +283,7 @@ void kerf_report_free(kerf_report *report)
     kerf_table_free(&report->baseline);
     kerf_table_free(&report->setups);
     kerf_table_free(&report->drift);
+    kerf_table_free(&report->losses);
     kerf_table_free(&report->findings);
     for (size_t i = 0; i < report->target_count; i++) {
         kerf_text_free(&report->targets[i].isas);

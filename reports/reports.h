@@ -27,7 +27,7 @@ typedef struct {
     kerf_db *db;
     kerf_scope scope;
     kerf_table run, baseline; /* one row of `runs`; the second may be empty */
-    kerf_table setups, drift;
+    kerf_table setups, drift, losses;
     kerf_table findings; /* for a pull request, only those that it introduced */
     kerf_target_summary *targets;
     size_t target_count;
@@ -40,9 +40,11 @@ void kerf_report_free(kerf_report *report);
 bool kerf_report_table(const kerf_report *report, kerf_query query, kerf_table *table,
                        kerf_error *error);
 
-/* Of a report's findings. An alarm is new or regressed, and not accepted. */
+/* Of a report's findings. News is new or regressed, and not accepted. An alarm fails the run: it is
+ * news, or still fails and is not accepted. Known ones are the others that are not fixed. */
 typedef bool kerf_finding_test(const kerf_row *finding);
-kerf_finding_test kerf_is_alarm, kerf_is_failing, kerf_is_newly_fixed, kerf_is_known;
+kerf_finding_test kerf_is_news, kerf_is_alarm, kerf_is_old_alarm, kerf_is_failing,
+    kerf_is_newly_fixed, kerf_is_known;
 int64_t kerf_report_count(const kerf_report *report, kerf_finding_test *test);
 
 /* The findings that pass a test, with those together that look like one cause. */

@@ -156,7 +156,8 @@ void kerf_report_summary(const kerf_report *report, kerf_text *out)
         add_findings(report, "", failed_in_run, SUMMARY, out);
         return;
     }
-    add_findings(report, "New or regressed", kerf_is_alarm, SUMMARY, out);
+    add_findings(report, "New or regressed", kerf_is_news, SUMMARY, out);
+    add_findings(report, "Still failing, and not accepted", kerf_is_old_alarm, SUMMARY, out);
     add_findings(report, "Fixed", kerf_is_newly_fixed, SUMMARY, out);
     add_drift(report, MOST_BRIEFS, out);
 }
@@ -182,7 +183,13 @@ bool kerf_report_text(const kerf_report *report, kerf_text *out, kerf_error *err
     kerf_report_headline(report, out);
     kerf_text_printf(out, "\n\n");
     add_targets(report, out);
-    add_findings(report, "New or regressed", kerf_is_alarm, BRIEFS, out);
+    if (report->losses.count > 0)
+        kerf_text_printf(out, "\nNot done\n");
+    KERF_EACH_ROW (row, report->losses)
+        kerf_expand(out, kerf_as_line,
+                    *kerf_row_text(row, "target") ? "  {target}: {what}\n" : "  {what}\n", row);
+    add_findings(report, "New or regressed", kerf_is_news, BRIEFS, out);
+    add_findings(report, "Still failing, and not accepted", kerf_is_old_alarm, BRIEFS, out);
     add_findings(report, "Fixed", kerf_is_newly_fixed, LINES, out);
     add_drift(report, SIZE_MAX, out);
     add_findings(report, "Known", kerf_is_known, BRIEFS, out);

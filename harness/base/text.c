@@ -134,3 +134,11 @@ bool kerf_parse_int(const char *text, int64_t *value)
     *value = strtoll(text, &end, 10);
     return errno == 0 && end != text && *end == '\0' && !isspace((unsigned char)text[0]);
 }
+
+bool kerf_text_add_hex(kerf_text *bytes, const char *digits)
+{
+    for (; isxdigit((unsigned char)digits[0]) && isxdigit((unsigned char)digits[1]); digits += 2)
+        kerf_text_add(bytes,
+                      &(uint8_t){(uint8_t)strtoul((char[]){digits[0], digits[1], 0}, NULL, 16)}, 1);
+    return !*digits;
+}

@@ -38,6 +38,9 @@ char *kerf_trim(char *text);
 /* As strsep, for lines that end with LF, CRLF or CR. `*rest` must not be NULL. */
 char *kerf_next_line(char **rest);
 
+/* Adds the bytes that pairs of hexadecimal digits stand for. False if there is anything else. */
+bool kerf_text_add_hex(kerf_text *bytes, const char *digits);
+
 /* A whole string as a decimal integer. */
 bool kerf_parse_int(const char *text, int64_t *value);
 

@@ -44,6 +44,22 @@ void kerf_wire_int(kerf_wire *wire, int64_t *value)
         *value = (int64_t)kerf_wire_get(wire, 8);
 }
 
+uint64_t kerf_wire_small(kerf_wire *wire, uint64_t value)
+{
+    uint64_t whole = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        const uint64_t rest = value >> shift;
+        const uint64_t byte =
+            wire->out ? (rest & 0x7f) | (rest > 0x7f ? 0x80 : 0) : kerf_wire_get(wire, 1);
+        if (wire->out)
+            kerf_wire_put(wire, byte, 1);
+        whole |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return whole;
+}
+
 void kerf_wire_real(kerf_wire *wire, double *value)
 {
     union {

@@ -20,6 +20,9 @@ uint64_t kerf_wire_get(kerf_wire *wire, size_t width);
 const uint8_t *kerf_wire_take(kerf_wire *wire, size_t size);
 
 void kerf_wire_int(kerf_wire *wire, int64_t *value);
+/* For numbers that are mostly small and not negative: seven bits to a byte. Returns what was read,
+ * or `value` when writing. */
+uint64_t kerf_wire_small(kerf_wire *wire, uint64_t value);
 void kerf_wire_real(kerf_wire *wire, double *value);
 void kerf_wire_bool(kerf_wire *wire, bool *value);
 void kerf_wire_text(kerf_wire *wire, kerf_text *text);

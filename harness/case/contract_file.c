@@ -96,18 +96,26 @@ const char *kerf_contract_set(kerf_contract *contract, const char *key, const ch
 
 typedef enum { NO_SECTION, THIS_KERNEL, OTHER_KERNELS } section;
 
+/* Cuts the comment off the line. If it starts a section, gives that one's glob. */
+static char *section_of(char **line)
+{
+    char *text = kerf_trim(strsep(line, "#"));
+    const size_t size = strlen(text);
+    *line = text;
+    if (size < 2 || text[0] != '[' || text[size - 1] != ']')
+        return NULL;
+    text[size - 1] = '\0';
+    return kerf_trim(text + 1);
+}
+
 static bool read_line(char *line, const char *kernel, section *within, kerf_contract *contract,
                       kerf_error *error)
 {
-    line = kerf_trim(strsep(&line, "#"));
-    const size_t size = strlen(line);
-    if (size == 0)
+    const char *glob = section_of(&line);
+    if (glob)
+        *within = fnmatch(glob, kernel, 0) == 0 ? THIS_KERNEL : OTHER_KERNELS;
+    if (glob || !*line)
         return true;
-    if (line[0] == '[' && line[size - 1] == ']') {
-        line[size - 1] = '\0';
-        *within = fnmatch(kerf_trim(line + 1), kernel, 0) == 0 ? THIS_KERNEL : OTHER_KERNELS;
-        return true;
-    }
     for (char *at = line; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     const char *key = kerf_trim(strsep(&line, "="));
@@ -128,6 +136,20 @@ bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *co
     for (int number = 1; good && rest; number++)
         good = read_line(kerf_next_line(&rest), kernel, &within, contract, error) ||
                kerf_fail_in(error, "line %d", number);
+    free(copy);
+    return good;
+}
+
+bool kerf_contract_check_sections(const char *text, kerf_section_check *check, const void *context,
+                                  kerf_error *error)
+{
+    char *copy = kerf_strdup(text);
+    char *rest = copy;
+    bool good = true;
+    for (int number = 1; good && rest; number++) {
+        const char *glob = section_of(&(char *){kerf_next_line(&rest)});
+        good = !glob || check(context, glob, error) || kerf_fail_in(error, "line %d", number);
+    }
     free(copy);
     return good;
 }

@@ -12,4 +12,9 @@ enum { KERF_MAX_CONTRACT_FILE = 1 << 16 };
 bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *contract,
                          kerf_error *error);
 
+/* Calls `check` with the glob of each section, until it fails. The error then names the line. */
+typedef bool kerf_section_check(const void *context, const char *glob, kerf_error *error);
+bool kerf_contract_check_sections(const char *text, kerf_section_check *check, const void *context,
+                                  kerf_error *error);
+
 #endif

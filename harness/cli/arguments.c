@@ -57,6 +57,8 @@ static const struct flag {
                         "compare with this run or revision (default: the run before)"},
     [KERF_FLAG_TO] = {"--to", "RUN", "report on this run or revision (default: the latest run)"},
     [KERF_FLAG_CHECK] = {"--check", NULL, "exit as 'kerf nightly' would"},
+    [KERF_FLAG_ALL] = {"--all", NULL, "every finding that is not fixed or accepted yet"},
+    [KERF_FLAG_BECAUSE] = {"--because", "TEXT", "the reason, with a link if it has one"},
     [KERF_FLAG_DEBUG] = {"--debug", NULL, "stop in gdb where the kernel is called"},
     [KERF_FLAG_FORMAT] = {"--format", "F", "one of the formats above (default text)"},
     [KERF_FLAG_JSON] = {"--json", NULL, "print JSON"},
@@ -134,7 +136,7 @@ bool kerf_parse_arguments(const kerf_command *command, char **words, kerf_argume
                              command->name);
         }
     }
-    return !command->operand || arguments->operand ||
+    return !command->operand || command->optional_operand || arguments->operand ||
            kerf_fail(error, "usage: kerf %s %s; see 'kerf %s --help'", command->name,
                      command->operand, command->name);
 }

@@ -5,6 +5,7 @@
 #include "harness/cli/status.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/home.h"
+#include "harness/supervisor/losses.h"
 #include "harness/supervisor/nightly.h"
 
 #include <inttypes.h>
@@ -33,6 +34,20 @@ static bool seed_corpora(const char *dir, const kerf_plan *plan, kerf_error *err
             return false;
     }
     return true;
+}
+
+static void print_files(const kerf_plan *plan)
+{
+    kerf_text lines = {0};
+    for (const kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++) {
+        const kerf_entry *entry = unit->entry;
+        const char *file = entry->plugin[0] == '/' ? entry->plugin : entry->library;
+        if (*file && entry->loaded && (unit == plan->units || unit[-1].entry != entry))
+            kerf_text_printf(&lines, "%s is %s\n", entry->info.name, file);
+    }
+    kerf_make_printable(&lines);
+    fputs(kerf_text_string(&lines), stdout);
+    kerf_text_free(&lines);
 }
 
 static void print_opening(const kerf_settings *settings, int64_t favoured)
@@ -86,6 +101,8 @@ static void conduct(kerf_plan *plan, kerf_journal *journal, kerf_run_outcome *ou
     if (fuzzes)
         print_opening(settings,
                       settings->mode == KERF_MODE_RUN ? 0 : kerf_favour_kernels(plan, journal));
+    if (fuzzes)
+        print_files(plan);
     const kerf_watcher watcher = kerf_status_start(&line, settings);
     kerf_supervise(plan, journal, &watcher, outcome);
     kerf_status_clear(&line);
@@ -94,7 +111,10 @@ static void conduct(kerf_plan *plan, kerf_journal *journal, kerf_run_outcome *ou
     if (fuzzes && settings->mode != KERF_MODE_RUN && !outcome->interrupted)
         kerf_store_repros(plan, journal);
 
-    note_idle_targets(plan, &outcome->undone);
+    const bool cut_short = outcome->interrupted || outcome->used_up_findings;
+    if (settings->mode == KERF_MODE_RUN || !cut_short)
+        note_idle_targets(plan, &outcome->undone);
+    kerf_find_losses(journal, outcome);
     if (fuzzes && outcome->cases + outcome->findings + outcome->accepted == 0 &&
         !outcome->undone.text[0])
         kerf_error_set(&outcome->undone, "no case ran");
@@ -130,8 +150,10 @@ static bool print_idle_acceptances(const kerf_campaign *campaign, const kerf_set
     for (size_t i = 0; i < idle.count && i < MOST_LINES; i++) {
         const kerf_acceptance *entry =
             kerf_acceptance_of(&settings->accepted, kerf_row_text(&idle.rows[i], "finding"));
-        printf("%s:%d: %s is accepted, but is fixed or has not come up in this workspace.\n",
-               entry->path, entry->line, entry->id);
+        const bool lapsed = kerf_row_is(&idle.rows[i], "why", "lapsed");
+        printf("%s:%d: %s %s.\n", entry->path, entry->line, entry->id,
+               lapsed ? "has been fixed since it was accepted, so that no longer holds"
+                      : "is accepted, but is fixed or has not come up in this workspace");
     }
     if (idle.count > MOST_LINES)
         printf("So are %zu more.\n", idle.count - MOST_LINES);
@@ -152,6 +174,8 @@ static bool print_closing(const kerf_campaign *campaign, const kerf_settings *se
     if (settings->mode != KERF_MODE_RUN) {
         kerf_report_counts(report, &line);
         KERF_EACH_ROW (row, report->findings)
+            first = !first && kerf_is_news(row) ? kerf_row_text(row, "id") : first;
+        KERF_EACH_ROW (row, report->findings)
             first = !first && kerf_is_alarm(row) ? kerf_row_text(row, "id") : first;
     } else {
         if (outcome->accepted > 0)
@@ -171,6 +195,10 @@ static bool print_closing(const kerf_campaign *campaign, const kerf_settings *se
         kerf_print_hint(&place, "show", first);
         kerf_print_hint(&place, "replay", first);
         kerf_print_hint(&place, "report", "");
+    }
+    if (first && settings->mode == KERF_MODE_NIGHTLY) {
+        printf("Each night fails until that is fixed, or accepted:\n");
+        kerf_print_hint(&place, "accept --because TEXT", first);
     }
     return first != NULL;
 }

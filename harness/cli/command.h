@@ -47,6 +47,8 @@ typedef enum {
     KERF_FLAG_FROM,
     KERF_FLAG_TO,
     KERF_FLAG_CHECK,
+    KERF_FLAG_ALL,
+    KERF_FLAG_BECAUSE,
     KERF_FLAG_DEBUG,
     KERF_FLAG_FORMAT,
     KERF_FLAG_JSON,
@@ -75,7 +77,7 @@ typedef struct {
     const char *operand; /* as the usage line shows it, or NULL */
     const char *summary, *details;
     uint64_t flags;
-    bool many_operands;
+    bool many_operands, optional_operand;
     bool reads_words; /* it passes words on, so only a leading --help is parsed for it */
     /* Whatever it leaves in `error` is printed. */
     kerf_exit (*run)(const kerf_arguments *arguments, kerf_error *error);

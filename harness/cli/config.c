@@ -6,10 +6,19 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_BYTES = 1 << 20, MOST_TARGETS = 1024 };
 
-typedef enum { WORD, WORDS, NAMES, PATH, TARGET, TARGETS } value_form; /* words have no case */
+typedef enum {
+    WORD,
+    WORDS,
+    NAMES,
+    PATH,
+    LIBRARY,
+    TARGET,
+    TARGETS
+} value_form; /* words have no case */
 typedef enum { ABOVE = 1, IN_TARGET = 2, ANYWHERE = 3 } key_place;
 
 static const struct key {
@@ -34,7 +43,7 @@ static const struct key {
             {"kernels", KERF_FLAG_KERNEL, NAMES, ANYWHERE},
             {"isa", KERF_FLAG_ISA, WORD, ANYWHERE},
             {"contract", KERF_FLAG_CONTRACT, PATH, ANYWHERE},
-            {"library", KERF_FLAG_LIBRARY, TARGET, IN_TARGET},
+            {"library", KERF_FLAG_LIBRARY, LIBRARY, IN_TARGET},
             {"base", KERF_FLAG_BASE, TARGET, IN_TARGET},
             {"weight", KERF_FLAG_WEIGHT, WORD, IN_TARGET}};
 
@@ -60,18 +69,38 @@ static char *unquote(char *text)
     return text + 1;
 }
 
-/* A relative path counts from the config file's folder. In a target, a path starts with a dot, at
- * the front or after NAME:. */
-static char *locate(const char *config_path, const char *value, bool is_target)
+/* A relative path counts from the config file's folder. */
+static char *locate(const char *config_path, const char *path)
 {
     const char *slash = strrchr(config_path, '/');
-    const char *colon = is_target && value[0] != '.' ? strchr(value, ':') : NULL;
-    const char *path = colon ? colon + 1 : value;
-    if (!slash || (is_target ? path[0] != '.' : path[0] == '/'))
-        return kerf_strdup(value);
-    return kerf_format_string("%.*s%.*s%s", (int)(path - value), value,
-                              (int)(slash + 1 - config_path), config_path,
+    if (!slash || path[0] == '/')
+        return kerf_strdup(path);
+    return kerf_format_string("%.*s%s", (int)(slash + 1 - config_path), config_path,
                               strncmp(path, "./", 2) == 0 ? path + 2 : path);
+}
+
+/* A bare name that is no file there is left for the loader to search for. */
+static char *locate_library(const char *config_path, const char *library)
+{
+    char *path = locate(config_path, library);
+    if (strchr(library, '/') || access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return kerf_strdup(library);
+}
+
+/* For NAME, NAME:LIBRARY or a path. A word that is no path stays, to be named as unknown. */
+static char *locate_target(const char *config_path, const char *target)
+{
+    const char *colon = strchr(target, ':');
+    char *name = kerf_format_string("%.*s", (int)strcspn(target, ":"), target);
+    char *library = colon && colon[1] ? locate_library(config_path, colon + 1) : NULL;
+    char *located = !kerf_is_built_in(name) && strpbrk(name, "./") ? locate(config_path, target)
+                    : library ? kerf_format_string("%s:%s", name, library)
+                              : kerf_strdup(target);
+    free(name);
+    free(library);
+    return located;
 }
 
 static bool add_target(reader *r, const char *name, kerf_error *error)
@@ -81,7 +110,7 @@ static bool add_target(reader *r, const char *name, kerf_error *error)
         return kerf_fail(error, "a target needs a name, as in [blis] or [./mine.so]");
     if (config->target_count == MOST_TARGETS)
         return kerf_fail(error, "there may be at most %d targets", MOST_TARGETS);
-    char *target = locate(config->path, name, true);
+    char *target = locate_target(config->path, name);
     *KERF_APPEND(config->targets, config->target_count) = (kerf_config_section){target, r->line};
     for (size_t i = 0; i + 1 < config->target_count; i++)
         if (kerf_same(config->targets[i].target, target))
@@ -108,8 +137,10 @@ static bool find_key(char *name, const struct key **key, kerf_error *error)
 /* The value as its flag would have it. */
 static char *flag_value(const char *path, const struct key *key, char *value)
 {
-    if (key->form == PATH || key->form == TARGET)
-        return locate(path, value, key->form == TARGET);
+    if (key->form == PATH || key->form == LIBRARY || key->form == TARGET)
+        return (key->form == PATH      ? locate
+                : key->form == LIBRARY ? locate_library
+                                       : locate_target)(path, value);
     if (key->form == WORD || key->form == WORDS)
         lower(value);
     kerf_text text = {0};
@@ -180,6 +211,13 @@ static bool read_line(reader *r, char *line, kerf_error *error)
                          name);
     return find_key(name, &key, error) && (read_setting(r, key, unquote(kerf_trim(line)), error) ||
                                            kerf_fail_in(error, "%s", name));
+}
+
+const char *kerf_config_path(const kerf_arguments *arguments)
+{
+    static const char usual[] = "kerf.ini";
+    const char *given = arguments->flags[KERF_FLAG_CONFIG];
+    return given ? given : access(usual, F_OK) == 0 ? usual : NULL;
 }
 
 bool kerf_config_read(const char *path, kerf_config *config, kerf_accepted *accepted,

@@ -22,6 +22,9 @@ typedef struct {
     size_t target_count;
 } kerf_config;
 
+/* That of --config, or else the usual one if it is there, or NULL. */
+const char *kerf_config_path(const kerf_arguments *arguments);
+
 /* Borrows the path. Adds the section [accepted] to `accepted`. */
 bool kerf_config_read(const char *path, kerf_config *config, kerf_accepted *accepted,
                       kerf_error *error);

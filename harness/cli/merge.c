@@ -68,6 +68,8 @@ static kerf_exit merge(const kerf_arguments *arguments, kerf_error *error)
         printf("Merged %zu workspace%s into %s.\n", arguments->operand_count,
                arguments->operand_count == 1 ? "" : "s", kerf_dir(arguments));
     good = good && report_merged(db, arguments, error);
+    if (good)
+        kerf_db_end_log(db);
     kerf_db_close(db);
     return good ? KERF_EXIT_CLEAN : KERF_EXIT_NOT_DONE;
 }

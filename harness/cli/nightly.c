@@ -10,9 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static const char usual_config[] = "kerf.ini";
 
 /* Of a pull request's time, what is kept for running its findings on the base. */
 static const double base_share = 0.15;
@@ -115,13 +112,11 @@ static bool add_targets(night *n, kerf_error *error)
 static bool read_night(night *n, kerf_error *error)
 {
     const char *const *given = n->arguments->flags;
-    const char *path = given[KERF_FLAG_CONFIG];
+    const char *path = kerf_config_path(n->arguments);
     if (given[KERF_FLAG_BASE] && !given[KERF_FLAG_PULL_REQUEST])
         return kerf_fail(error, "--base is for --pull-request");
     if (given[KERF_FLAG_SHARD] && given[KERF_FLAG_PULL_REQUEST])
         return kerf_fail(error, "--pull-request is one short run; leave out --shard");
-    if (!path && access(usual_config, F_OK) == 0)
-        path = usual_config;
     if (!kerf_check_flags(n->arguments, error) ||
         (path && !kerf_config_read(path, &n->config, &n->settings.accepted, error)))
         return false;
@@ -136,7 +131,26 @@ static bool read_night(night *n, kerf_error *error)
     const kerf_selection selection = {given[KERF_FLAG_OP], NULL, given[KERF_FLAG_KERNEL]};
     return check_contract(n, &n->config.common, error) && add_targets(n, error) &&
            check_names(n, &n->config.common, 0, error) &&
+           kerf_check_contracts(&n->settings, error) &&
            kerf_check_selection(&n->settings, 0, &selection, given[KERF_FLAG_ISA], error);
+}
+
+/* Only what an earlier pull request left there may be replaced. */
+static bool is_free_for_copy(const char *dir, kerf_error *error)
+{
+    char **names = kerf_list_folder(dir, "");
+    kerf_db *db = names[0] ? kerf_workspace_read(dir, error) : NULL;
+    kerf_table last = {0};
+    const bool is_free =
+        !names[0] || (db && kerf_db_table(db, KERF_RUN_BEFORE, KERF_WITH(NULL), &last, error) &&
+                      kerf_same(kerf_table_first(&last, "mode"), "pull-request"));
+    kerf_table_free(&last);
+    kerf_db_close(db);
+    kerf_free_names(names);
+    return is_free || kerf_fail(error,
+                                "%s holds files that are no earlier pull request's; move it, or "
+                                "choose another --dir",
+                                dir);
 }
 
 /* A pull request works on a copy, so that the history stays that of the main branch. */
@@ -144,7 +158,7 @@ static kerf_db *open_copy(const char *history, const char *dir, kerf_error *erro
 {
     kerf_db *source = kerf_workspace_open(history, error);
     if (source)
-        kerf_remove_tree(dir);
+        kerf_workspace_clear(dir);
     kerf_db *db = source ? kerf_workspace_open(dir, error) : NULL;
     const bool copied = db && kerf_db_copy(db, source, error) &&
                         kerf_workspace_add_corpora(dir, history, error) &&
@@ -184,7 +198,9 @@ static kerf_exit run_night(night *n, kerf_error *error)
     const kerf_label base_id = kerf_new_run_id();
     kerf_campaign campaign = {.dir = dir, .part = kerf_new_run_id()};
     kerf_exit status = KERF_EXIT_NOT_DONE;
-    if (kerf_campaign_can_start(&n->settings, error))
+    if (is_pull_request && !is_free_for_copy(dir, error))
+        status = KERF_EXIT_BAD_INPUT;
+    else if (kerf_campaign_can_start(&n->settings, error))
         campaign.db =
             is_pull_request ? open_copy(history, dir, error) : kerf_workspace_open(dir, error);
     if (n->base.group_count > 0)
@@ -214,12 +230,14 @@ static kerf_exit nightly(const kerf_arguments *arguments, kerf_error *error)
 
 const kerf_command kerf_nightly_command = {
     .name = "nightly",
-    .summary = "a run from a config file that fails only on what is new",
+    .summary = "a run from a config file, as a gate for CI",
     .details =
         "Runs the stored findings, then the corpus, then fuzzes; prunes the corpus, writes all\n"
         "reports, and ends within its time (default 30m). Flags go over the config file's keys.\n"
         "--pull-request works on a copy of the workspace, in its folder pull-request/.\n\n"
-        "Exits 1 only for a new or regressed finding, and 3 if a configured target did no work.\n\n"
+        "Exits 1 while a finding fails that is not accepted; a pull request, only for a new or\n"
+        "regressed one. Exits 3 if work was not done, such as a kernel that is gone or got no "
+        "case.\n\n"
         "  kerf nightly\n"
         "  kerf nightly --shard 2/4 --night 1042 --dir shards/2\n"
         "  kerf nightly --pull-request --target ./new/mine.so --base ./old/mine.so\n",

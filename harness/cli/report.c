@@ -119,11 +119,15 @@ static kerf_exit verdict_of(const kerf_report *report, kerf_error *error)
     kerf_text why = {0};
     kerf_expand(&why, kerf_as_line, "run {id}: ", report->run.rows);
     kerf_report_headline(report, &why);
+    KERF_EACH_ROW (row, report->losses)
+        kerf_expand(&why, kerf_as_line, "\nkerf: not done: {what}", row);
     KERF_SET_STRING(error->text, why.data);
     kerf_text_free(&why);
     if (!kerf_row_is(report->run.rows, "status", "finished"))
         return KERF_EXIT_NOT_DONE;
-    return kerf_report_count(report, kerf_is_alarm) > 0 ? KERF_EXIT_FINDINGS : KERF_EXIT_CLEAN;
+    kerf_finding_test *fails =
+        kerf_row_is(report->run.rows, "mode", "pull-request") ? kerf_is_news : kerf_is_alarm;
+    return kerf_report_count(report, fails) > 0 ? KERF_EXIT_FINDINGS : KERF_EXIT_CLEAN;
 }
 
 static kerf_exit report_on(kerf_db *db, const kerf_arguments *arguments, int format,

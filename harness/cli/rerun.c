@@ -1,8 +1,11 @@
 #include "harness/cli/rerun.h"
 
+#include "harness/base/suggest.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"
+#include "harness/cli/settings.h"
+#include "harness/supervisor/files.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/process.h"
 #include "harness/supervisor/workspace.h"
@@ -16,9 +19,12 @@ typedef struct {
     /* Of a stored finding: where it last failed, and the instruction sets on which it ever has. */
     char id[KERF_ID_SIZE];
     kerf_text json, plugin, library, contract, lane, isas;
+    char kind[KERF_NAME_SIZE];
+    int64_t sanitizers;
+    const char *dir;
     double timeout;
     const char *target, *isa; /* being run */
-    bool right_isa;
+    bool right_isa, lacks_sanitizers;
     int passed, failed;
     kerf_rerun_job *job;
 } rerun;
@@ -27,6 +33,7 @@ static void take_finding(void *context, const kerf_row *row)
 {
     rerun *r = context;
     KERF_SET_STRING(r->id, kerf_row_text(row, "id"));
+    KERF_SET_STRING(r->kind, kerf_row_text(row, "kind"));
     kerf_text_printf(&r->json, "%s", kerf_row_text(row, "case_json"));
 }
 
@@ -34,8 +41,13 @@ static void take_setup(void *context, const kerf_row *row)
 {
     rerun *r = context;
     if (r->plugin.size == 0) {
-        kerf_text_printf(&r->plugin, "%s", kerf_row_text(row, "plugin"));
-        kerf_text_printf(&r->library, "%s", kerf_row_text(row, "library"));
+        char *plugin = kerf_relocate(row, "plugin", r->dir);
+        char *library = kerf_relocate(row, "library", r->dir);
+        kerf_text_printf(&r->plugin, "%s", plugin);
+        kerf_text_printf(&r->library, "%s", library);
+        free(plugin);
+        free(library);
+        r->sanitizers = kerf_row_int(row, "sanitizers");
         kerf_text_printf(&r->contract, "%s", kerf_row_text(row, "contract"));
         kerf_text_printf(&r->lane, "%s", kerf_row_text(row, "lane"));
     }
@@ -47,7 +59,8 @@ static bool find_operand(const kerf_arguments *arguments, rerun *r, kerf_error *
     const char *operand = arguments->operand;
     if (access(operand, F_OK) == 0 || strpbrk(operand, "./"))
         return true;
-    kerf_db *db = kerf_workspace_read(kerf_dir(arguments), error);
+    r->dir = kerf_dir(arguments);
+    kerf_db *db = kerf_workspace_read(r->dir, error);
     const bool read = db && kerf_with_finding(db, operand, take_finding, r, error) &&
                       kerf_db_read(db, KERF_SETUPS_OF_FINDING, r->id, take_setup, r, error);
     kerf_db_close(db);
@@ -97,7 +110,11 @@ static void print_result(void *context, kerf_message_type type, kerf_wire *paylo
         return;
     kerf_result result = {0};
     kerf_wire_result(payload, &result);
-    if (result.state == KERF_RESULT_PASSED) {
+    if (result.state == KERF_RESULT_PASSED && r->lacks_sanitizers) {
+        fprintf(r->job->log,
+                "not run  %s/%s  %s: it was found under sanitizers that this build lacks\n",
+                r->target, r->isa, result.kernel);
+    } else if (result.state == KERF_RESULT_PASSED) {
         fprintf(r->job->log, "passes   %s/%s  %s\n", r->target, r->isa, result.kernel);
         r->passed++;
     } else if (result.state == KERF_RESULT_NOT_RUN) {
@@ -115,8 +132,8 @@ static void print_result(void *context, kerf_message_type type, kerf_wire *paylo
     kerf_result_free(&result);
 }
 
-/* The case's own kernel, or else all of its op and dtypes. */
-static void list_kernels(const kerf_entry *entry, const kerf_case *it, kerf_text *names)
+/* The case's own kernel, or else all of its op and dtypes. Returns whether it is its own. */
+static bool list_kernels(const kerf_entry *entry, const kerf_case *it, kerf_text *names)
 {
     for (size_t i = 0; i < entry->info.kernel_count; i++) {
         const kerf_kernel_info *kernel = &entry->info.kernels[i];
@@ -128,8 +145,33 @@ static void list_kernels(const kerf_entry *entry, const kerf_case *it, kerf_text
             kerf_text_clear(names);
         kerf_text_printf(names, " %s ", kernel->name);
         if (own)
-            return;
+            return true;
     }
+    return false;
+}
+
+/* A case may be taken to another target, whose kernels have other names. On its own target, a pass
+ * by some other kernel would be taken for a fix. */
+static bool settle_kernel(const kerf_entry *entry, const rerun *r)
+{
+    const kerf_case *it = &r->it;
+    kerf_text names = {0};
+    const bool own = list_kernels(entry, it, &names) || !it->kernel[0];
+    const bool elsewhere = it->target[0] && !kerf_same(it->target, entry->info.name);
+    const bool any = names.size > 0;
+    kerf_suggestion suggestion = {.typed = it->kernel};
+    kerf_error why = {"it has no kernel for this op and dtype"};
+    for (size_t i = 0; i < entry->info.kernel_count; i++)
+        kerf_suggest(&suggestion, entry->info.kernels[i].name);
+    if (any && !own && !elsewhere)
+        kerf_error_unknown(&why, "kernel", &suggestion);
+    if (any && !own && elsewhere)
+        fprintf(r->job->log, "%s has no %s, so its other kernels for this op stand in\n",
+                entry->info.name, it->kernel);
+    else if (any ? !own : entry->named)
+        fprintf(r->job->log, "not run  %s: %s\n", entry->info.name, why.text);
+    kerf_text_free(&names);
+    return any && (own || elsewhere);
 }
 
 static bool is_wanted(const kerf_arguments *arguments, const rerun *r, const char *isa)
@@ -196,13 +238,16 @@ static kerf_exit run_on_all(const kerf_arguments *arguments, const kerf_catalog 
     fprintf(r->job->log, "%s %s\n", r->it.op->name, text.data);
     for (const kerf_entry *entry = catalog->entries; entry < catalog->entries + catalog->count;
          entry++) {
-        kerf_text_clear(&text);
-        list_kernels(entry, &r->it, &text);
-        if (entry->loaded && text.size > 0)
+        const char *file = entry->plugin[0] == '/' ? entry->plugin : entry->library;
+        if (*file)
+            fprintf(r->job->log, "file     %s\n", file);
+        r->lacks_sanitizers =
+            !arguments->flags[KERF_FLAG_LANE] && r->id[0] &&
+            kerf_lacks_sanitizers(r->kind, r->sanitizers, kerf_sanitizers_of(entry));
+        if (!entry->loaded)
+            fprintf(r->job->log, "not run  %s: %s\n", entry->info.name, entry->problem.text);
+        else if (settle_kernel(entry, r))
             run_on(arguments, catalog, entry, r);
-        else if (entry->named || !entry->loaded)
-            fprintf(r->job->log, "not run  %s: %s\n", entry->info.name,
-                    entry->loaded ? "it has no kernel for this op and dtype" : entry->problem.text);
     }
     kerf_text_free(&text);
     if (r->failed > 0)
@@ -228,7 +273,10 @@ static kerf_exit load(const kerf_arguments *arguments, rerun *r, kerf_catalog *c
         return KERF_EXIT_BAD_INPUT;
     if (!kerf_lane_is_built(catalog->lane, error))
         return KERF_EXIT_CANNOT_RUN;
+    catalog->contract_path = arguments->flags[KERF_FLAG_CONTRACT];
     if (!choose_targets(arguments, r, catalog, error) ||
+        !kerf_check_contracts(&(kerf_settings){.groups = &(kerf_group){*catalog}, .group_count = 1},
+                              error) ||
         (isa && catalog->entries[0].loaded && !kerf_catalog_check_isa(catalog, isa, error)))
         return KERF_EXIT_BAD_INPUT;
     if (read || read_case(arguments, r, error))

@@ -41,7 +41,8 @@ static kerf_exit run_settings(const kerf_arguments *arguments, const kerf_settin
     kerf_exit status = check_targets(settings, error);
     if (status != KERF_EXIT_CLEAN)
         return status;
-    if (!kerf_check_selection(settings, 0, &group->selection, group->isa, error))
+    if (!kerf_check_selection(settings, 0, &group->selection, group->isa, error) ||
+        !kerf_check_contracts(settings, error))
         return KERF_EXIT_BAD_INPUT;
     kerf_campaign campaign = {.dir = kerf_dir(arguments), .part = kerf_new_run_id()};
     if (kerf_campaign_can_start(settings, error))

@@ -1,9 +1,12 @@
 #include "harness/cli/settings.h"
 
 #include "harness/base/cpu.h"
+#include "harness/base/suggest.h"
+#include "harness/case/contract_file.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/provenance.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -17,8 +20,6 @@ enum {
 
 static const double usual_seconds[] = {
     [KERF_MODE_RUN] = 60, [KERF_MODE_NIGHTLY] = 1800, [KERF_MODE_PULL_REQUEST] = 120};
-
-static const char usual_accepted[] = "kerf-accepted.txt";
 
 static bool read_shard(const char *text, kerf_settings *settings, kerf_error *error)
 {
@@ -99,8 +100,8 @@ bool kerf_settings_from_flags(const kerf_arguments *arguments, kerf_settings *se
         settings->revision = head.text[0] ? head.text : NULL;
     }
     const char *accepted = arguments->flags[KERF_FLAG_ACCEPTED];
-    if (!accepted && access(usual_accepted, F_OK) == 0)
-        accepted = usual_accepted;
+    if (!accepted && access(KERF_DEFAULT_ACCEPTED, F_OK) == 0)
+        accepted = KERF_DEFAULT_ACCEPTED;
     return read_numbers(arguments, settings, error) &&
            (!accepted || kerf_accepted_read(accepted, &settings->accepted, error));
 }
@@ -138,6 +139,7 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         group->catalog.contract = "";
         one_lane.flags[KERF_FLAG_LANE] = kerf_lane_names[lane];
         good = kerf_catalog_from_flags(&one_lane, &group->catalog, error);
+        group->catalog.contract_path = arguments->flags[KERF_FLAG_CONTRACT];
         /* The next catalog reuses the place where the contract was read. */
         group->catalog.contract = kerf_strdup(group->catalog.contract);
         if (good && !kerf_lane_is_built(group->catalog.lane, &unbuilt))
@@ -164,6 +166,47 @@ bool kerf_check_selection(const kerf_settings *settings, size_t first,
                                   (!isa || kerf_catalog_check_isa(&all, isa, error)));
     free(all.entries);
     return good;
+}
+
+typedef struct {
+    const kerf_settings *settings;
+    const char *path;
+} contract_users;
+
+/* A target that was asked for and does not load may have the kernel, and is reported as it is. */
+static bool check_section(const void *context, const char *glob, kerf_error *error)
+{
+    const contract_users *users = context;
+    kerf_suggestion suggestion = {.typed = glob};
+    for (size_t s = 0; s < users->settings->group_count; s++) {
+        const kerf_catalog *catalog = &users->settings->groups[s].catalog;
+        if (!catalog->contract_path || !kerf_same(catalog->contract_path, users->path))
+            continue;
+        for (const kerf_entry *entry = catalog->entries; entry < catalog->entries + catalog->count;
+             entry++) {
+            bool matches = entry->named && !entry->loaded;
+            for (size_t i = 0; i < entry->info.kernel_count; i++) {
+                matches |= fnmatch(glob, entry->info.kernels[i].name, 0) == 0;
+                kerf_suggest(&suggestion, entry->info.kernels[i].name);
+            }
+            if (matches)
+                return true;
+        }
+    }
+    return kerf_fail_unknown(error, "kernel", &suggestion);
+}
+
+bool kerf_check_contracts(const kerf_settings *settings, kerf_error *error)
+{
+    for (size_t s = 0; s < settings->group_count; s++) {
+        const kerf_catalog *catalog = &settings->groups[s].catalog;
+        if (catalog->contract_path &&
+            !kerf_contract_check_sections(catalog->contract, check_section,
+                                          &(contract_users){settings, catalog->contract_path},
+                                          error))
+            return kerf_fail_in(error, "%s", catalog->contract_path);
+    }
+    return true;
 }
 
 void kerf_settings_free(kerf_settings *settings)

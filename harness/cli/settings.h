@@ -13,6 +13,8 @@
      KERF_TAKES(JOBS) | KERF_TAKES(MAX_DIM) | KERF_TAKES(TIMEOUT) | KERF_TAKES(MAX_FINDINGS) | \
      KERF_TAKES(ACCEPTED) | KERF_TAKES(REVISION) | KERF_TAKES(DIR))
 
+#define KERF_DEFAULT_ACCEPTED "kerf-accepted.txt"
+
 /* Checks the flags that need neither a target nor a file. */
 bool kerf_check_flags(const kerf_arguments *arguments, kerf_error *error);
 
@@ -27,6 +29,9 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
 /* Fails on a name in the selection that none of the groups from `first` on knows. */
 bool kerf_check_selection(const kerf_settings *settings, size_t first,
                           const kerf_selection *selection, const char *isa, kerf_error *error);
+
+/* Fails on a section of a contract file that matches no kernel of the targets that it is for. */
+bool kerf_check_contracts(const kerf_settings *settings, kerf_error *error);
 
 void kerf_settings_free(kerf_settings *settings);
 

@@ -162,11 +162,19 @@ static bool next_case(void *context, kerf_case *it)
     return false;
 }
 
+static void count_draw(const stream *s, const kerf_verdict *verdict)
+{
+    kerf_counts *counts = &s->session->counts[s->kernel];
+    counts->drawn += s->theme == KERF_ORDINARY;
+    counts->declined += s->theme == KERF_ORDINARY && verdict->outcome == KERF_REJECTED;
+}
+
 static void case_done(void *context, const kerf_case *it, const kerf_verdict *verdict)
 {
     static kerf_feedback features;
     stream *s = context;
     kerf_session_count(s->session, s->kernel, verdict);
+    count_draw(s, verdict);
     if (s->session->counts[s->kernel].cases == 1 && verdict->outcome == KERF_PASSED) {
         const double now = kerf_now();
         if (now - s->case_start > compiling_seconds)
@@ -280,6 +288,8 @@ bool kerf_sweeper_step(kerf_sweeper *sweeper, kerf_error *error)
     const bool passed = kerf_executor_batch(session->executor, &session->target->kernels[s->kernel],
                                             &(kerf_batch){next_case, case_done, s}, &verdict);
     const double cost = kerf_now() - s->case_start;
+    if (!passed)
+        count_draw(s, &verdict);
     /* A rare theme pays for the triage of its failures, or one fault in it would take all the time.
      */
     if (s->theme == KERF_ORDINARY)

@@ -79,6 +79,9 @@ int kerf_arena_slot_of(const void *address);
 /* False if the address is not near any buffer. */
 bool kerf_arena_locate(const void *address, size_t size, kerf_location *location);
 
+/* While this is set, only guard pages and canaries watch the margins. */
+extern bool kerf_margins_are_open;
+
 void kerf_buffer_poison_margins(const kerf_buffer *buffer);
 void kerf_buffer_unpoison(const kerf_buffer *buffer);
 

@@ -89,7 +89,8 @@ typedef struct {
     bool prefilled, reported;
     double last_rounding, smallest; /* its relative error, and the least normal value */
     int64_t index[KERF_MAX_RANK];
-    int64_t scalar, wrong, informative;
+    int64_t scalar, wrong, far_wrong, informative;
+    double error, relative;
     kerf_verdict *verdict;
     kerf_suspect *suspect;
 } comparison;
@@ -161,12 +162,31 @@ static void report(const comparison *c, int part, const judgement *judged)
         snprintf(verdict->bound, sizeof verdict->bound, "%.3Lg", real->error);
 }
 
+static void note_error(comparison *c, const judgement *judged)
+{
+    enum { FAR = 4 }; /* times the bound */
+    const kerf_dtype dtype = c->format->scalar;
+    const kerf_real *real = judged->real;
+    const long double expected = real ? real->value : kerf_decode(dtype, judged->expected_bits);
+    const long double got = kerf_decode(dtype, c->results[c->scalar]);
+    const bool has_size = isfinite(expected) && !c->reference->args.op->accepts;
+    const long double error = !has_size ? 0 : isfinite(got) ? fabsl(got - expected) : INFINITY;
+    const long double allowed =
+        real && has_size ? real->error + (fabsl(expected) + 2 * c->smallest) * c->last_rounding : 0;
+    c->far_wrong += allowed == 0 || error > FAR * allowed;
+    c->error = fmax(c->error, (double)error);
+    c->relative =
+        fmax(c->relative, allowed > 0 ? (double)fminl(error * c->last_rounding / allowed, 1) : 1);
+}
+
 static inline void record(comparison *c, int part, judgement judged)
 {
     if (!judged.right && c->wrong++ == 0 && c->verdict->outcome != KERF_FAILED) {
         report(c, part, &judged);
         c->reported = true;
     }
+    if (!judged.right)
+        note_error(c, &judged);
     if (!judged.right && c->reported)
         mark_wrong(c);
     if (c->prefilled && c->results[c->scalar] == c->prefill && !(judged.right && judged.pinned) &&
@@ -314,7 +334,10 @@ void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, cons
     const kerf_op *op = reference->args.op;
     int64_t judged = 0;
     int64_t wrong = 0;
+    int64_t far_wrong = 0;
     int64_t informative = 0;
+    double error = 0;
+    double relative = 0;
     suspect->tensor = -1;
     for (int tensor = 0; op->tensors[tensor].name; tensor++) {
         const kerf_tensor *view = &reference->args.tensors[tensor];
@@ -338,10 +361,16 @@ void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, cons
             judge_run(&c, run, results);
         judged += c.scalar;
         wrong += c.wrong;
+        far_wrong += c.far_wrong;
+        error = fmax(error, c.error);
+        relative = fmax(relative, c.relative);
         informative += c.informative;
     }
     verdict->judged = judged;
     verdict->wrong = wrong;
+    verdict->far_wrong = far_wrong;
+    verdict->error = error;
+    verdict->relative = relative;
     verdict->trivial = 10 * informative <= judged;
 }
 

@@ -36,13 +36,14 @@ typedef struct {
     double worst;     /* the largest error of a right element, as a share of what it may have */
 
     kerf_signature signature;
-    uintptr_t site;   /* the faulting instruction, if known; comparable within one worker */
+    uintptr_t site;   /* within the faulting instruction, if known; comparable within one worker */
     int64_t distance; /* as in kerf_location */
     bool at_least;    /* a guard page stopped the access, which may reach further */
 
-    bool sized; /* `distance` covers the whole of the first stray access */
-
     int64_t wrong, judged; /* output elements */
+    int64_t far_wrong;     /* those that no change in rounding could have made wrong */
+    double error;          /* the largest among the wrong ones, or for a leak the blocks per call */
+    double relative;       /* likewise, as a share of the terms behind the element; at most 1 */
     int64_t position;      /* of the first that is wrong, in row-major order */
     char element[128];     /* the first that is wrong, as in "c[1,2]" */
     char expected[48], got[48], bound[48], ulps[24];

@@ -13,9 +13,28 @@ typedef struct {
     int line;
 } kerf_acceptance;
 
+/* A line that says that a kernel's lost work is meant. */
+typedef struct {
+    char *glob, *reason;
+} kerf_excuse;
+
+/* What had been seen of a finding in one place when it was accepted. */
+typedef struct {
+    char id[KERF_ID_SIZE];
+    char *place;
+    kerf_text outline;
+} kerf_accepted_extent;
+
+#define KERF_EXTENT_MARK "#kerf-extent"
+enum { KERF_MAX_ACCEPTED_FILE = 1 << 24 };
+
 typedef struct {
     kerf_acceptance *entries;
     size_t count;
+    kerf_excuse *excuses;
+    size_t excuse_count;
+    kerf_accepted_extent *extents;
+    size_t extent_count;
 } kerf_accepted;
 
 /* Both add to the list, and borrow the path. The first takes the line apart. */

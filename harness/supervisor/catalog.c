@@ -40,6 +40,14 @@ static char **built_in_names(const char *lane, bool with_families)
     return names;
 }
 
+bool kerf_is_built_in(const char *name)
+{
+    char **names = built_in_names(kerf_lane_names[0], true);
+    const bool listed = kerf_index_of((const char *const *)names, name) >= 0;
+    kerf_free_names(names);
+    return listed;
+}
+
 static bool is_file(const char *path)
 {
     struct stat status;

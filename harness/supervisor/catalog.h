@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const char *lane;
-    const char *contract; /* the text of the user's file, or "" */
+    const char *contract;      /* the text of the user's file, or "" */
+    const char *contract_path; /* or NULL */
     kerf_entry *entries;
     size_t count;
 } kerf_catalog;
@@ -25,6 +26,8 @@ typedef struct {
  * name; a target that does not load is added with its problem. */
 bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *library,
                       kerf_error *error);
+
+bool kerf_is_built_in(const char *name);
 
 /* Adds the built-in targets: all, or those of a run that names none. */
 void kerf_catalog_add_built_in(kerf_catalog *catalog, bool all);

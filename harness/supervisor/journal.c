@@ -2,32 +2,26 @@
 
 #include "harness/base/cpu.h"
 #include "harness/base/files.h"
-#include "harness/base/random.h"
-#include "harness/case/bytes.h"
-#include "harness/case/describe.h"
-#include "harness/case/json.h"
+#include "harness/supervisor/files.h"
 #include "harness/supervisor/provenance.h"
 #include "harness/supervisor/workspace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-static kerf_case it;
-
-static void note_failure(kerf_journal *journal, const kerf_error *error)
+void kerf_journal_fail(kerf_journal *journal, const kerf_error *error)
 {
     if (!journal->failure.text[0])
         journal->failure = *error;
 }
 
-static void commit(kerf_journal *journal)
+void kerf_journal_commit(kerf_journal *journal)
 {
     kerf_error error;
     if (!kerf_db_commit(journal->db, &error))
-        note_failure(journal, &error);
+        kerf_journal_fail(journal, &error);
 }
 
 bool kerf_journal_read(kerf_journal *journal, kerf_query query, kerf_query_arguments arguments,
@@ -36,7 +30,7 @@ bool kerf_journal_read(kerf_journal *journal, kerf_query query, kerf_query_argum
     kerf_error error;
     const bool read = kerf_db_table(journal->db, query, arguments, table, &error);
     if (!read)
-        note_failure(journal, &error);
+        kerf_journal_fail(journal, &error);
     return read;
 }
 
@@ -63,19 +57,28 @@ static void put_setup(kerf_journal *journal, const kerf_unit *unit)
     const kerf_catalog *catalog = &unit->group->catalog;
     const kerf_setup_id id = kerf_journal_setup(journal, unit);
     const kerf_label place = kerf_place_of(unit);
-    const kerf_label build = kerf_build_of(entry);
+    const kerf_settings *settings = journal->plan->settings;
+    kerf_table files;
     char target[sizeof entry->info.name];
     KERF_SET_STRING(target, entry->info.name);
     /* One that does not load cannot say its name, and its findings must still be `not-run`. */
     if (!entry->loaded)
         look_up(journal, KERF_FORMER_TARGET, KERF_WITH(entry->plugin, entry->library), "target",
                 target, sizeof target);
+    kerf_journal_read(journal, KERF_FILES_OF_TARGET, KERF_WITH(target, catalog->lane), &files);
+    /* A pull request and its base stand in for the files that the nights had. */
+    const char *file = settings->mode == KERF_MODE_BASE
+                           ? kerf_table_first(&files, "file")
+                           : kerf_choose_file(entry, &files, journal->dir,
+                                              settings->mode != KERF_MODE_PULL_REQUEST);
     kerf_db_put_setup(
         journal->db,
         &(kerf_setup_record){id.text, journal->part, target, unit->isa, catalog->lane, place.text,
                              entry->plugin, entry->library, catalog->contract,
-                             unit->version[0] ? unit->version : entry->info.version, build.text,
-                             unit->problem.text[0] ? unit->problem.text : NULL});
+                             unit->version[0] ? unit->version : entry->info.version,
+                             unit->build.text, unit->problem.text[0] ? unit->problem.text : NULL,
+                             file, settings->max_dim, kerf_sanitizers_of(entry)});
+    kerf_table_free(&files);
 }
 
 /* Without a name, shards belong together if they start on one day at one revision. */
@@ -106,15 +109,19 @@ static void start_part(kerf_journal *journal)
     char night[KERF_LINE_SIZE];
     kerf_text engines = {0};
     kerf_text lanes = {0};
+    char *folder = getcwd(NULL, 0);
+    char *workspace = realpath(journal->dir, NULL);
     gethostname(machine, sizeof machine - 1);
     name_night(journal, night, sizeof night);
     kerf_name_engines_and_lanes(settings, &engines, &lanes);
-    kerf_db_start_part(journal->db,
-                       &(kerf_part_record){journal->part, modes[settings->mode],
-                                           night[0] ? night : NULL, settings->revision,
-                                           kerf_text_string(&engines), kerf_text_string(&lanes),
-                                           machine, kerf_cpu_name(), KERF_VERSION, settings->shard,
-                                           settings->shards, settings->seed});
+    kerf_db_start_part(
+        journal->db, &(kerf_part_record){
+                         journal->part, modes[settings->mode], night[0] ? night : NULL,
+                         settings->revision, kerf_text_string(&engines), kerf_text_string(&lanes),
+                         machine, kerf_cpu_name(), KERF_VERSION, settings->shard, settings->shards,
+                         settings->seed, folder ? folder : "", workspace ? workspace : ""});
+    free(folder);
+    free(workspace);
     look_up(journal, KERF_RUN_OF_PART, KERF_WITH(journal->part), "id", journal->run,
             sizeof journal->run);
     kerf_text_free(&engines);
@@ -139,19 +146,20 @@ bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir, cons
     kerf_db_begin(db);
     journal->lock = kerf_workspace_claim(dir, part, error);
     if (journal->lock < 0) {
-        commit(journal);
+        kerf_journal_commit(journal);
         return false;
     }
     close_dead_parts(journal);
     kerf_workspace_sweep(dir);
     start_part(journal);
     const kerf_accepted *accepted = &plan->settings->accepted;
-    for (size_t i = 0; i < accepted->count; i++)
+    /* A base comes before its pull request, whose acceptances must not lapse by passing there. */
+    for (size_t i = 0; i < accepted->count && plan->settings->mode != KERF_MODE_BASE; i++)
         kerf_db_accept(db, part, accepted->entries[i].id, accepted->entries[i].reason,
                        accepted->entries[i].link);
     for (size_t i = 0; i < plan->unit_count; i++)
         put_setup(journal, &plan->units[i]);
-    commit(journal);
+    kerf_journal_commit(journal);
     if (!journal->failure.text[0])
         return true;
     *error = journal->failure;
@@ -163,7 +171,7 @@ void kerf_journal_unit(kerf_journal *journal, const kerf_unit *unit)
 {
     kerf_db_begin(journal->db);
     put_setup(journal, unit);
-    commit(journal);
+    kerf_journal_commit(journal);
 }
 
 static const kerf_kernel_info *kernel_named(const kerf_unit *unit, const char *name)
@@ -186,15 +194,16 @@ void kerf_journal_progress(kerf_journal *journal, const kerf_unit *unit,
             i < before->kernel_count ? before->kernels[i].counts : (kerf_counts){0};
         if (kernel && (i >= before->kernel_count || to.cases + to.rejected + to.skipped >
                                                         from.cases + from.rejected + from.skipped))
-            kerf_db_add_work(journal->db,
-                             &(kerf_work_record){
-                                 setup.text, kernel->name, kernel->op,
-                                 kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
-                                 to.rejected - from.rejected, to.skipped - from.skipped,
-                                 to.trivial - from.trivial, to.elements - from.elements, to.worst});
+            kerf_db_add_work(
+                journal->db,
+                &(kerf_work_record){setup.text, kernel->name, kernel->op,
+                                    kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
+                                    to.rejected - from.rejected, to.skipped - from.skipped,
+                                    to.trivial - from.trivial, to.elements - from.elements,
+                                    to.worst, to.drawn - from.drawn, to.declined - from.declined});
     }
     kerf_db_sum_work(journal->db, setup.text, now->edges, now->features);
-    commit(journal);
+    kerf_journal_commit(journal);
 }
 
 void kerf_journal_reviews(kerf_journal *journal, const kerf_unit *unit,
@@ -206,150 +215,7 @@ void kerf_journal_reviews(kerf_journal *journal, const kerf_unit *unit,
         kerf_db_put_review(journal->db, setup.text, reviews[i].kernel, reviews[i].coverage,
                            kerf_text_string(&reviews[i].kept),
                            kerf_text_string(&reviews[i].dropped));
-    commit(journal);
-}
-
-/* Findings look like one cause if they are the same fault of one op, and their triggers speak of
- * the same things. The numbers there follow the width of a vector, so they are left out. */
-static kerf_label cause_of(const kerf_unit *unit, const kerf_result *result)
-{
-    const char *const parts[] = {unit->entry->info.name, it.op->name, result->kind, result->subject,
-                                 result->side};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < KERF_COUNT_OF(parts); i++)
-        hash = kerf_hash_string(hash, parts[i]);
-    for (const char *need = kerf_text_string(&result->needs); need; need = strstr(need, ", ")) {
-        need += strspn(need, ", ");
-        hash = kerf_hash_bytes(hash, need, strcspn(need, " ,"));
-    }
-    kerf_label cause;
-    snprintf(cause.text, sizeof cause.text, "%012" PRIx64, hash >> 16);
-    return cause;
-}
-
-static void put_finding(kerf_journal *journal, const kerf_unit *unit, const kerf_result *result)
-{
-    kerf_error error;
-    kerf_geometry geometry;
-    if (!kerf_case_from_bytes(result->bytes.data, result->bytes.size, &it, &error) ||
-        !kerf_case_geometry(&it, &geometry)) {
-        kerf_error_set(&error, "internal error: a worker sent a damaged case for %s", result->id);
-        note_failure(journal, &error);
-        return;
-    }
-    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
-    const kerf_label cause = cause_of(unit, result);
-    kerf_text json = {0};
-    kerf_text smallest = {0};
-    KERF_SET_STRING(it.target, unit->entry->info.name);
-    kerf_case_to_json(&it, &json);
-    kerf_describe_case(&it, &smallest);
-    kerf_db_put_finding(journal->db, &(kerf_finding_record){result->id,
-                                                            setup.text,
-                                                            result->kernel,
-                                                            it.op->name,
-                                                            kerf_format_of(it.dtype)->name,
-                                                            result->kind,
-                                                            result->subject,
-                                                            result->side,
-                                                            cause.text,
-                                                            kerf_text_string(&result->summary),
-                                                            kerf_text_string(&smallest),
-                                                            kerf_text_string(&result->needs),
-                                                            kerf_text_string(&result->ignores),
-                                                            result->expected,
-                                                            result->got,
-                                                            result->bound,
-                                                            result->ulps,
-                                                            kerf_text_string(&result->map),
-                                                            kerf_text_string(&result->report),
-                                                            json.data,
-                                                            geometry.total_elements});
-    kerf_text_free(&json);
-    kerf_text_free(&smallest);
-}
-
-void kerf_journal_result(kerf_journal *journal, const kerf_unit *unit, const kerf_result *result)
-{
-    static const char *const outcomes[] = {[KERF_RESULT_PASSED] = "passed",
-                                           [KERF_RESULT_FAILED] = "failed",
-                                           [KERF_RESULT_FLAKY] = "flaky"};
-    if (result->state == KERF_RESULT_NOT_RUN)
-        return;
-    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
-    kerf_db_begin(journal->db);
-    if (result->is_new)
-        put_finding(journal, unit, result);
-    kerf_observation seen = {result->id,
-                             setup.text,
-                             outcomes[result->state],
-                             result->state != KERF_RESULT_PASSED,
-                             result->failures,
-                             result->tries};
-    if (seen.tries == 0 && result->state != KERF_RESULT_FLAKY) {
-        seen.failures = seen.hits;
-        seen.tries = 1;
-    }
-    kerf_db_observe(journal->db, &seen);
-    if (result->same_as[0])
-        kerf_db_join(journal->db, result->id, result->same_as);
-    commit(journal);
-    kerf_error error;
-    if (result->is_new &&
-        !kerf_workspace_write_cases(journal->db, journal->dir, result->id, &error))
-        note_failure(journal, &error);
-}
-
-void kerf_journal_hits(kerf_journal *journal, const kerf_unit *unit, const kerf_hits *hits)
-{
-    const kerf_setup_id setup = kerf_journal_setup(journal, unit);
-    kerf_db_begin(journal->db);
-    kerf_db_observe(journal->db, &(kerf_observation){hits->id, setup.text,
-                                                     hits->flaky ? "flaky" : "failed", hits->hits});
-    commit(journal);
-}
-
-void kerf_journal_repro(kerf_journal *journal, const char *finding, const char *source)
-{
-    kerf_db_begin(journal->db);
-    kerf_db_put_repro(journal->db, finding, source);
-    commit(journal);
-}
-
-bool kerf_journal_accepts(kerf_journal *journal, const char *finding)
-{
-    const kerf_accepted *accepted = &journal->plan->settings->accepted;
-    kerf_table row = {0};
-    bool accepts = kerf_acceptance_of(accepted, finding) != NULL;
-    if (!accepts && accepted->count > 0 &&
-        kerf_journal_read(journal, KERF_FINDING_NAMED, KERF_WITH(finding), &row))
-        accepts = kerf_same(kerf_table_first(&row, "accepted"), "1");
-    kerf_table_free(&row);
-    return accepts;
-}
-
-void kerf_request_add_case(kerf_request *request, const kerf_row *row)
-{
-    kerf_error error;
-    if (!kerf_case_from_json(kerf_row_text(row, "case_json"), &it, &error))
-        return; /* of an op that only a later kerf has; it stays not run */
-    kerf_stored_case *stored = KERF_APPEND(request->stored, request->stored_count);
-    KERF_SET_STRING(stored->id, kerf_row_text(row, "id"));
-    KERF_SET_STRING(stored->kind, kerf_row_text(row, "kind"));
-    kerf_case_to_bytes(&it, &stored->bytes);
-}
-
-void kerf_journal_stored(kerf_journal *journal, const kerf_unit *unit, bool earlier_only,
-                         kerf_request *request)
-{
-    kerf_table cases;
-    kerf_journal_read(
-        journal, KERF_CASES_OF_TARGET,
-        KERF_WITH(unit->entry->info.name, earlier_only ? journal->run : NULL, unit->kernels.data),
-        &cases);
-    KERF_EACH_ROW (row, cases)
-        kerf_request_add_case(request, row);
-    kerf_table_free(&cases);
+    kerf_journal_commit(journal);
 }
 
 void kerf_journal_close(kerf_journal *journal, const char *status)
@@ -357,8 +223,9 @@ void kerf_journal_close(kerf_journal *journal, const char *status)
     if (status) {
         kerf_db_begin(journal->db);
         kerf_db_end_part(journal->db, journal->part, status);
-        commit(journal);
+        kerf_journal_commit(journal);
     }
+    kerf_text_free(&journal->unexamined);
     close(journal->lock);
     kerf_workspace_reclaim(journal->dir, journal->part);
 }

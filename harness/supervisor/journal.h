@@ -15,12 +15,16 @@ typedef struct {
     char part[KERF_RUN_ID_SIZE];
     char run[KERF_RUN_ID_SIZE]; /* the same, unless another of its shards is in the workspace */
     int lock;
-    kerf_error failure; /* empty if there is none */
+    kerf_text unexamined; /* ids between spaces: the failures that workers are examining */
+    kerf_error failure;   /* empty if there is none */
 } kerf_journal;
 
 /* Borrows its arguments. Also marks runs whose process has died as interrupted. */
 bool kerf_journal_open(kerf_journal *journal, kerf_db *db, const char *dir, const char *part,
                        const kerf_plan *plan, kerf_error *error);
+
+void kerf_journal_fail(kerf_journal *journal, const kerf_error *error);
+void kerf_journal_commit(kerf_journal *journal);
 
 /* As kerf_db_table. */
 bool kerf_journal_read(kerf_journal *journal, kerf_query query, kerf_query_arguments arguments,
@@ -40,19 +44,6 @@ void kerf_journal_progress(kerf_journal *journal, const kerf_unit *unit,
 
 void kerf_journal_reviews(kerf_journal *journal, const kerf_unit *unit,
                           const kerf_corpus_review *reviews, size_t count);
-void kerf_journal_result(kerf_journal *journal, const kerf_unit *unit, const kerf_result *result);
-void kerf_journal_hits(kerf_journal *journal, const kerf_unit *unit, const kerf_hits *hits);
-void kerf_journal_repro(kerf_journal *journal, const char *finding, const char *source);
-
-/* Whether the user accepts the finding, by that id or another of its ids. */
-bool kerf_journal_accepts(kerf_journal *journal, const char *finding);
-
-/* Adds the unit's stored findings to a request: all, or only those of earlier runs. */
-void kerf_journal_stored(kerf_journal *journal, const kerf_unit *unit, bool earlier_only,
-                         kerf_request *request);
-
-/* Adds one, from a row with its id, kind and case_json. */
-void kerf_request_add_case(kerf_request *request, const kerf_row *row);
 
 /* `status` is NULL for a run that did not get to start. */
 void kerf_journal_close(kerf_journal *journal, const char *status);

@@ -2,7 +2,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/supervisor/process.h"
-#include "harness/supervisor/provenance.h"
+#include "harness/supervisor/results.h"
 
 #include <poll.h>
 
@@ -30,11 +30,11 @@ int64_t kerf_favour_kernels(kerf_plan *plan, kerf_journal *journal)
     int64_t total = 0;
     for (size_t i = 0; i < plan->unit_count;) {
         const kerf_entry *entry = plan->units[i].entry;
-        const kerf_label build = kerf_build_of(entry);
         kerf_text settled = {0};
         kerf_table kernels;
         kerf_journal_read(journal, KERF_SETTLED_KERNELS,
-                          KERF_WITH(entry->info.name, build.text, journal->run), &kernels);
+                          KERF_WITH(entry->info.name, plan->units[i].build.text, journal->run),
+                          &kernels);
         KERF_EACH_ROW (row, kernels)
             kerf_text_printf(&settled, " %s ", kerf_row_text(row, "kernel"));
         int64_t count = 0;

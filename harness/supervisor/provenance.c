@@ -85,15 +85,10 @@ static uint64_t hash_file(uint64_t hash, const char *path)
 
 kerf_label kerf_build_of(const kerf_entry *entry)
 {
-    /* An entry's units come one after another, and a library may be large. */
-    static const kerf_entry *last;
-    static kerf_label build;
-    if (entry != last) {
-        const uint64_t version = kerf_hash_string(0, entry->info.version);
-        snprintf(build.text, sizeof build.text, "%016" PRIx64,
-                 hash_file(hash_file(version, entry->plugin), entry->library));
-    }
-    last = entry;
+    const uint64_t version = kerf_hash_string((uint64_t)entry->info.code, entry->info.version);
+    kerf_label build;
+    snprintf(build.text, sizeof build.text, "%016" PRIx64,
+             hash_file(hash_file(version, entry->plugin), entry->library));
     return build;
 }
 

@@ -4,10 +4,6 @@
 
 #include "harness/supervisor/units.h"
 
-typedef struct {
-    char text[128];
-} kerf_label;
-
 /* Starts with the time. Each sorts after the one that this process made before. */
 kerf_label kerf_new_run_id(void);
 
@@ -17,7 +13,7 @@ kerf_label kerf_git_revision(const char *name);
 /* The same for units on comparable machines, where a pass shows that a failure is fixed. */
 kerf_label kerf_place_of(const kerf_unit *unit);
 
-/* Changes with the library's version, and with the contents of files that the user named. */
+/* Changes with the library's version, the code that it loads, and the files that the user named. */
 kerf_label kerf_build_of(const kerf_entry *entry);
 
 /* Each once, with commas. */

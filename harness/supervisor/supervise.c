@@ -5,6 +5,7 @@
 #include "harness/base/random.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/process.h"
+#include "harness/supervisor/results.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -28,6 +29,7 @@ typedef struct {
     kerf_progress_report latest, written;
     kerf_corpus_review *reviews;
     size_t review_count;
+    kerf_result failure; /* that it is examining, if this has an id */
     double next_write;
     bool opened; /* its library loaded, on the right instruction set */
     int restarts;
@@ -92,6 +94,19 @@ static void take_progress(job *j, kerf_wire *payload)
         write_progress(j);
 }
 
+static void note_kernels(job *j, const kerf_library_info *info)
+{
+    kerf_unit *unit = j->task.unit;
+    bool any = false;
+    kerf_text_clear(&unit->present);
+    for (size_t i = 0; i < info->kernel_count; i++) {
+        kerf_text_printf(&unit->present, " %s ", info->kernels[i].name);
+        any |= kerf_list_holds(unit->kernels.data, info->kernels[i].name);
+    }
+    if (!any)
+        kerf_error_set(&j->misfit, "it has none of the selected kernels there");
+}
+
 /* Libraries fall back to other code without a word, which must not pass for the code asked for. */
 static void take_library(job *j, kerf_wire *payload)
 {
@@ -100,6 +115,8 @@ static void take_library(job *j, kerf_wire *payload)
     j->opened = info.kernel_count > 0 && kerf_same(info.isa, j->task.unit->isa);
     if (info.kernel_count > 0 && !j->opened)
         kerf_error_set(&j->misfit, "the library uses %s instead", info.isa);
+    if (j->opened)
+        note_kernels(j, &info);
     if (j->opened && !kerf_same(info.version, j->task.unit->entry->info.version)) {
         KERF_SET_STRING(j->task.unit->version, info.version);
         kerf_journal_unit(j->run->journal, j->task.unit);
@@ -107,25 +124,54 @@ static void take_library(job *j, kerf_wire *payload)
     kerf_library_info_free(&info);
 }
 
-static void take_result(job *j, kerf_wire *payload)
+/* For a finding that fails, and is stored. */
+static void count_finding(job *j, const kerf_result *result)
 {
     run *r = j->run;
+    bool news = !r->journal->failure.text[0];
+    for (size_t i = 0; i < r->found_count; i++)
+        news &= !kerf_same(r->found[i], result->id);
+    if (!news)
+        return;
+    kerf_copy_string(*KERF_APPEND(r->found, r->found_count), KERF_ID_SIZE, result->id);
+    const kerf_standing standing = kerf_journal_standing(r->journal, result->id);
+    if (!standing.accepted && r->outcome->findings++ == 0)
+        KERF_SET_STRING(r->outcome->first_finding, result->id);
+    r->outcome->accepted += standing.accepted;
+    r->outcome->known += standing.known && !standing.accepted && r->stop_time == 0;
+    r->watcher->found(r->watcher->context, j->task.unit, result, standing.accepted);
+}
+
+static void end_failure(job *j, bool stays)
+{
+    if (!j->failure.id[0])
+        return;
+    kerf_journal_end_failure(j->run->journal, j->task.unit, j->failure.id, stays);
+    if (stays)
+        count_finding(j, &j->failure);
+    kerf_result_free(&j->failure);
+    j->failure = (kerf_result){0};
+}
+
+static void take_result(job *j, kerf_wire *payload)
+{
     kerf_result result = {0};
     kerf_wire_result(payload, &result);
-    kerf_journal_result(r->journal, j->task.unit, &result);
-    bool news = (result.state == KERF_RESULT_FAILED || result.state == KERF_RESULT_FLAKY) &&
-                !r->journal->failure.text[0];
-    for (size_t i = 0; i < r->found_count; i++)
-        news &= !kerf_same(r->found[i], result.id);
-    if (news) {
-        kerf_copy_string(*KERF_APPEND(r->found, r->found_count), KERF_ID_SIZE, result.id);
-        const bool accepted = kerf_journal_accepts(r->journal, result.id);
-        if (!accepted && r->outcome->findings++ == 0)
-            KERF_SET_STRING(r->outcome->first_finding, result.id);
-        r->outcome->accepted += accepted;
-        r->watcher->found(r->watcher->context, j->task.unit, &result, accepted);
-    }
+    kerf_journal_result(j->run->journal, j->task.unit, &result);
+    if (result.is_new)
+        end_failure(j, false);
+    if (result.state == KERF_RESULT_FAILED || result.state == KERF_RESULT_FLAKY)
+        count_finding(j, &result);
     kerf_result_free(&result);
+}
+
+static void take_extent(job *j, kerf_wire *payload)
+{
+    kerf_extent_news news = {0};
+    kerf_wire_extent(payload, &news);
+    kerf_journal_extent(j->run->journal, j->task.unit, &news);
+    kerf_text_free(&news.outline);
+    kerf_text_free(&news.cases);
 }
 
 static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payload)
@@ -138,6 +184,13 @@ static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payl
         take_progress(j, payload);
     } else if (j->opened && type == KERF_SAYS_RESULT) {
         take_result(j, payload);
+    } else if (j->opened && type == KERF_SAYS_FAILURE) {
+        kerf_wire_result(payload, &j->failure);
+        kerf_journal_failure(j->run->journal, j->task.unit, &j->failure);
+    } else if (j->opened && type == KERF_SAYS_EXAMINED) {
+        end_failure(j, false);
+    } else if (j->opened && type == KERF_SAYS_EXTENT) {
+        take_extent(j, payload);
     } else if (j->opened && type == KERF_SAYS_HITS) {
         kerf_wire_hits(payload, &hits);
         kerf_journal_hits(j->run->journal, j->task.unit, &hits);
@@ -169,6 +222,8 @@ static void fill_request(const job *j, kerf_request *request)
                               .cases = j->task.cases,
                               .seed = (int64_t)kerf_hash_number(seed, j->task.serial),
                               .max_dim = settings->max_dim,
+                              .build = (int64_t)(kerf_hash_string(0, unit->build.text) | 1),
+                              .is_base = settings->mode == KERF_MODE_BASE,
                               .core = j->run->first_core + (j - j->run->jobs),
                               .timeout = settings->timeout};
     kerf_entry_request(&unit->group->catalog, unit->entry, unit->isa, request);
@@ -213,6 +268,7 @@ static void end_job(job *j, bool abandoned)
     const kerf_unit *unit = j->task.unit;
     kerf_error error;
     const bool ended_well = kerf_worker_end(&j->worker, &error);
+    end_failure(j, true);
     write_progress(j);
     if (j->reviews)
         kerf_journal_reviews(j->run->journal, unit, j->reviews, j->review_count);
@@ -247,6 +303,7 @@ static void stop_if_due(run *r)
           (most > 0 && r->outcome->findings >= most)))
         return;
     r->stop_time = kerf_now();
+    r->outcome->used_up_findings = most > 0 && r->outcome->findings >= most;
     for (job *j = r->jobs; j < r->jobs + r->job_count; j++)
         if (j->worker.pid)
             kill(j->worker.pid, SIGTERM);

@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     int64_t cases;
     int64_t findings, accepted; /* the first leaves out the second */
+    int64_t known;              /* among the first, those that were failing before this run */
     char first_finding[KERF_ID_SIZE];
-    bool interrupted;
+    bool interrupted, used_up_findings;
     kerf_error undone; /* work that should have been done and was not; empty if none */
 } kerf_run_outcome;
 

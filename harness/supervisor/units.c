@@ -1,6 +1,7 @@
 #include "harness/supervisor/units.h"
 
 #include "harness/base/random.h"
+#include "harness/supervisor/provenance.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,11 +56,13 @@ static void add_units(const kerf_settings *settings, const kerf_group *group,
     const char *isas[KERF_MOST_ISAS] = {""};
     const size_t isa_count = entry->loaded ? kerf_entry_isas(entry, isas) : 1;
     const size_t first = *count;
+    const kerf_label build = kerf_build_of(entry);
     for (size_t i = 0; i < isa_count; i++) {
         if (entry->loaded && (group->isa ? strcasecmp(group->isa, isas[i]) != 0
                                          : kerf_entry_on_request(entry, isas[i])))
             continue;
         kerf_unit unit = {group, entry, isas[i]};
+        unit.build = build;
         choose_kernels(settings, &unit);
         KERF_SET_STRING(unit.problem.text, kerf_entry_obstacle(entry, isas[i]));
         if (entry->loaded && unit.kernel_count == 0)
@@ -90,6 +93,9 @@ void kerf_units_free(kerf_unit *units, size_t count)
     for (size_t i = 0; i < count; i++) {
         kerf_text_free(&units[i].kernels);
         kerf_text_free(&units[i].favoured);
+        kerf_text_free(&units[i].present);
+        kerf_text_free(&units[i].answered);
+        kerf_text_free(&units[i].unproved);
     }
     free(units);
 }

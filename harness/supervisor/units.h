@@ -6,11 +6,19 @@
 #include "harness/supervisor/settings.h"
 
 typedef struct {
+    char text[128];
+} kerf_label;
+
+typedef struct {
     const kerf_group *group;
     const kerf_entry *entry;
     const char *isa;
     kerf_text kernels, favoured; /* as a request has them */
     int64_t kernel_count;
+    kerf_text present;  /* likewise, all that it has on this instruction set, once that is known */
+    kerf_text answered; /* likewise, the ids of the findings that its workers have run */
+    kerf_text unproved; /* and those of them that passed, but not under their sanitizers */
+    kerf_label build;
     kerf_error problem;           /* why it does not run, or no longer; empty if it does */
     double weight;                /* its share of the time; 0 if it cannot run */
     int64_t cases;                /* judged so far */

@@ -12,6 +12,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+static const char *const folders[] = {"db", "corpus", "findings", "reports", "tmp"};
+
 /* SQLite would take a leading "file:" for a URI. */
 static char *database_path(const char *dir)
 {
@@ -41,7 +43,6 @@ static bool make_subfolder(const char *dir, const char *name, kerf_error *error)
 
 kerf_db *kerf_workspace_open(const char *dir, kerf_error *error)
 {
-    static const char *const folders[] = {"corpus", "findings", "reports", "tmp"};
     char *path = database_path(dir);
     char *ignore = kerf_format_string("%s/.gitignore", dir);
     /* A folder that the user made may hold files that git should see. */
@@ -57,6 +58,15 @@ kerf_db *kerf_workspace_open(const char *dir, kerf_error *error)
         return db;
     kerf_db_close(db);
     return NULL;
+}
+
+void kerf_workspace_clear(const char *dir)
+{
+    for (size_t i = 0; i < KERF_COUNT_OF(folders); i++) {
+        char *path = kerf_format_string("%s/%s", dir, folders[i]);
+        kerf_remove_tree(path);
+        free(path);
+    }
 }
 
 static char *scratch_path(const char *dir, const char *run)
@@ -104,17 +114,30 @@ void kerf_workspace_sweep(const char *dir)
     free(path);
 }
 
+static char *case_path(const char *dir, const char *id)
+{
+    char *name = kerf_file_name(id);
+    char *path = kerf_format_string("%s/findings/%s.json", dir, name);
+    free(name);
+    return path;
+}
+
+void kerf_workspace_remove_case(const char *dir, const char *id)
+{
+    char *path = case_path(dir, id);
+    unlink(path);
+    free(path);
+}
+
 bool kerf_workspace_write_cases(kerf_db *db, const char *dir, const char *id, kerf_error *error)
 {
     kerf_table cases;
     bool good = kerf_db_table(db, KERF_CASE_FILES, KERF_WITH(id), &cases, error);
     for (size_t i = 0; good && i < cases.count; i++) {
         const char *json = kerf_row_text(&cases.rows[i], "case_json");
-        char *name = kerf_file_name(kerf_row_text(&cases.rows[i], "id"));
-        char *path = kerf_format_string("%s/findings/%s.json", dir, name);
+        char *path = case_path(dir, kerf_row_text(&cases.rows[i], "id"));
         good = kerf_write_file(path, json, strlen(json), error);
         free(path);
-        free(name);
     }
     kerf_table_free(&cases);
     return good;

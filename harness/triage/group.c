@@ -3,9 +3,9 @@
 #include "harness/triage/core.h"
 #include "harness/triage/rearrange.h"
 
-kerf_region *kerf_inquiry_region(const kerf_inquiry *q, const kerf_case *it)
+static bool may_join(const kerf_inquiry *q, const kerf_finding *finding)
 {
-    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->verdict.signature, it);
+    return finding && kerf_extent_admits(finding->extent, &q->it, &q->harm);
 }
 
 static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
@@ -13,7 +13,8 @@ static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
     kerf_inquiry *q = context;
     const kerf_region *region = kerf_inquiry_region(q, rearranged);
     const kerf_verdict *theirs = &q->probe.verdict;
-    if (!region || kerf_probe_run(&q->probe, rearranged) != KERF_SAME_FAULT ||
+    if (!region || !may_join(q, region->finding) ||
+        kerf_probe_run(&q->probe, rearranged) != KERF_SAME_FAULT ||
         theirs->site != q->verdict.site || theirs->wrong != q->verdict.wrong ||
         theirs->distance != q->verdict.distance || !kerf_same(theirs->got, q->verdict.got) ||
         !kerf_same(theirs->expected, q->verdict.expected))
@@ -27,7 +28,7 @@ static bool shares_core(const kerf_inquiry *q, const kerf_region *region)
 {
     const kerf_finding *finding = region->finding;
     if (finding->kernel != q->kernel || region->trigger.theme != KERF_ORDINARY ||
-        !finding->smallest || finding->exotic ||
+        !finding->smallest || finding->exotic || !may_join(q, finding) ||
         !kerf_same_signature(&finding->signature, &q->verdict.signature))
         return false;
     return kerf_core_is_within(&region->trigger, &q->it) ||
@@ -39,12 +40,12 @@ kerf_finding *kerf_same_finding(kerf_inquiry *q, uint64_t hash)
 {
     kerf_ledger *ledger = q->investigator->ledger;
     for (int i = 0; i < ledger->region_count; i++)
-        if (ledger->regions[i].hash == hash)
+        if (ledger->regions[i].hash == hash && may_join(q, ledger->regions[i].finding))
             return ledger->regions[i].finding;
     for (int i = 0; i < q->probe.sites.count; i++) {
         kerf_finding *finding = kerf_ledger_finding_at(ledger, q->kernel, &q->verdict.signature,
                                                        q->probe.sites.sites[i]);
-        if (finding)
+        if (may_join(q, finding))
             return finding;
     }
     if (q->trigger.theme != KERF_ORDINARY)
@@ -67,12 +68,15 @@ bool kerf_is_smallest_yet(const kerf_finding *finding, const kerf_case *it)
             ours.total_elements < theirs.total_elements);
 }
 
-void kerf_enter_region(const kerf_inquiry *q, kerf_finding *finding, uint64_t hash)
+void kerf_enter_region(kerf_inquiry *q, kerf_finding *finding, uint64_t hash)
 {
     if (!finding)
         return;
-    kerf_ledger_add_region(q->investigator->ledger, finding, &q->verdict.signature, &q->trigger,
-                           hash);
+    /* A stored case lies in a stored region, which must not grow with a later fault's trigger. */
+    if (!kerf_extent_has_trigger_for(finding->extent, &q->it, q->harm.symptom))
+        kerf_ledger_add_region(q->investigator->ledger, finding, &q->verdict.signature, &q->trigger,
+                               hash);
+    kerf_runs_move(&finding->runs, &q->runs);
     for (int i = 0; i < q->probe.sites.count; i++)
         kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);
     if (!finding->smallest)

@@ -1,10 +1,7 @@
 #include "harness/triage/investigate.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/cpu.h"
 #include "harness/base/random.h"
 #include "harness/base/sanitizers.h"
-#include "harness/triage/core.h"
 #include "harness/triage/group.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
@@ -14,35 +11,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    CONFIRMATIONS = KERF_STACK_PLACES,
-    PROBE_BUDGET = 2000,
-    FLAKY_REPEATS = 4,
-    RATE_TRIES = 20,
-    LONE_TRIES = 200
-};
-
-static const double most_seconds = 20;
-
-/* While a hang is shrunk, this is enough to count as one. The result gets the full timeout. */
-static const double brief_timeout = KERF_SLOWNESS > 1 ? 0.25 : 0.015;
-
-static uint64_t signature_hash(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                               const kerf_signature *signature)
-{
-    const char *const parts[] = {investigator->target->identity,
-                                 kernel->kernel->name,
-                                 kerf_format_of(kernel->domain.dtype)->name,
-                                 kerf_kind_names[signature->kind],
-                                 signature->subject,
-                                 kerf_side_names[signature->side]};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < KERF_COUNT_OF(parts); i++)
-        hash = kerf_hash_string(hash, parts[i]);
-    return hash;
-}
+enum { FLAKY_REPEATS = 4, LONE_TRIES = 200 };
 
 static void format_id(uint64_t hash, char *id)
 {
@@ -55,7 +25,8 @@ static kerf_finding *file_result(const kerf_investigator *investigator, const ke
 {
     kerf_finding *finding = kerf_ledger_finding(investigator->ledger, result->id);
     if (!finding)
-        finding = kerf_ledger_add_finding(investigator->ledger, result->id, kernel, signature);
+        finding = kerf_ledger_add_finding(investigator->ledger, result->id, kernel, signature,
+                                          kerf_extent_of(investigator, result->id, kernel));
     if (finding) {
         finding->hits--; /* the report stands for the failure that led to it */
         finding->flaky = result->state == KERF_RESULT_FLAKY;
@@ -68,7 +39,7 @@ static kerf_finding *file_result(const kerf_investigator *investigator, const ke
 static void format_bare_id(const kerf_investigator *investigator, const kerf_runnable *kernel,
                            const kerf_case *it, const kerf_signature *signature, char *id)
 {
-    format_id(kerf_hash_string(signature_hash(investigator, kernel, signature),
+    format_id(kerf_hash_string(kerf_signature_hash(investigator, kernel, signature),
                                it->huge ? "huge" : "bare"),
               id);
 }
@@ -86,52 +57,13 @@ kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
     return file_result(investigator, kernel, &verdict->signature, &result);
 }
 
-/* Returns in how many fresh processes the case fails, and takes the verdict of one that does. */
-static int count_failures(kerf_inquiry *q, int tries)
-{
-    int failures = 0;
-    for (int run = 0; run < tries; run++) {
-        kerf_verdict verdict;
-        kerf_executor_reset(q->investigator->executor);
-        kerf_executor_run(q->investigator->executor, q->kernel, &q->it, &verdict);
-        if (verdict.outcome == KERF_FAILED && failures++ == 0)
-            q->verdict = verdict;
-    }
-    q->unsteady = failures < tries;
-    return failures;
-}
-
-static bool is_taken(const void *context, const kerf_case *it)
-{
-    const kerf_inquiry *q = context;
-    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->probe.signature, it) !=
-           NULL;
-}
-
-/* A case that starts outside the known regions stays outside them, so that it cannot drift into a
- * known fault and hide its own. */
-static void start_probe(kerf_inquiry *q)
-{
-    q->probe = (kerf_probe){.executor = q->investigator->executor,
-                            .kernel = q->kernel,
-                            .signature = q->verdict.signature,
-                            .taken = kerf_inquiry_region(q, &q->it) ? NULL : is_taken,
-                            .context = q,
-                            .deadline = q->deadline,
-                            .impatient = q->investigator->impatient,
-                            .encores = q->encores,
-                            .budget = PROBE_BUDGET,
-                            .verdict = q->verdict};
-    kerf_sites_add(&q->probe.sites, q->verdict.site);
-}
-
 static void shrink(kerf_inquiry *q)
 {
     kerf_executor *executor = q->investigator->executor;
     /* An offset that wraps at one mark faults, and at the next reads the wrong element. The first
      * mark says which it is to be. */
     if (q->it.huge) {
-        start_probe(q);
+        kerf_start_probe(q);
         q->probe.any_failure = true;
         q->probe.taken = NULL;
         kerf_minimize(&q->probe, &q->it);
@@ -141,7 +73,7 @@ static void shrink(kerf_inquiry *q)
     kerf_sharpen(executor, q->kernel, &q->it, &q->verdict);
     for (int round = 0; round < 2; round++) {
         static kerf_case sharper;
-        start_probe(q);
+        kerf_start_probe(q);
         kerf_minimize(&q->probe, &q->it);
         q->verdict = q->probe.verdict;
         kerf_verdict verdict = q->verdict;
@@ -162,30 +94,13 @@ static void shrink_steadily(kerf_inquiry *q)
     kerf_case_copy(&original, &q->it);
     shrink(q);
     if (q->verdict.signature.kind != KERF_CRASH || kerf_probe_is_cut(&q->probe) ||
-        count_failures(q, CONFIRMATIONS) == CONFIRMATIONS)
+        kerf_count_failures(q, KERF_CONFIRMATIONS) == KERF_CONFIRMATIONS)
         return;
     kerf_case_copy(&q->it, &original);
     q->verdict = verdict;
     q->unsteady = false;
     q->encores = KERF_STACK_PLACES - 1;
     shrink(q);
-}
-
-static uint64_t measure(kerf_inquiry *q)
-{
-    /* The way down may have passed through other faults' instructions. */
-    start_probe(q);
-    kerf_trigger_measure(&q->probe, &q->it, &q->trigger);
-    const kerf_ledger *ledger = q->investigator->ledger;
-    uint64_t hash =
-        kerf_core_hash(signature_hash(q->investigator, q->kernel, &q->verdict.signature),
-                       &q->trigger, &q->it, &q->verdict);
-    /* A library's name is no part of an id, so the later of two crashes with one core gives way. */
-    for (int i = 0; i < ledger->region_count; i++)
-        if (ledger->regions[i].hash == hash &&
-            ledger->regions[i].finding->signature.library != q->verdict.signature.library)
-            hash = kerf_hash_string(hash, "another library");
-    return hash;
 }
 
 /* Reports the case under that id. NULL if it does not fail by itself in a fresh process. */
@@ -205,21 +120,6 @@ static kerf_finding *explain_and_file(kerf_inquiry *q, const char *id, double ti
     }
     kerf_trigger_describe(&q->trigger, &q->kernel->domain, &q->it, &result.needs, &result.ignores);
     return file_result(q->investigator, q->kernel, &verdict.signature, &result);
-}
-
-/* Each try of these is slow or proves little, so they get no trigger. */
-static bool is_known_by_signature(const kerf_inquiry *q)
-{
-    const kerf_kind kind = q->verdict.signature.kind;
-    return kind == KERF_RACE || kind == KERF_NONDETERMINISTIC || kind == KERF_BUILD ||
-           kerf_theme_of(&q->it) == KERF_TILED;
-}
-
-static bool is_costly(const kerf_inquiry *q)
-{
-    const kerf_kind kind = q->verdict.signature.kind;
-    return kind == KERF_BUILD || kerf_is_endless(&q->verdict.signature) ||
-           kerf_theme_of(&q->it) == KERF_TILED;
 }
 
 static kerf_finding *known_by_signature(const kerf_inquiry *q, char *id)
@@ -245,11 +145,12 @@ static kerf_finding *file_by_signature(kerf_inquiry *q)
     result.failures = verdict.outcome == KERF_FAILED &&
                       (signature.kind != KERF_HANG || verdict.signature.kind == KERF_HANG);
     const int tries =
-        is_costly(q) ? 1
-        : (is_known_by_signature(q) && !kerf_has_tsan()) || q->unsteady || !result.failures
-            ? RATE_TRIES
-            : CONFIRMATIONS;
-    for (; result.tries < tries && (result.tries < CONFIRMATIONS || !kerf_probe_is_cut(&q->probe));
+        kerf_is_costly(q) ? 1
+        : (kerf_is_known_by_signature(q) && !kerf_has_tsan()) || q->unsteady || !result.failures
+            ? KERF_RATE_TRIES
+            : KERF_CONFIRMATIONS;
+    for (; result.tries < tries &&
+           (result.tries < KERF_CONFIRMATIONS || !kerf_probe_is_cut(&q->probe));
          result.tries++) {
         kerf_verdict again;
         kerf_executor_reset(executor);
@@ -270,34 +171,34 @@ static kerf_finding *file_by_signature(kerf_inquiry *q)
     return file_result(q->investigator, q->kernel, &signature, &result);
 }
 
-/* Returns the timeout to put back. Another fault's probes must not wait long for a hang either. */
-static double shorten_timeout(kerf_executor *executor, const kerf_signature *signature)
+/* An id may be that of a finding which this failure goes beyond, fixed or not. */
+static void choose_id(const kerf_inquiry *q, uint64_t hash, char *id)
 {
-    const double timeout = kerf_executor_set_timeout(executor, brief_timeout);
-    if (signature->kind != KERF_HANG)
-        kerf_executor_set_timeout(executor, fmax(brief_timeout, timeout / 8));
-    if (signature->kind != KERF_HANG && kerf_is_endless(signature))
-        kerf_executor_expect_greed(executor);
-    return timeout;
+    for (format_id(hash, id);
+         !kerf_extent_admits(kerf_extent_of(q->investigator, id, q->kernel), &q->it, &q->harm);
+         format_id(hash, id))
+        hash = kerf_hash_string(hash, "beyond");
 }
 
 /* NULL if the smallest case does not fail by itself. */
 static kerf_finding *identify(kerf_inquiry *q, double timeout)
 {
     shrink_steadily(q);
-    const kerf_region *region = kerf_inquiry_region(q, &q->it);
+    kerf_inquiry_harm(q);
+    const kerf_region *region = kerf_ledger_region_of(q->investigator->ledger, q->kernel,
+                                                      &q->verdict.signature, &q->it, &q->harm);
     if (region)
         return region->finding;
-    const uint64_t hash = measure(q);
+    const uint64_t hash = kerf_measure_trigger(q);
     if (kerf_probe_is_cut(&q->probe)) {
         kerf_executor_set_timeout(q->investigator->executor, timeout);
         return file_by_signature(q);
     }
     kerf_finding *finding = kerf_same_finding(q, hash);
     char id[KERF_ID_SIZE];
-    format_id(hash, id);
+    choose_id(q, hash, id);
     if (!finding)
-        finding = explain_and_file(q, id, timeout);
+        finding = explain_and_file(q, q->id ? q->id : id, timeout);
     else if (kerf_is_smallest_yet(finding, &q->it))
         explain_and_file(q, finding->id, timeout);
     kerf_enter_region(q, finding, hash);
@@ -310,7 +211,7 @@ static kerf_finding *identify_steady(kerf_inquiry *q)
     kerf_ledger *ledger = q->investigator->ledger;
     const kerf_verdict verdict = q->verdict;
     kerf_case_copy(&original, &q->it);
-    const double timeout = shorten_timeout(q->investigator->executor, &verdict.signature);
+    const double timeout = kerf_shorten_timeout(q->investigator->executor, &verdict.signature);
     kerf_finding *finding = identify(q, timeout);
     kerf_executor_set_timeout(q->investigator->executor, timeout);
     if (!finding) {
@@ -322,7 +223,7 @@ static kerf_finding *identify_steady(kerf_inquiry *q)
     /* If it was sharpened, others like it need not be investigated again. */
     const kerf_region *own =
         finding->signature.kind != verdict.signature.kind ? kerf_inquiry_region(q, &q->it) : NULL;
-    if (own && !kerf_ledger_region_of(ledger, q->kernel, &verdict.signature, &q->it))
+    if (own && !kerf_ledger_region_of(ledger, q->kernel, &verdict.signature, &q->it, NULL))
         kerf_ledger_add_region(ledger, finding, &verdict.signature, &own->trigger, own->hash);
     return finding;
 }
@@ -331,11 +232,11 @@ static kerf_finding *identify_unsteady(kerf_inquiry *q, bool shrinkable)
 {
     char id[KERF_ID_SIZE];
     if (shrinkable && !known_by_signature(q, id)) {
-        start_probe(q);
+        kerf_start_probe(q);
         const bool paused = kerf_find_pause(&q->probe, &q->it);
-        const bool steady =
-            paused || is_costly(q) ||
-            (is_known_by_signature(q) && count_failures(q, CONFIRMATIONS) == CONFIRMATIONS);
+        const bool steady = paused || kerf_is_costly(q) ||
+                            (kerf_is_known_by_signature(q) &&
+                             kerf_count_failures(q, KERF_CONFIRMATIONS) == KERF_CONFIRMATIONS);
         q->probe.repeats = steady ? 0 : FLAKY_REPEATS;
         /* With the few tries that there are, the plainest case is the best bet. */
         if (steady && !paused)
@@ -344,20 +245,6 @@ static kerf_finding *identify_unsteady(kerf_inquiry *q, bool shrinkable)
         q->verdict = q->probe.verdict;
     }
     return file_by_signature(q);
-}
-
-static kerf_inquiry *start_inquiry(const kerf_investigator *investigator,
-                                   const kerf_runnable *kernel, const kerf_case *it,
-                                   const kerf_verdict *verdict)
-{
-    kerf_inquiry *q = kerf_new(1, sizeof *q);
-    q->investigator = investigator;
-    q->kernel = kernel;
-    q->verdict = *verdict;
-    q->deadline = investigator->by_clock ? kerf_now() + most_seconds : 0;
-    kerf_case_copy(&q->it, it);
-    start_probe(q);
-    return q;
 }
 
 /* The kernel's ordinary cases that ran before the failing one. */
@@ -391,7 +278,7 @@ static bool needs_earlier_call(kerf_inquiry *q, const kerf_case *recent, int rec
     kerf_case_copy(&alone, &q->it);
     if (kerf_find_earlier_call(q->investigator->executor, q->kernel, recent, recent_count, &q->it,
                                &q->verdict) &&
-        count_failures(q, tries) == tries)
+        kerf_count_failures(q, tries) == tries)
         return true;
     kerf_case_copy(&q->it, &alone);
     q->verdict = verdict;
@@ -418,11 +305,11 @@ static kerf_finding *inquire(kerf_inquiry *q)
     kerf_isolate(executor, q->kernel, &q->it, &q->it, &q->verdict);
     if (kerf_theme_of(&q->it) == KERF_TILED && far_finding(q))
         return far_finding(q);
-    if (is_known_by_signature(q))
+    if (kerf_is_known_by_signature(q))
         return identify_unsteady(q, kerf_theme_of(&q->it) != KERF_TILED);
     /* A hang is confirmed at the end, so as to wait for it only once more. */
-    const int tries = q->investigator->impatient ? RATE_TRIES / 2 : CONFIRMATIONS;
-    int failures = is_costly(q) ? tries : count_failures(q, tries);
+    const int tries = q->investigator->impatient ? KERF_RATE_TRIES / 2 : KERF_CONFIRMATIONS;
+    int failures = kerf_is_costly(q) ? tries : kerf_count_failures(q, tries);
     if (failures == 0 && state_finding(q))
         return state_finding(q);
     if (failures == 0 && needs_earlier_call(q, recent, recent_count, tries))
@@ -431,69 +318,29 @@ static kerf_finding *inquire(kerf_inquiry *q)
     for (int run = 0; q->unsteady && q->verdict.signature.kind == KERF_STATE && run < LONE_TRIES;
          run++)
         kerf_isolate(executor, q->kernel, &q->it, &q->it, &q->verdict);
-    return failures == tries && !is_known_by_signature(q) ? identify_steady(q)
-                                                          : identify_unsteady(q, failures > 0);
+    return failures == tries && !kerf_is_known_by_signature(q) ? identify_steady(q)
+                                                               : identify_unsteady(q, failures > 0);
 }
 
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                               const kerf_case *it, const kerf_verdict *verdict)
+                               const kerf_case *it, const kerf_verdict *verdict, kerf_lead lead)
 {
-    kerf_inquiry *q = start_inquiry(investigator, kernel, it, verdict);
+    kerf_inquiry *q = kerf_start_inquiry(investigator, kernel, it, verdict);
+    q->id = lead.id;
+    q->beyond = lead.beyond;
+    if (lead.is_news) {
+        kerf_result result = {0};
+        format_id(kerf_hash_number(kerf_signature_hash(investigator, kernel, &verdict->signature),
+                                   kerf_harm_of(it, verdict).key),
+                  result.id);
+        kerf_result_from_verdict(kernel, it, verdict, &result);
+        kerf_wire_result(kerf_message_begin(KERF_SAYS_FAILURE), &result);
+        kerf_message_send();
+        kerf_result_free(&result);
+    }
     kerf_finding *finding = inquire(q);
-    free(q);
+    if (lead.is_news)
+        kerf_say(KERF_SAYS_EXAMINED, "");
+    kerf_end_inquiry(q);
     return finding;
-}
-
-void kerf_investigate_stored(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                             const kerf_case *it, const kerf_stored_case *stored, bool measures,
-                             kerf_result *result)
-{
-    kerf_verdict verdict = {0};
-    /* One pass says little of a race that needs luck. */
-    const int tries =
-        it->schedule.mode == KERF_THREADED && it->schedule.pause_at < 0 ? RATE_TRIES : 1;
-    /* Every worker runs this, and a known hang has had the full limit before. */
-    const double limit = shorten_timeout(investigator->executor, &(kerf_signature){KERF_CRASH});
-    if (!kerf_same(stored->kind, kerf_kind_names[KERF_HANG]))
-        kerf_executor_set_timeout(investigator->executor, limit);
-    for (; result->tries < tries && verdict.outcome == KERF_PASSED; result->tries++) {
-        kerf_executor_reset(investigator->executor);
-        kerf_executor_run(investigator->executor, kernel, it, &verdict);
-    }
-    kerf_executor_set_timeout(investigator->executor, limit);
-    result->failures = verdict.outcome == KERF_FAILED;
-    kerf_result_from_verdict(kernel, it, &verdict, result);
-    if (verdict.outcome != KERF_FAILED)
-        return;
-    if (!kerf_same(kerf_kind_names[verdict.signature.kind], stored->kind)) {
-        result->state = KERF_RESULT_NOT_RUN; /* another fault stands in the way */
-        return;
-    }
-    kerf_inquiry *q = start_inquiry(investigator, kernel, it, &verdict);
-    const int more_tries = is_costly(q) ? 0 : CONFIRMATIONS;
-    result->failures += count_failures(q, more_tries);
-    result->tries += more_tries;
-    if (result->failures < result->tries)
-        result->state = KERF_RESULT_FLAKY;
-    kerf_finding *finding = kerf_ledger_finding(investigator->ledger, stored->id);
-    if (!finding)
-        finding =
-            kerf_ledger_add_finding(investigator->ledger, stored->id, kernel, &verdict.signature);
-    const bool measurable =
-        finding && result->state != KERF_RESULT_FLAKY && !is_known_by_signature(q);
-    if (finding)
-        finding->flaky = result->state == KERF_RESULT_FLAKY;
-    /* What has no end must be steered from at once. */
-    if (measurable && !measures && !kerf_is_endless(&verdict.signature)) {
-        finding->unmeasured = stored;
-    } else if (measurable) {
-        const double timeout = shorten_timeout(investigator->executor, &verdict.signature);
-        const uint64_t hash = measure(q);
-        const kerf_finding *same = kerf_same_finding(q, hash);
-        if (same && same != finding)
-            KERF_SET_STRING(result->same_as, same->id);
-        kerf_enter_region(q, finding, hash);
-        kerf_executor_set_timeout(investigator->executor, timeout);
-    }
-    free(q);
 }

@@ -4,13 +4,15 @@
 enum { FIRST_RECHECK = 16 };
 
 kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                   const kerf_signature *signature, const kerf_case *it)
+                                   const kerf_signature *signature, const kerf_case *it,
+                                   const kerf_harm *harm)
 {
     for (kerf_region *region = ledger->regions; region < ledger->regions + ledger->region_count;
          region++)
         if (region->finding->kernel == kernel &&
             kerf_same_signature(&region->signature, signature) &&
-            kerf_trigger_matches(&region->trigger, it))
+            kerf_trigger_matches(&region->trigger, it) &&
+            (!harm || kerf_extent_admits(region->finding->extent, it, harm)))
             return region;
     return NULL;
 }
@@ -54,13 +56,22 @@ kerf_finding *kerf_ledger_finding(kerf_ledger *ledger, const char *id)
 }
 
 kerf_finding *kerf_ledger_add_finding(kerf_ledger *ledger, const char *id,
-                                      const kerf_runnable *kernel, const kerf_signature *signature)
+                                      const kerf_runnable *kernel, const kerf_signature *signature,
+                                      kerf_extent *extent)
 {
     if (ledger->finding_count == KERF_MOST_FINDINGS)
         return NULL;
     kerf_finding *finding = &ledger->findings[ledger->finding_count++];
-    *finding = (kerf_finding){.kernel = kernel, .signature = *signature};
+    *finding = (kerf_finding){.kernel = kernel, .signature = *signature, .extent = extent};
     KERF_SET_STRING(finding->id, id);
+    for (size_t i = 0; i < extent->region_count; i++) {
+        kerf_seen_region seen = extent->regions[i];
+        seen.signature.library = seen.signature.kind == signature->kind ? signature->library : 0;
+        kerf_region *region =
+            kerf_ledger_add_region(ledger, finding, &seen.signature, &seen.trigger, seen.hash);
+        if (region)
+            region->checked = true;
+    }
     return finding;
 }
 

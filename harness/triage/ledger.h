@@ -3,7 +3,7 @@
 #ifndef KERF_TRIAGE_LEDGER_H
 #define KERF_TRIAGE_LEDGER_H
 
-#include "harness/triage/trigger.h"
+#include "harness/triage/extent.h"
 #include "harness/worker/protocol.h"
 
 enum { KERF_MOST_FINDINGS = 1024, KERF_MOST_REGIONS = 4096, KERF_MOST_STREAKS = 4096 };
@@ -15,6 +15,9 @@ typedef struct {
     kerf_sites sites;
     kerf_case *smallest;                /* on the worker's own heap; NULL if it was not minimized */
     const kerf_stored_case *unmeasured; /* from an earlier worker, until its trigger is measured */
+    kerf_extent *extent;
+    kerf_runs runs; /* made to measure its triggers */
+    size_t checked; /* so many of them have been held against its extent */
     bool flaky, exotic;
     int64_t hits; /* that are yet to be reported */
 } kerf_finding;
@@ -33,6 +36,7 @@ typedef struct {
     uint64_t hash; /* the id that the trigger alone would give */
     kerf_backoff backoff;
     double avoid_until;
+    bool checked; /* against the finding's extent */
 } kerf_region;
 
 /* The failures with one signature that lie in no region. */
@@ -51,16 +55,20 @@ typedef struct {
     kerf_region regions[KERF_MOST_REGIONS];
 } kerf_ledger;
 
-/* These return NULL if there is none, or no room. */
+/* These return NULL if there is none, or no room. With a `harm`, a region counts only if its
+ * finding's extent admits that. */
 kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                   const kerf_signature *signature, const kerf_case *it);
+                                   const kerf_signature *signature, const kerf_case *it,
+                                   const kerf_harm *harm);
 kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *kernel,
                                      const kerf_signature *signature, uintptr_t site);
 kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
                                 const kerf_signature *signature, const kerf_case *it);
 kerf_finding *kerf_ledger_finding(kerf_ledger *ledger, const char *id);
+/* With the regions of its extent. */
 kerf_finding *kerf_ledger_add_finding(kerf_ledger *ledger, const char *id,
-                                      const kerf_runnable *kernel, const kerf_signature *signature);
+                                      const kerf_runnable *kernel, const kerf_signature *signature,
+                                      kerf_extent *extent);
 kerf_region *kerf_ledger_add_region(kerf_ledger *ledger, kerf_finding *finding,
                                     const kerf_signature *signature, const kerf_trigger *trigger,
                                     uint64_t hash);

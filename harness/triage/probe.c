@@ -109,9 +109,14 @@ kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it)
         kerf_executor_run(probe->executor, probe->kernel, it, &verdict);
         probe->budget -= geometry.work / WORK_PER_UNIT;
     }
+    if (probe->runs && (verdict.outcome == KERF_PASSED || verdict.outcome == KERF_FAILED)) {
+        const kerf_harm harm = kerf_harm_of(it, &verdict);
+        kerf_runs_add(probe->runs, it, &harm);
+    }
     if (verdict.outcome != KERF_FAILED)
         return verdict.outcome == KERF_PASSED ? KERF_GONE : KERF_NO_ANSWER;
-    if (!will_do(probe, it, &verdict))
+    if ((probe->known && probe->known(probe->context, it, &verdict)) ||
+        !will_do(probe, it, &verdict))
         return KERF_NO_ANSWER;
     probe->signature = verdict.signature;
     probe->verdict = verdict;

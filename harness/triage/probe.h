@@ -3,7 +3,7 @@
 #ifndef KERF_TRIAGE_PROBE_H
 #define KERF_TRIAGE_PROBE_H
 
-#include "harness/worker/executor.h"
+#include "harness/triage/harm.h"
 
 typedef enum {
     KERF_NO_ANSWER, /* invalid, declined, another fault, or ground that is not ours */
@@ -25,7 +25,10 @@ typedef struct {
     kerf_signature signature;
     /* Cases in which another finding would give the same signature. May be NULL. */
     bool (*taken)(const void *context, const kerf_case *it);
+    /* Likewise for failures, which takes running the case. May be NULL. */
+    bool (*known)(const void *context, const kerf_case *it, const kerf_verdict *verdict);
     const void *context;
+    kerf_runs *runs;  /* gets each case that passes or fails, unless it is NULL */
     bool any_tensor;  /* the same instruction on another tensor or side will do, as the signature */
     bool any_failure; /* any will do, and changes the signature */
     bool from_end;    /* explicit values keep their distance from the end of each axis */

@@ -3,7 +3,10 @@
 #include "harness/base/clock.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
+#include "harness/triage/beyond.h"
 #include "harness/triage/investigate.h"
+#include "harness/triage/stored.h"
+#include "harness/worker/interrupt.h"
 #include "harness/worker/replay.h"
 
 #include <stdlib.h>
@@ -18,33 +21,48 @@ static const double rest_per_cost = 6;
 /* Of a worker's time, for failures whose kernel has a finding with the same signature. */
 static const double share_for_the_known = 0.25;
 
+/* And for running stored findings before it fuzzes. The rest run when their kernel fails. */
+static const double share_for_replay = 0.3;
+
 struct kerf_triage {
     kerf_investigator investigator;
+    const kerf_runnable **owners; /* of the request's stored cases; NULL once one has run */
     double start, spent;
 };
 
-kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock)
+kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target,
+                                const kerf_request *request)
 {
+    static kerf_case it;
     kerf_triage *triage = kerf_new(1, sizeof *triage);
+    const bool fuzzes = request->job == KERF_FUZZ;
     triage->start = kerf_now();
-    triage->investigator = (kerf_investigator){
-        executor, target, kerf_map_zeros(sizeof(kerf_ledger), true), .by_clock = by_clock};
+    triage->investigator =
+        (kerf_investigator){executor,
+                            target,
+                            request,
+                            kerf_map_zeros(sizeof(kerf_ledger), true),
+                            kerf_new((size_t)target->count, sizeof(kerf_kernel_memory)),
+                            .by_clock = fuzzes && request->cases == 0};
+    triage->owners = kerf_new(request->stored_count, sizeof(const kerf_runnable *));
+    for (size_t i = 0; fuzzes && i < request->stored_count; i++) {
+        const kerf_text *bytes = &request->stored[i].bytes;
+        kerf_error unread;
+        if (kerf_case_from_bytes(bytes->data, bytes->size, &it, &unread))
+            triage->owners[i] = kerf_loaded_kernel(target, it.kernel);
+    }
     return triage;
 }
 
-void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored, bool measures)
+/* A check may bring a new finding, which is checked in turn. */
+static void check_findings(kerf_triage *triage)
 {
-    static kerf_case it;
-    kerf_error unused;
-    if (!kerf_case_from_bytes(stored->bytes.data, stored->bytes.size, &it, &unused))
-        return;
-    const kerf_runnable *kernel = kerf_loaded_kernel(triage->investigator.target, it.kernel);
-    if (!kernel || !kerf_case_for_kernel(kernel, &stored->bytes, &it, &unused))
-        return;
-    kerf_result result = {0};
-    KERF_SET_STRING(result.id, stored->id);
-    kerf_investigate_stored(&triage->investigator, kernel, &it, stored, measures, &result);
-    kerf_send_result(&result);
+    const kerf_investigator *investigator = &triage->investigator;
+    kerf_ledger *ledger = investigator->ledger;
+    for (int i = 0; i < ledger->finding_count && !investigator->request->is_base; i++)
+        if (ledger->findings[i].checked < ledger->findings[i].runs.count)
+            kerf_check_finding(investigator, &ledger->findings[i]);
+    kerf_report_extents(investigator, false);
 }
 
 /* A flaky case may pass at first, so one that is quick gets several tries. */
@@ -74,7 +92,7 @@ bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const ker
         kerf_executor_set_timeout(executor, timeout);
         if (verdict->outcome != KERF_FAILED)
             return false;
-        if (kerf_investigate(&triage->investigator, kernel, it, verdict))
+        if (kerf_investigate(&triage->investigator, kernel, it, verdict, (kerf_lead){0}))
             return true;
         if (verdict->signature.kind != KERF_HANG)
             return false;
@@ -100,15 +118,65 @@ static bool is_due(const kerf_triage *triage, kerf_backoff *backoff)
            (!triage->investigator.by_clock || kerf_now() >= backoff->not_before);
 }
 
+/* A failure that is being placed. */
+typedef struct {
+    const kerf_runnable *kernel;
+    const kerf_case *it;
+    const kerf_verdict *verdict;
+    kerf_harm harm;
+} failure;
+
+static kerf_region *region_of(const kerf_triage *triage, const failure *f)
+{
+    return kerf_ledger_region_of(triage->investigator.ledger, f->kernel, &f->verdict->signature,
+                                 f->it, &f->harm);
+}
+
+static kerf_finding *finding_at_site(const kerf_triage *triage, const failure *f)
+{
+    kerf_finding *finding = kerf_ledger_finding_at(triage->investigator.ledger, f->kernel,
+                                                   &f->verdict->signature, f->verdict->site);
+    return finding && kerf_extent_admits(finding->extent, f->it, &f->harm) ? finding : NULL;
+}
+
+/* A failure may turn out to be a known one in other words: a stray access that gave a wrong value,
+ * or an ordinary case among several calls. */
+static kerf_lead lead_for(const kerf_triage *triage, const failure *f)
+{
+    const kerf_kernel_memory *memory = kerf_memory_of_kernel(&triage->investigator, f->kernel);
+    kerf_ledger *ledger = triage->investigator.ledger;
+    const kerf_kind kind = f->verdict->signature.kind;
+    const bool may_sharpen =
+        kind == KERF_MISMATCH || kind == KERF_CRASH || kerf_is_bounds_kind(kind);
+    kerf_lead lead = {.is_news = true};
+    for (size_t i = 0; i < memory->extent_count; i++) {
+        const kerf_extent *extent = memory->extents[i].extent;
+        const kerf_finding *known = kerf_ledger_finding(ledger, memory->extents[i].id);
+        const bool in_trigger = kerf_extent_has_trigger_for(extent, f->it, f->harm.symptom);
+        const bool admits = kerf_extent_admits(extent, f->it, &f->harm);
+        if (known && in_trigger && !admits)
+            lead.beyond = extent;
+        lead.is_news &= !(admits && in_trigger && !memory->extents[i].fixed);
+        if (known && kerf_symptom_of(&known->signature) == f->harm.symptom)
+            lead.is_news &= !admits;
+        else if (known)
+            lead.is_news &= kerf_theme_of(f->it) == KERF_ORDINARY &&
+                            !(may_sharpen && kerf_is_bounds_kind(known->signature.kind));
+    }
+    lead.beyond = region_of(triage, f) ? NULL : lead.beyond;
+    return lead;
+}
+
 /* Investigates, and unless that leads to a new finding, waits `growth` times as long for the next.
  */
-static kerf_finding *investigate(kerf_triage *triage, const kerf_runnable *kernel,
-                                 const kerf_case *it, const kerf_verdict *verdict,
-                                 kerf_backoff *backoff, int64_t growth)
+static kerf_finding *investigate(kerf_triage *triage, const failure *f, kerf_backoff *backoff,
+                                 int64_t growth)
 {
     const int findings = triage->investigator.ledger->finding_count;
     const double start = kerf_now();
-    kerf_finding *finding = kerf_investigate(&triage->investigator, kernel, it, verdict);
+    kerf_finding *finding =
+        kerf_investigate(&triage->investigator, f->kernel, f->it, f->verdict, lead_for(triage, f));
+    check_findings(triage);
     const double end = kerf_now();
     triage->spent += end - start;
     if (triage->investigator.ledger->finding_count > findings)
@@ -120,86 +188,167 @@ static kerf_finding *investigate(kerf_triage *triage, const kerf_runnable *kerne
 }
 
 /* For a failure that lies in no known region. */
-static kerf_finding *follow_streak(kerf_triage *triage, kerf_streak *streak, const kerf_case *it,
-                                   const kerf_verdict *verdict)
+static kerf_finding *follow_streak(kerf_triage *triage, kerf_streak *streak, const failure *f)
 {
-    kerf_ledger *ledger = triage->investigator.ledger;
-    const kerf_runnable *kernel = streak->kernel;
-    kerf_finding *at_site =
-        kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site);
+    const bool ordinary = kerf_theme_of(f->it) == KERF_ORDINARY;
+    kerf_finding *at_site = finding_at_site(triage, f);
+    if (at_site && ordinary && kerf_symptom_of(&at_site->signature) == f->harm.symptom)
+        kerf_extent_set_inexact(at_site->extent);
     /* At a known instruction, all that can be gained is a region to steer from. */
     if (at_site)
         return is_due(triage, &streak->at_known_site) && streak->at_known_site.seen > 4
-                   ? investigate(triage, kernel, it, verdict, &streak->at_known_site, 4)
+                   ? investigate(triage, f, &streak->at_known_site, 4)
                    : at_site;
     if (!is_due(triage, &streak->backoff))
         return streak->last;
-    streak->last = investigate(triage, kernel, it, verdict, &streak->backoff, 2);
+    streak->last = investigate(triage, f, &streak->backoff, 2);
     /* A case that lies outside the new finding may have drifted there from another fault. */
-    if (streak->backoff.seen == 0 && streak->last && streak->last->smallest &&
-        kerf_theme_of(it) == KERF_ORDINARY &&
-        !kerf_ledger_region_of(ledger, kernel, &verdict->signature, it) &&
-        !kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site)) {
+    if (streak->backoff.seen == 0 && streak->last && streak->last->smallest && ordinary &&
+        !region_of(triage, f) && !finding_at_site(triage, f)) {
         count_hit(streak->last);
-        streak->last = investigate(triage, kernel, it, verdict, &streak->backoff, 2);
+        streak->last = investigate(triage, f, &streak->backoff, 2);
     }
     return streak->last;
 }
 
-/* The finding that a failure most likely belongs to, or NULL. */
-static kerf_finding *likeliest_finding(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                       const kerf_case *it, const kerf_verdict *verdict)
+/* The finding that a failure most likely belongs to, or NULL. One that has not been held against
+ * this build yet cannot speak for what lies outside its triggers. */
+static kerf_finding *likeliest_finding(const kerf_triage *triage, const failure *f)
 {
-    const kerf_region *region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
-    kerf_finding *found =
-        region ? region->finding
-               : kerf_ledger_finding_at(ledger, kernel, &verdict->signature, verdict->site);
+    kerf_ledger *ledger = triage->investigator.ledger;
+    const kerf_region *region = region_of(triage, f);
+    kerf_finding *found = region ? region->finding : finding_at_site(triage, f);
     for (kerf_finding *each = ledger->findings;
          !found && each < ledger->findings + ledger->finding_count; each++)
-        if (each->kernel == kernel && kerf_same_signature(&each->signature, &verdict->signature))
+        if (each->kernel == f->kernel &&
+            kerf_same_signature(&each->signature, &f->verdict->signature) &&
+            kerf_extent_admits(each->extent, f->it, &f->harm))
             found = each;
-    return found;
+    return region || !found || !found->unmeasured || found->extent->is_new ||
+                   found->extent->build == triage->investigator.request->build
+               ? found
+               : NULL;
 }
 
 static void measure_stored(kerf_triage *triage, const kerf_runnable *kernel)
 {
     kerf_ledger *ledger = triage->investigator.ledger;
     const double start = kerf_now();
+    bool any = false;
     for (kerf_finding *each = ledger->findings; each < ledger->findings + ledger->finding_count;
          each++) {
         const kerf_stored_case *stored = each->kernel == kernel ? each->unmeasured : NULL;
         if (stored) {
             each->unmeasured = NULL;
-            kerf_triage_stored(triage, stored, true);
+            kerf_replay_stored(&triage->investigator, kernel, stored, true);
+            any = true;
         }
     }
+    if (any)
+        check_findings(triage);
     triage->spent += kerf_now() - start;
 }
 
-void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
-                         const kerf_verdict *verdict, double cost)
+static void place_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
+                          const kerf_verdict *verdict, double cost)
 {
-    kerf_ledger *ledger = triage->investigator.ledger;
+    const failure f = {kernel, it, verdict, kerf_harm_of(it, verdict)};
     kerf_finding *likeliest = is_behind(triage) && !kerf_is_endless(&verdict->signature)
-                                  ? likeliest_finding(ledger, kernel, it, verdict)
+                                  ? likeliest_finding(triage, &f)
                                   : NULL;
     if (!likeliest)
         measure_stored(triage, kernel);
-    kerf_region *region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
+    kerf_region *region = region_of(triage, &f);
     if (likeliest) {
         count_hit(likeliest);
     } else if (region) {
         const bool recheck =
             is_due(triage, &region->backoff) && !kerf_is_endless(&verdict->signature);
-        count_hit(recheck ? investigate(triage, kernel, it, verdict, &region->backoff, 16)
-                          : region->finding);
+        count_hit(recheck ? investigate(triage, &f, &region->backoff, 16) : region->finding);
     } else {
-        kerf_streak *streak = kerf_ledger_streak(ledger, kernel, &verdict->signature, it);
-        count_hit(streak ? follow_streak(triage, streak, it, verdict) : NULL);
-        region = kerf_ledger_region_of(ledger, kernel, &verdict->signature, it);
+        kerf_streak *streak =
+            kerf_ledger_streak(triage->investigator.ledger, kernel, &verdict->signature, it);
+        count_hit(streak ? follow_streak(triage, streak, &f) : NULL);
+        region = region_of(triage, &f);
     }
+    if (region && !region->finding->extent->closed && !region->finding->unmeasured)
+        kerf_extent_widen(region->finding->extent, &f.harm);
     if (region)
         region->avoid_until = kerf_now() + avoidance_per_cost * cost;
+}
+
+static void place_case(kerf_triage *triage, const kerf_runnable *kernel, const kerf_text *bytes)
+{
+    kerf_case *it = kerf_new(1, sizeof *it);
+    kerf_verdict verdict = {0};
+    kerf_error unfit;
+    if (kerf_case_for_kernel(kernel, bytes, it, &unfit) &&
+        kerf_triage_course(triage, kernel, it) != KERF_AVOIDED)
+        kerf_executor_run(triage->investigator.executor, kernel, it, &verdict);
+    if (verdict.outcome == KERF_FAILED)
+        place_failure(triage, kernel, it, &verdict, 0);
+    free(it);
+}
+
+/* All of a kernel's findings run together, oldest first, since each may explain another's failures.
+ * Returns whether one fails the run. */
+static bool replay_kernel(kerf_triage *triage, const kerf_runnable *kernel, bool measures)
+{
+    const kerf_investigator *investigator = &triage->investigator;
+    const kerf_request *request = investigator->request;
+    bool any = false;
+    bool fails = false;
+    for (size_t i = 0; i < request->stored_count; i++)
+        if (triage->owners[i] == kernel)
+            any = kerf_extent_of(investigator, request->stored[i].id, kernel) != NULL;
+    if (!any)
+        return false;
+    kerf_stored_end *ends = kerf_new(request->stored_count, sizeof *ends);
+    for (size_t i = 0; i < request->stored_count; i++) {
+        if (triage->owners[i] != kernel)
+            continue;
+        triage->owners[i] = NULL;
+        ends[i] = kerf_replay_stored(investigator, kernel, &request->stored[i], measures);
+        fails |= ends[i] == KERF_STORED_FAILS && request->stored[i].gates;
+    }
+    check_findings(triage);
+    for (size_t i = 0; i < request->stored_count && !request->is_base; i++)
+        if (ends[i] == KERF_STORED_FAILS_OTHERWISE)
+            place_case(triage, kernel, &request->stored[i].bytes);
+    free(ends);
+    return fails;
+}
+
+void kerf_triage_stored(kerf_triage *triage)
+{
+    const kerf_request *request = triage->investigator.request;
+    const size_t count = request->stored_count;
+    const bool all = request->cases > 0 || request->is_base;
+    const bool reviews = request->engine == KERF_REVIEW;
+    const double end = all || request->deadline == 0
+                           ? INFINITY
+                           : triage->start + (request->deadline - triage->start) *
+                                                 (reviews ? 1 : share_for_replay);
+    bool fails = false;
+    /* A finding that is not accepted decides the exit code, so it does not wait for time. */
+    for (size_t i = 0; !all && i < count && !fails && !kerf_interrupted(); i++)
+        if (triage->owners[i] && request->stored[i].gates && !request->stored[i].tried)
+            fails = replay_kernel(triage, triage->owners[i], reviews && kerf_now() < end);
+    /* Where time runs out, it is not for the same ones each night. */
+    for (size_t turn = 0; turn < count && kerf_now() < end && !kerf_interrupted(); turn++) {
+        const size_t i = all ? turn : (size_t)(((uint64_t)request->seed + turn) % count);
+        const kerf_stored_case *stored = &request->stored[i];
+        const bool steers = kerf_same(stored->kind, kerf_kind_names[KERF_HANG]);
+        if (triage->owners[i] && (all || steers || !stored->tried))
+            replay_kernel(triage, triage->owners[i], all || (reviews && !stored->tried));
+    }
+}
+
+void kerf_triage_failure(kerf_triage *triage, const kerf_runnable *kernel, const kerf_case *it,
+                         const kerf_verdict *verdict, double cost)
+{
+    replay_kernel(triage, kernel, false);
+    place_failure(triage, kernel, it, verdict, cost);
 }
 
 static kerf_status do_nothing(const kerf_call *call)
@@ -294,9 +443,10 @@ kerf_course kerf_triage_course(const kerf_triage *triage, const kerf_runnable *k
     return course;
 }
 
-void kerf_triage_report_hits(kerf_triage *triage)
+void kerf_triage_finish(kerf_triage *triage)
 {
     kerf_ledger *ledger = triage->investigator.ledger;
+    kerf_report_extents(&triage->investigator, true);
     for (kerf_finding *finding = ledger->findings;
          finding < ledger->findings + ledger->finding_count; finding++) {
         kerf_hits hits = {.hits = finding->hits, .flaky = finding->flaky};

@@ -8,13 +8,13 @@
 
 typedef struct kerf_triage kerf_triage;
 
-/* Without `by_clock`, nothing that it does depends on how long things take. */
-kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target, bool by_clock);
+/* Borrows its arguments. With a budget in cases, next to nothing that it does depends on how long
+ * things take. */
+kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *target,
+                                const kerf_request *request);
 
-/* Runs a stored finding's case and reports the result. If it fails, later failures can join it. */
-/* Without `measures`, its trigger is measured only once its kernel fails. `stored` must then last.
- */
-void kerf_triage_stored(kerf_triage *triage, const kerf_stored_case *stored, bool measures);
+/* Runs the request's stored findings, as far as there is time, and reports what came of each. */
+void kerf_triage_stored(kerf_triage *triage);
 
 /* Runs one case, and investigates it if it fails. Returns whether it reported a finding. If the
  * worker is interrupted, that has the smallest case so far. */
@@ -35,11 +35,12 @@ typedef enum {
     KERF_AVOIDED /* and that has had its share of the time */
 } kerf_course;
 
-/* Hangs are always avoided, and without `by_clock` all else is clear. May be called in the
+/* Hangs are always avoided, and with a budget in cases all else is clear. May be called in the
  * executor's child. */
 kerf_course kerf_triage_course(const kerf_triage *triage, const kerf_runnable *kernel,
                                const kerf_case *it);
 
-void kerf_triage_report_hits(kerf_triage *triage);
+/* Reports the hits, and what the extents have gained. */
+void kerf_triage_finish(kerf_triage *triage);
 
 #endif

@@ -61,6 +61,22 @@ bool kerf_elf_mentions(const char *path, const char *prefix)
     return any;
 }
 
+bool kerf_elf_has_section(const char *path, const char *name)
+{
+    ElfW(Ehdr) header;
+    ElfW(Shdr) names;
+    ElfW(Shdr) section;
+    char found[32] = "";
+    const int file = open_elf(path, &header);
+    const bool named = file >= 0 && read_at(file, header.e_shoff + header.e_shstrndx * sizeof names,
+                                            &names, sizeof names);
+    for (size_t i = 0; named && i < header.e_shnum && !kerf_same(found, name); i++)
+        if (read_at(file, header.e_shoff + i * sizeof section, &section, sizeof section))
+            read_at(file, names.sh_offset + section.sh_name, found, sizeof found - 1);
+    close(file);
+    return kerf_same(found, name);
+}
+
 bool kerf_elf_suits_lane(const char *path, kerf_error *error)
 {
     static const char *const runtimes[][2] = {{"libasan.so", "with gcc's ASan"},

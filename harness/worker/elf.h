@@ -8,6 +8,7 @@
  * adds none for a file that is no shared object of this lane's kind. */
 void kerf_elf_names(const char *path, const char *prefix, kerf_text *names);
 bool kerf_elf_mentions(const char *path, const char *prefix);
+bool kerf_elf_has_section(const char *path, const char *name);
 
 /* Fails if it was built for another lane, or with a sanitizer that no lane has. Any file that is
  * not ELF passes. */

@@ -88,15 +88,16 @@ static int library_of(uintptr_t site)
     return number <= libraries_at_start ? number : 0;
 }
 
-/* The innermost instruction that is not in kerf, a sanitizer or libc. */
-static uintptr_t faulting_site(void)
+/* The innermost instruction that is not in kerf, a sanitizer or libc. `interrupted` is the one that
+ * a signal stopped, or 0. Any other frame holds the address after its call. */
+static uintptr_t faulting_site(uintptr_t interrupted)
 {
     void *frames[MOST_FRAMES];
     const int count = backtrace(frames, MOST_FRAMES);
     for (int i = 0; i < count; i++) {
         const void *module = module_of(frames[i]);
         if (module != own_module && module != libc_module)
-            return (uintptr_t)frames[i];
+            return (uintptr_t)frames[i] - ((uintptr_t)frames[i] != interrupted);
     }
     return 0;
 }
@@ -125,13 +126,13 @@ static void claim_report(void)
 }
 
 /* Call once the verdict is written. Returns only if the fault is to be explained. */
-static void conclude(void)
+static void conclude(uintptr_t interrupted)
 {
     kerf_heap_guards_malloc = false;
     if (watched->phase != KERF_IN_KERNEL)
         watched->verdict.outcome = KERF_STRAY_DEATH;
     watched->phase = KERF_REPORTING;
-    watched->verdict.site = faulting_site();
+    watched->verdict.site = faulting_site(interrupted);
     /* The stack runs out wherever it happens to. */
     if (watched->verdict.signature.kind == KERF_CRASH && !watched->verdict.note[0])
         watched->verdict.signature.library = library_of(watched->verdict.site);
@@ -154,6 +155,17 @@ static bool was_write(const ucontext_t *context)
 #else
     (void)context;
     return false;
+#endif
+}
+
+static uintptr_t instruction_of(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__i386__)
+    return (uintptr_t)context->uc_mcontext.gregs[REG_EIP];
+#else
+    return context->uc_mcontext.pc;
 #endif
 }
 
@@ -200,7 +212,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         if (number == SIGSEGV && is_beside_stack_pointer(context, info->si_addr))
             KERF_SET_STRING(watched->verdict.note, "by overflowing the stack");
     }
-    conclude();
+    conclude(instruction_of(context));
     if (number == SIGSEGV || number == SIGBUS)
         dprintf(STDERR_FILENO, "%s on a %s at %p\n", strsignal(number),
                 was_write(context) ? "write" : "read", info->si_addr);
@@ -213,7 +225,7 @@ static void on_kernel_exit(int status, void *unused)
     (void)unused;
     kerf_verdict_fail(&watched->verdict, KERF_ABORT, "exit");
     snprintf(watched->verdict.note, sizeof watched->verdict.note, "with status %d", status);
-    conclude();
+    conclude(0);
     fflush(NULL);
     print_stack();
     _exit(1);
@@ -234,11 +246,11 @@ void __asan_on_error(void)
         kerf_verdict_fail_at(&watched->verdict,
                              __asan_get_report_access_type() ? KERF_OVERWRITE : KERF_OVERREAD,
                              &location);
-        watched->verdict.at_least = watched->verdict.sized = true;
+        watched->verdict.at_least = true;
     } else {
         kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, description);
     }
-    conclude();
+    conclude(0);
 }
 
 void __ubsan_on_report(void)
@@ -257,7 +269,7 @@ void __ubsan_on_report(void)
     kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, kind);
     snprintf(watched->verdict.note, sizeof watched->verdict.note, "at %s:%u",
              slash ? slash + 1 : file, line);
-    conclude();
+    conclude(0);
 }
 
 /* TSan has printed its report by now. */
@@ -288,7 +300,7 @@ static void on_bad_free(void)
 {
     claim_report();
     kerf_verdict_fail(&watched->verdict, KERF_SANITIZER, "frees memory that is not allocated");
-    conclude();
+    conclude(0);
     print_stack();
     _exit(1);
 }

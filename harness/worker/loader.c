@@ -3,6 +3,7 @@
 #include "harness/base/cpu.h"
 #include "harness/case/contract_file.h"
 #include "harness/worker/elf.h"
+#include "harness/worker/modules.h"
 #include "harness/worker/own_ops.h"
 
 #include <dlfcn.h>
@@ -146,6 +147,8 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     KERF_SET_STRING(info->name, library.name);
     KERF_SET_STRING(info->version, library.version);
     KERF_SET_STRING(info->isa, library.isa ? library.isa : "default");
+    if (request->job == KERF_DESCRIBE)
+        kerf_describe_modules(request->plugin, info);
     loaded->identity = library.identity ? library.identity : library.name;
     loaded->isa_variable = target->isa_variable;
     loaded->kernels = kerf_new(library.kernel_count, sizeof *loaded->kernels);

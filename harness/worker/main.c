@@ -37,8 +37,8 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
                                                 [KERF_AFL] = kerf_afl,
                                                 [KERF_REVIEW] = kerf_review};
     static kerf_session session;
-    if (target->count == 0)
-        return kerf_fail(error, "it has none of the selected kernels here");
+    if (target->count == 0) /* on this instruction set */
+        return true;
     /* A guided engine passes every case between processes, which is far cheaper on one core. */
     if (request->engine != KERF_SWEEP)
         kerf_pin_to_core(request->core);
@@ -84,7 +84,7 @@ static void rerun_on(const kerf_request *request, const kerf_loaded *target,
     } else if (request->job == KERF_REPLAY) {
         kerf_explain_case(executor, kernel, &it, &verdict, &result);
     } else {
-        if (kerf_triage_one(kerf_triage_create(executor, target, false), kernel, &it, &verdict))
+        if (kerf_triage_one(kerf_triage_create(executor, target, request), kernel, &it, &verdict))
             return;
         kerf_result_from_verdict(kernel, &it, &verdict, &result);
     }

@@ -32,15 +32,26 @@ void kerf_wire_request(kerf_wire *wire, kerf_request *request)
     kerf_wire_int(wire, &request->cases);
     kerf_wire_int(wire, &request->seed);
     kerf_wire_int(wire, &request->max_dim);
+    kerf_wire_int(wire, &request->build);
+    kerf_wire_bool(wire, &request->is_base);
     kerf_wire_int(wire, &request->core);
     kerf_wire_real(wire, &request->timeout);
     KERF_WIRE_CHARS(wire, request->corpus);
     KERF_WIRE_CHARS(wire, request->scratch);
     WIRE_ARRAY(wire, request->stored, request->stored_count);
     for (size_t i = 0; i < request->stored_count; i++) {
-        KERF_WIRE_CHARS(wire, request->stored[i].id);
-        KERF_WIRE_CHARS(wire, request->stored[i].kind);
-        kerf_wire_text(wire, &request->stored[i].bytes);
+        kerf_stored_case *stored = &request->stored[i];
+        KERF_WIRE_CHARS(wire, stored->id);
+        KERF_WIRE_CHARS(wire, stored->kind);
+        KERF_WIRE_CHARS(wire, stored->got);
+        kerf_wire_text(wire, &stored->bytes);
+        kerf_wire_text(wire, &stored->extent);
+        kerf_wire_bool(wire, &stored->fixed);
+        kerf_wire_bool(wire, &stored->unexamined);
+        kerf_wire_bool(wire, &stored->gates);
+        kerf_wire_bool(wire, &stored->tried);
+        kerf_wire_bool(wire, &stored->stale);
+        kerf_wire_bool(wire, &stored->introduced);
     }
 }
 
@@ -55,6 +66,8 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
     KERF_WIRE_CHARS(wire, library->version);
     KERF_WIRE_CHARS(wire, library->isa);
     kerf_wire_bool(wire, &library->isa_preset);
+    kerf_wire_int(wire, &library->code);
+    kerf_wire_int(wire, &library->sanitizers);
     WIRE_ARRAY(wire, library->isas, library->isa_count);
     for (size_t i = 0; i < library->isa_count; i++) {
         KERF_WIRE_CHARS(wire, library->isas[i].name);
@@ -84,6 +97,8 @@ void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress)
         kerf_wire_int(wire, &counts->rejected);
         kerf_wire_int(wire, &counts->skipped);
         kerf_wire_int(wire, &counts->trivial);
+        kerf_wire_int(wire, &counts->drawn);
+        kerf_wire_int(wire, &counts->declined);
         kerf_wire_int(wire, &counts->elements);
         kerf_wire_real(wire, &counts->worst);
     }
@@ -94,6 +109,7 @@ void kerf_wire_result(kerf_wire *wire, kerf_result *result)
     KERF_WIRE_CHARS(wire, result->id);
     KERF_WIRE_CHARS(wire, result->same_as);
     kerf_wire_bool(wire, &result->is_new);
+    kerf_wire_bool(wire, &result->is_latest);
     result->state =
         (kerf_result_state)kerf_wire_bounded(wire, result->state, KERF_RESULT_NOT_RUN + 1);
     KERF_WIRE_CHARS(wire, result->kernel);
@@ -114,6 +130,13 @@ void kerf_wire_result(kerf_wire *wire, kerf_result *result)
     kerf_wire_text(wire, &result->bytes);
 }
 
+void kerf_wire_extent(kerf_wire *wire, kerf_extent_news *news)
+{
+    KERF_WIRE_CHARS(wire, news->id);
+    kerf_wire_text(wire, &news->outline);
+    kerf_wire_text(wire, &news->cases);
+}
+
 void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits)
 {
     KERF_WIRE_CHARS(wire, hits->id);
@@ -131,8 +154,10 @@ void kerf_wire_review(kerf_wire *wire, kerf_corpus_review *review)
 
 void kerf_request_free(kerf_request *request)
 {
-    for (size_t i = 0; i < request->stored_count; i++)
+    for (size_t i = 0; i < request->stored_count; i++) {
         kerf_text_free(&request->stored[i].bytes);
+        kerf_text_free(&request->stored[i].extent);
+    }
     free(request->stored);
     kerf_text_free(&request->contract);
     kerf_text_free(&request->kernels);

@@ -33,8 +33,15 @@ extern const char *const kerf_engine_names[];
 /* A case to run: a finding that is stored already, or the one to replay. */
 typedef struct {
     char id[KERF_ID_SIZE];
-    char kind[KERF_NAME_SIZE];
-    kerf_text bytes;
+    char kind[KERF_NAME_SIZE], got[KERF_NAME_SIZE];
+    kerf_text bytes;  /* the case; empty for a finding that only the accepted file knows */
+    kerf_text extent; /* what was seen of it in this place; see harness/triage/extent.h */
+    bool fixed;
+    bool unexamined; /* its case is as it came */
+    bool gates;      /* it fails the run if it fails */
+    bool tried;      /* by an earlier worker of this unit */
+    bool stale;      /* its summary is that of another build */
+    bool introduced; /* by the pull request whose base this is */
 } kerf_stored_case;
 
 typedef struct {
@@ -48,7 +55,9 @@ typedef struct {
     double deadline; /* on kerf_now's clock, or 0 */
     int64_t cases;   /* or 0 */
     int64_t seed, max_dim;
-    int64_t core; /* to stay on, as kerf_pin_to_core counts, if the engine gains by it */
+    int64_t build; /* a hash that changes with the code under test */
+    bool is_base;  /* of a pull request */
+    int64_t core;  /* to stay on, as kerf_pin_to_core counts, if the engine gains by it */
     double timeout;
     char corpus[KERF_PATH_SIZE], scratch[KERF_PATH_SIZE];
     kerf_stored_case *stored;
@@ -61,6 +70,9 @@ typedef enum {
     KERF_SAYS_BROKEN,      /* text: kerf or the adapter failed */
     KERF_SAYS_PROGRESS,    /* kerf_progress_report, with totals so far */
     KERF_SAYS_RESULT,      /* kerf_result */
+    KERF_SAYS_FAILURE,     /* kerf_result: one that is about to be examined */
+    KERF_SAYS_EXAMINED,    /* that failure has been */
+    KERF_SAYS_EXTENT,      /* kerf_extent_news */
     KERF_SAYS_HITS,        /* kerf_hits */
     KERF_SAYS_REVIEW,      /* kerf_corpus_review */
     KERF_SAYS_DONE
@@ -78,12 +90,17 @@ typedef struct {
     bool on_request;
 } kerf_kernel_info;
 
+typedef enum { KERF_ASAN, KERF_UBSAN, KERF_TSAN, KERF_SANITIZERS } kerf_sanitizer;
+
 /* If the target cannot be opened, only what needs no library is set. */
 typedef struct {
     char name[KERF_NAME_SIZE], summary[KERF_LINE_SIZE], install[KERF_LINE_SIZE];
     bool needs_path, on_request, no_device;
     char version[KERF_LINE_SIZE], isa[KERF_NAME_SIZE];
     bool isa_preset; /* by the user's environment */
+    /* These two only for KERF_DESCRIBE. */
+    int64_t code;       /* a hash of all that is loaded */
+    int64_t sanitizers; /* a bit for each that the plugin has, and above those any library */
     kerf_isa_info *isas;
     size_t isa_count;
     kerf_kernel_info *kernels;
@@ -95,6 +112,7 @@ typedef struct {
     int64_t rejected;
     int64_t skipped; /* steered away from a known fault */
     int64_t trivial;
+    int64_t drawn, declined; /* the sweep's ordinary cases, whose mix is the same in every run */
     int64_t elements;
     double worst; /* as in a verdict */
 } kerf_counts;
@@ -122,6 +140,7 @@ typedef struct {
     char id[KERF_ID_SIZE];
     char same_as[KERF_ID_SIZE]; /* another stored finding that this one has proved to be */
     bool is_new;                /* it brings a case to store */
+    bool is_latest;             /* it brings a new account of the case that is stored */
     kerf_result_state state;
     char kernel[KERF_NAME_SIZE], kind[KERF_NAME_SIZE], subject[KERF_NAME_SIZE],
         side[KERF_NAME_SIZE];
@@ -133,6 +152,12 @@ typedef struct {
     int64_t failures, tries;   /* of the case in fresh processes; both 0 if it was not counted */
     kerf_text bytes;           /* the case */
 } kerf_result;
+
+/* More that was seen of a finding. */
+typedef struct {
+    char id[KERF_ID_SIZE];
+    kerf_text outline, cases; /* items of its extent */
+} kerf_extent_news;
 
 /* Further failures that joined a finding. */
 typedef struct {
@@ -152,6 +177,7 @@ void kerf_wire_request(kerf_wire *wire, kerf_request *request);
 void kerf_wire_library(kerf_wire *wire, kerf_library_info *library);
 void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress);
 void kerf_wire_result(kerf_wire *wire, kerf_result *result);
+void kerf_wire_extent(kerf_wire *wire, kerf_extent_news *news);
 void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits);
 void kerf_wire_review(kerf_wire *wire, kerf_corpus_review *review);
 

@@ -3,8 +3,6 @@
 #include "harness/case/bytes.h"
 #include "harness/worker/stacks.h"
 
-enum { FARTHEST_MEASURED = 1024 };
-
 bool kerf_case_for_kernel(const kerf_runnable *kernel, const kerf_text *bytes, kerf_case *it,
                           kerf_error *error)
 {
@@ -21,8 +19,8 @@ bool kerf_case_for_kernel(const kerf_runnable *kernel, const kerf_text *bytes, k
 
 /* A guard page shows only where an access first went wrong. Moving the tensor away from the guard
  * until the access gets by shows how far it goes. */
-static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
-                          kerf_verdict *verdict)
+static void move_from_guard(kerf_executor *executor, const kerf_runnable *kernel,
+                            const kerf_case *it, kerf_verdict *verdict)
 {
     static kerf_case moved;
     const kerf_signature *signature = &verdict->signature;
@@ -36,7 +34,7 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
     kerf_case_copy(&moved, it);
     moved.tensors[tensor].anchor = signature->side == KERF_AFTER ? KERF_AT_END : KERF_AT_START;
     int32_t caught = 0;
-    int32_t clear = FARTHEST_MEASURED + step;
+    int32_t clear = KERF_FARTHEST_MEASURED + step;
     int64_t reach = 0;
     while (clear - caught > step) {
         kerf_verdict probe;
@@ -47,19 +45,28 @@ static void measure_reach(kerf_executor *executor, const kerf_runnable *kernel, 
             probe.outcome == KERF_FAILED && kerf_same_signature(&probe.signature, signature);
         if (same && !probe.at_least)
             reach = kerf_max(reach, probe.distance); /* canaries have measured it */
-        /* ASan stops at the first stray access, wherever the guard is. */
-        if (same && probe.sized) {
-            verdict->distance = kerf_max(verdict->distance, probe.distance);
-            return;
-        }
         *(same && probe.at_least ? &caught : &clear) = offset;
     }
-    if (clear > FARTHEST_MEASURED || kernel->arithmetic.contract.alignment > (uint32_t)step)
+    verdict->distance = kerf_max(verdict->distance, caught);
+    if (clear > KERF_FARTHEST_MEASURED || kernel->arithmetic.contract.alignment > (uint32_t)step)
         return;
     const uint32_t allowed =
         signature->side == KERF_AFTER ? kernel->arithmetic.contract.overread_bytes : 0;
     verdict->distance = kerf_max(verdict->distance, reach ? reach : clear + (int64_t)allowed);
     verdict->at_least = false;
+}
+
+void kerf_measure_reach(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                        kerf_verdict *verdict)
+{
+    if (verdict->outcome != KERF_FAILED || !verdict->at_least)
+        return;
+    /* ASan would stop at the first stray access, wherever the guard is. */
+    kerf_executor_reset(executor);
+    kerf_margins_are_open = true;
+    move_from_guard(executor, kernel, it, verdict);
+    kerf_margins_are_open = false;
+    kerf_executor_reset(executor);
 }
 
 kerf_sway kerf_canary_sway(kerf_executor *executor, const kerf_runnable *kernel,
@@ -114,8 +121,7 @@ void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, con
     kerf_text_clear(&result->report);
     kerf_executor_explain(executor, kernel, it, verdict, &result->report);
     kerf_trim_stacks(&result->report);
-    if (verdict->outcome == KERF_FAILED && verdict->at_least)
-        measure_reach(executor, kernel, it, verdict);
+    kerf_measure_reach(executor, kernel, it, verdict);
     if (verdict->outcome == KERF_FAILED && verdict->signature.kind == KERF_MISMATCH && !it->huge &&
         !verdict->note[0] && kerf_canary_sway(executor, kernel, it, verdict) == KERF_SWAYS_REPORTED)
         KERF_SET_STRING(verdict->note, "from memory that it has not set");

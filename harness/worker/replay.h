@@ -19,6 +19,11 @@ void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
 
 void kerf_send_result(kerf_result *result); /* and frees it */
 
+/* Replaces the distance of an access that was stopped by how far it goes, if that can be told. */
+enum { KERF_FARTHEST_MEASURED = 1024 };
+void kerf_measure_reach(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                        kerf_verdict *verdict);
+
 /* What changes in a wrong output with what memory holds where the kernel should not look. */
 typedef enum { KERF_SWAYS_NOTHING, KERF_SWAYS_OTHERS, KERF_SWAYS_REPORTED } kerf_sway;
 kerf_sway kerf_canary_sway(kerf_executor *executor, const kerf_runnable *kernel,

@@ -68,7 +68,7 @@ static void check_suspect(kerf_step *step, const kerf_suspect *suspect)
     if (kerf_same(first.element, suspect->element))
         KERF_SET_STRING(progress->verdict.expected, first.expected);
     KERF_SET_STRING(progress->verdict.got, "nothing");
-    progress->verdict.wrong = first.wrong;
+    progress->verdict.wrong = progress->verdict.far_wrong = first.wrong;
     progress->verdict.map = first.map;
 }
 
@@ -110,6 +110,7 @@ static bool call_once(kerf_step *step, const kerf_runnable *runnable, const kerf
 static void judge_refusal(kerf_step *step)
 {
     kerf_verdict *verdict = &step->call.progress->verdict;
+    verdict->trivial = true; /* it says nothing of what the kernel computes */
     if (!kerf_step_collect(step) || step->status == KERF_INVALID)
         return;
     if (step->status == KERF_OK)
@@ -130,6 +131,7 @@ static void check_leak(kerf_step *step, const kerf_case *it, kerf_progress *prog
     if (blocks < 1)
         return;
     kerf_verdict_fail(&progress->verdict, KERF_LEAK, "leaks memory");
+    progress->verdict.error = (double)blocks;
     snprintf(progress->verdict.note, sizeof progress->verdict.note, "on each call (%d block%s)",
              (int)blocks, blocks == 1 ? "" : "s");
 }

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 
 static const double report_interval = 0.2;
-/* How far a session may overrun: to give each kernel a case, and to have any case at all. */
+/* How far a session may overrun: to give each kernel a case, and to have any case judged. */
 static const double grace_for_each = 1;
 static const double grace_for_any = 10;
+enum { FEW_REJECTIONS = 100 };
 
 bool kerf_session_start(kerf_session *session, const kerf_request *request,
                         const kerf_loaded *target, kerf_error *error)
@@ -24,10 +25,9 @@ bool kerf_session_start(kerf_session *session, const kerf_request *request,
     for (size_t i = 0; i < count; i++)
         session->domains[i] = target->kernels[i].domain;
     kerf_executor_set_deadline(session->executor, request->deadline);
-    session->triage = kerf_triage_create(session->executor, target, request->cases == 0);
-    for (size_t i = 0; i < request->stored_count && !kerf_interrupted(); i++)
-        kerf_triage_stored(session->triage, &request->stored[i],
-                           request->cases > 0 || request->engine == KERF_REVIEW);
+    session->triage = kerf_triage_create(session->executor, target, request);
+    kerf_triage_stored(session->triage);
+    session->start = kerf_now();
     return true;
 }
 
@@ -66,9 +66,9 @@ bool kerf_session_continues(kerf_session *session)
         total.rejected += counts->rejected + counts->skipped;
         untried |= counts->cases + counts->rejected + counts->skipped == 0;
     }
-    const double deadline = request->deadline + (total.cases + total.rejected == 0 ? grace_for_any
-                                                 : untried                         ? grace_for_each
-                                                                                   : 0);
+    const bool idle = total.cases == 0 && total.rejected < FEW_REJECTIONS;
+    const double deadline = idle ? fmax(request->deadline, session->start) + grace_for_any
+                                 : request->deadline + (untried ? grace_for_each : 0);
     return !kerf_interrupted() && (request->deadline == 0 || now < deadline) &&
            (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
 }
@@ -112,6 +112,6 @@ bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *v
 void kerf_session_finish(kerf_session *session)
 {
     kerf_executor_reset_both(session->executor);
-    kerf_triage_report_hits(session->triage);
+    kerf_triage_finish(session->triage);
     report_progress(session);
 }

@@ -14,6 +14,7 @@ typedef struct {
     kerf_counts *counts;  /* by kernel, in shared memory */
     kerf_executor *executor;
     kerf_triage *triage;
+    double start; /* after the stored findings */
     double next_report;
 } kerf_session;
 

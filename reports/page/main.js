@@ -23,11 +23,13 @@ function changesSection() {
     ["before", (row) => percent(row.earlier), "number"],
     ["now", (row) => percent(row.worst), "number"],
   ];
+  const lost = [["target", (row) => row.target], ["what", (row) => row.what]];
   return section("changes",
     report.baseline ? `What changed since ${describeRun(report.baseline)}` : "What the first run found",
     causes.length ? table(columns, causes.slice(0, MOST_CHANGES)) : html("p", {}, "No finding changed."),
     causes.length > MOST_CHANGES
       ? html("p", {}, html("a", { href: "#findings" }, `${causes.length - MOST_CHANGES} more`)) : null,
+    report.not_done.length ? [html("h3", {}, "Not done"), table(lost, report.not_done)] : null,
     report.drift.length ? [
       html("h3", {}, "Losing accuracy: the worst error, as a share of its bound"),
       table(drift, report.drift.slice(0, MOST_CHANGES)),

@@ -1,0 +1,90 @@
+-- The interface; docs/database.md describes it. Each migration makes the views anew.
+
+DROP VIEW IF EXISTS history;
+CREATE VIEW history AS
+SELECT h.finding, h.run, h.state, r.started, r.revision
+FROM steps h JOIN parts r ON r.id = h.run;
+
+DROP VIEW IF EXISTS kernel_stats;
+CREATE VIEW kernel_stats AS
+SELECT s.run, s.target, w.kernel, w.op, w.cases, w.rejected, w.elements, s.isa, s.lane,
+       w.dtype, w.trivial, w.skipped, s.version AS library_version, w.worst, w.coverage
+FROM kernel_work w JOIN setups s ON s.id = w.setup;
+
+DROP VIEW IF EXISTS libraries;
+CREATE VIEW libraries AS
+SELECT s.run, s.target, s.isa, s.lane, s.version, s.cases, s.worst, s.edges, s.features, s.problem,
+       p.shard, p.machine, p.cpu
+FROM setups s JOIN parts p ON p.id = s.part;
+
+DROP VIEW IF EXISTS runs;
+CREATE VIEW runs AS
+SELECT id, started, finished, iif(status = 'finished' AND missing_shards IS NOT NULL, 'incomplete',
+                                  status) AS status,
+       revision, seed, cases, engine, lane, machine, cpu, kerf_version, mode, night, shards,
+       missing_shards
+FROM (
+    SELECT r.id, r.started, r.revision, r.seed, r.engine, r.lane, r.machine, r.cpu, r.kerf_version,
+           r.mode, r.night, r.shards,
+           (SELECT iif(count(finished) = count(*), max(finished), NULL) FROM parts
+            WHERE run = r.id) AS finished,
+           -- The worst of its shards. One that ran again counts by its last try.
+           (SELECT status FROM parts p WHERE run = r.id
+            AND id = (SELECT max(id) FROM parts WHERE run = p.run AND shard = p.shard)
+            ORDER BY instr('running interrupted incomplete finished', status) LIMIT 1) AS status,
+           (SELECT coalesce(sum(cases), 0) FROM setups WHERE run = r.id) AS cases,
+           (WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < r.shards)
+            SELECT group_concat(i) FROM n
+            WHERE NOT EXISTS (SELECT 1 FROM parts WHERE run = r.id AND shard = i)) AS missing_shards
+    FROM parts r WHERE r.id = r.run
+);
+
+-- Each finding as it stood after each run, `as_of`. A run is meant to try the findings of its
+-- targets, and a nightly one all findings. It is accepted if the latest run of its target says so,
+-- and it has not been fixed since a run first said so in those words.
+DROP VIEW IF EXISTS findings_by_run;
+CREATE VIEW findings_by_run AS
+SELECT f.id, s.target, f.kernel, f.op, f.dtype, f.kind, s.lane,
+       CASE WHEN h.run = r.id THEN h.state
+            WHEN EXISTS (SELECT 1 FROM setups WHERE target = s.target AND run > h.run AND run <= r.id)
+              OR EXISTS (SELECT 1 FROM parts WHERE mode IN ('nightly', 'pull-request')
+                         AND run > h.run AND run <= r.id) THEN 'not-run'
+            ELSE h.state END AS state,
+       f.summary, f.elements, f.case_json, t.first_run, h.last_run, t.hits, t.isa,
+       a.reason IS NOT NULL AS accepted,
+       f.smallest, f.needs, f.ignores, f.expected, f.got, f.bound, f.ulps, f.map, f.report,
+       s.version AS library_version, made.cpu, made.kerf_version,
+       a.reason AS accepted_because, a.link AS accepted_link,
+       h.state AS last_state, h.rate, h.last_good, h.first_bad,
+       (SELECT revision FROM parts WHERE id = h.last_good) AS last_good_revision,
+       (SELECT revision FROM parts WHERE id = h.first_bad) AS first_bad_revision,
+       f.cause,
+       (SELECT group_concat(id) FROM names WHERE finding = f.id AND id != f.id) AS aliases,
+       (SELECT source FROM repros WHERE finding = f.id AND setup = f.setup) AS repro,
+       r.id AS as_of
+FROM parts r
+CROSS JOIN totals t
+CROSS JOIN steps h ON h.finding = t.finding
+ AND h.run = (SELECT max(run) FROM steps WHERE finding = t.finding AND run <= r.id)
+CROSS JOIN finding_cases f ON f.id = t.finding
+CROSS JOIN setups s ON s.id = f.setup
+CROSS JOIN parts made ON made.id = s.part
+LEFT JOIN acceptances a ON (a.part, a.finding) = (
+    SELECT part, n.id FROM parts p CROSS JOIN names n CROSS JOIN acceptances given
+    WHERE p.run = max(h.run, coalesce((SELECT max(run) FROM setups
+                                       WHERE target = s.target AND run <= r.id), ''))
+      AND n.finding = f.id AND (given.part, given.finding) = (p.id, n.id)
+      AND NOT EXISTS (
+          SELECT 1 FROM steps WHERE finding = f.id AND state = 'fixed' AND run <= h.run
+          AND run >= (SELECT run FROM parts WHERE id = (
+              SELECT min(part) FROM acceptances WHERE (finding, reason) = (n.id, given.reason)))))
+WHERE r.id = r.run;
+
+DROP VIEW IF EXISTS findings;
+CREATE VIEW findings AS
+SELECT * FROM findings_by_run WHERE as_of = (SELECT max(run) FROM parts);
+
+DROP VIEW IF EXISTS work_not_done;
+CREATE VIEW work_not_done AS
+SELECT DISTINCT p.run, l.target, l.kernel, l.kind, l.what, l.excuse AS accepted_because
+FROM losses l JOIN parts p ON p.id = l.part;

@@ -1,0 +1,190 @@
+#include "harness/triage/inquiry.h"
+
+#include "harness/base/clock.h"
+#include "harness/base/cpu.h"
+#include "harness/base/random.h"
+#include "harness/triage/core.h"
+
+#include <stdlib.h>
+
+enum { PROBE_BUDGET = 2000 };
+
+static const double most_seconds = 20;
+
+/* While a hang is shrunk, this is enough to count as one. The result gets the full timeout. */
+static const double brief_timeout = KERF_SLOWNESS > 1 ? 0.25 : 0.015;
+
+kerf_kernel_memory *kerf_memory_of_kernel(const kerf_investigator *investigator,
+                                          const kerf_runnable *kernel)
+{
+    return &investigator->kernels[kernel - investigator->target->kernels];
+}
+
+kerf_extent *kerf_extent_of(const kerf_investigator *investigator, const char *id,
+                            const kerf_runnable *kernel)
+{
+    const kerf_request *request = investigator->request;
+    kerf_kernel_memory *memory = kerf_memory_of_kernel(investigator, kernel);
+    for (size_t i = 0; i < memory->extent_count; i++)
+        if (kerf_same(memory->extents[i].id, id))
+            return memory->extents[i].extent;
+    struct kerf_named_extent *named = KERF_APPEND(memory->extents, memory->extent_count);
+    kerf_extent *extent = named->extent = kerf_new(1, sizeof *extent);
+    KERF_SET_STRING(named->id, id);
+    extent->op = kernel->domain.op;
+    for (size_t i = 0; i < request->stored_count; i++) {
+        if (kerf_same(request->stored[i].id, id)) {
+            kerf_extent_read(extent, &request->stored[i].extent);
+            named->fixed |= request->stored[i].fixed;
+        }
+    }
+    extent->is_new = extent->build == 0;
+    extent->closed =
+        extent->build != request->build && !extent->inexact && extent->region_count > 0;
+    return extent;
+}
+
+uint64_t kerf_signature_hash(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                             const kerf_signature *signature)
+{
+    const char *const parts[] = {investigator->target->identity,
+                                 kernel->kernel->name,
+                                 kerf_format_of(kernel->domain.dtype)->name,
+                                 kerf_kind_names[signature->kind],
+                                 signature->subject,
+                                 kerf_side_names[signature->side]};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < KERF_COUNT_OF(parts); i++)
+        hash = kerf_hash_string(hash, parts[i]);
+    return hash;
+}
+
+double kerf_shorten_timeout(kerf_executor *executor, const kerf_signature *signature)
+{
+    const double timeout = kerf_executor_set_timeout(executor, brief_timeout);
+    if (signature->kind != KERF_HANG)
+        kerf_executor_set_timeout(executor, fmax(brief_timeout, timeout / 8));
+    if (signature->kind != KERF_HANG && kerf_is_endless(signature))
+        kerf_executor_expect_greed(executor);
+    return timeout;
+}
+
+kerf_inquiry *kerf_start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                                 const kerf_case *it, const kerf_verdict *verdict)
+{
+    kerf_inquiry *q = kerf_new(1, sizeof *q);
+    q->investigator = investigator;
+    q->kernel = kernel;
+    q->verdict = *verdict;
+    q->deadline = investigator->by_clock ? kerf_now() + most_seconds : 0;
+    kerf_case_copy(&q->it, it);
+    kerf_start_probe(q);
+    return q;
+}
+
+void kerf_end_inquiry(kerf_inquiry *q)
+{
+    kerf_runs_free(&q->runs);
+    free(q);
+}
+
+kerf_region *kerf_inquiry_region(const kerf_inquiry *q, const kerf_case *it)
+{
+    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->verdict.signature, it,
+                                 NULL);
+}
+
+static bool is_taken(const void *context, const kerf_case *it)
+{
+    const kerf_inquiry *q = context;
+    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->probe.signature, it,
+                                 NULL) != NULL;
+}
+
+static bool is_known(const void *context, const kerf_case *it, const kerf_verdict *verdict)
+{
+    const kerf_inquiry *q = context;
+    const kerf_harm harm = kerf_harm_of(it, verdict);
+    return kerf_extent_covers(q->beyond, it, &harm) ||
+           kerf_ledger_region_of(q->investigator->ledger, q->kernel, &verdict->signature, it,
+                                 &harm);
+}
+
+/* A case that starts outside the known regions stays outside them, so that it cannot drift into a
+ * known fault and hide its own. */
+void kerf_start_probe(kerf_inquiry *q)
+{
+    q->probe = (kerf_probe){.executor = q->investigator->executor,
+                            .kernel = q->kernel,
+                            .signature = q->verdict.signature,
+                            .taken = q->beyond || kerf_inquiry_region(q, &q->it) ? NULL : is_taken,
+                            .known = q->beyond ? is_known : NULL,
+                            .context = q,
+                            .deadline = q->deadline,
+                            .impatient = q->investigator->impatient,
+                            .encores = q->encores,
+                            .budget = PROBE_BUDGET,
+                            .verdict = q->verdict};
+    kerf_sites_add(&q->probe.sites, q->verdict.site);
+}
+
+int kerf_count_failures(kerf_inquiry *q, int tries)
+{
+    int failures = 0;
+    for (int run = 0; run < tries; run++) {
+        kerf_verdict verdict;
+        kerf_executor_reset(q->investigator->executor);
+        kerf_executor_run(q->investigator->executor, q->kernel, &q->it, &verdict);
+        if (verdict.outcome == KERF_FAILED && failures++ == 0)
+            q->verdict = verdict;
+    }
+    q->unsteady = failures < tries;
+    return failures;
+}
+
+/* One case that is only to be minimized has no history to be held against. */
+static bool keeps_extents(const kerf_inquiry *q)
+{
+    return q->investigator->request->job == KERF_FUZZ;
+}
+
+void kerf_inquiry_harm(kerf_inquiry *q)
+{
+    if (keeps_extents(q))
+        q->harm = kerf_measure_harm(q->investigator->executor, q->kernel, &q->it, &q->verdict);
+}
+
+uint64_t kerf_measure_trigger(kerf_inquiry *q)
+{
+    /* The way down may have passed through other faults' instructions. */
+    q->beyond = NULL;
+    kerf_start_probe(q);
+    kerf_runs_add(&q->runs, &q->it, &q->harm);
+    q->probe.runs = keeps_extents(q) ? &q->runs : NULL;
+    kerf_trigger_measure(&q->probe, &q->it, &q->trigger);
+    q->probe.runs = NULL;
+    const kerf_ledger *ledger = q->investigator->ledger;
+    uint64_t hash =
+        kerf_core_hash(kerf_signature_hash(q->investigator, q->kernel, &q->verdict.signature),
+                       &q->trigger, &q->it, &q->verdict);
+    /* A library's name is no part of an id, so the later of two crashes with one core gives way. */
+    for (int i = 0; i < ledger->region_count; i++)
+        if (ledger->regions[i].hash == hash &&
+            ledger->regions[i].finding->signature.library != q->verdict.signature.library)
+            hash = kerf_hash_string(hash, "another library");
+    return hash;
+}
+
+bool kerf_is_known_by_signature(const kerf_inquiry *q)
+{
+    const kerf_kind kind = q->verdict.signature.kind;
+    return kind == KERF_RACE || kind == KERF_NONDETERMINISTIC || kind == KERF_BUILD ||
+           kerf_theme_of(&q->it) == KERF_TILED;
+}
+
+bool kerf_is_costly(const kerf_inquiry *q)
+{
+    const kerf_kind kind = q->verdict.signature.kind;
+    return kind == KERF_BUILD || kerf_is_endless(&q->verdict.signature) ||
+           kerf_theme_of(&q->it) == KERF_TILED;
+}

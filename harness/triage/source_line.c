@@ -1,0 +1,122 @@
+#include "harness/triage/source_line.h"
+
+#include "harness/base/files.h"
+#include "harness/base/random.h"
+#include "harness/memory/arena.h"
+#include "harness/worker/elf.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <link.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_SITES = 256, MOST_OUTPUT_BYTES = 1 << 16, MOST_SOURCE_BYTES = 1 << 24 };
+
+static uint32_t hash_without_spaces(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text && strncmp(text, "//", 2) != 0 && strncmp(text, "/*", 2) != 0; text++)
+        if (!isspace((unsigned char)*text))
+            hash = kerf_hash_number(hash, (unsigned char)*text);
+    return (uint32_t)hash;
+}
+
+/* A source that was written after the library may not be the one that it was built from. */
+static bool is_source_of(const char *path, const char *library)
+{
+    struct stat source;
+    struct stat built;
+    return stat(path, &source) == 0 && stat(library, &built) == 0 && S_ISREG(source.st_mode) &&
+           (source.st_mtim.tv_sec != built.st_mtim.tv_sec
+                ? source.st_mtim.tv_sec < built.st_mtim.tv_sec
+                : source.st_mtim.tv_nsec <= built.st_mtim.tv_nsec);
+}
+
+static uint32_t hash_line(const char *path, int64_t number, const char *library)
+{
+    kerf_text source = {0};
+    kerf_error unread;
+    if (is_source_of(path, library))
+        kerf_read_file(path, MOST_SOURCE_BYTES, &source, &unread);
+    const char *line = "";
+    for (char *rest = source.data; rest && number > 0; number--)
+        line = kerf_next_line(&rest);
+    const uint32_t hash = number == 0 ? hash_without_spaces(line) : 0;
+    kerf_text_free(&source);
+    return hash;
+}
+
+/* Gives two lines for each frame, the innermost first: the function, and FILE:LINE:COLUMN. */
+static void symbolize(const char *library, uintptr_t offset, kerf_text *frames)
+{
+    char *object = kerf_format_string("--obj=%s", library);
+    char *address = kerf_format_string("0x%" PRIxPTR, offset);
+    char *const words[] = {"llvm-symbolizer", "--functions=short", object, address, NULL};
+    const int output = kerf_open_capture(MOST_OUTPUT_BYTES);
+    posix_spawn_file_actions_t actions;
+    pid_t child;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addclose(&actions, STDERR_FILENO);
+    if (posix_spawnp(&child, words[0], &actions, NULL, words, (char *[]){NULL}) == 0)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    posix_spawn_file_actions_destroy(&actions);
+    kerf_close_capture(output, frames);
+    free(object);
+    free(address);
+}
+
+static kerf_source_line look_up(const struct link_map *library, uintptr_t site)
+{
+    kerf_source_line line = {0};
+    kerf_text frames = {0};
+    symbolize(library->l_name, site - library->l_addr, &frames);
+    for (char *rest = frames.data; rest && !line.function;) {
+        const char *function = kerf_next_line(&rest);
+        char *path = rest ? kerf_next_line(&rest) : NULL;
+        char *column = path ? strrchr(path, ':') : NULL;
+        if (column)
+            *column = '\0';
+        char *number = column ? strrchr(path, ':') : NULL;
+        int64_t value = 0;
+        /* An intrinsic is part of the line that calls it. */
+        if (!number || !kerf_parse_int(number + 1, &value) || value == 0 || function[0] == '_')
+            continue;
+        *number = '\0';
+        line = (kerf_source_line){hash_without_spaces(function),
+                                  hash_line(path, value, library->l_name)};
+    }
+    kerf_text_free(&frames);
+    return line;
+}
+
+kerf_source_line kerf_source_line_of(uintptr_t site)
+{
+    static struct {
+        uintptr_t site;
+        kerf_source_line line;
+    } known[MOST_SITES];
+    static size_t count;
+    for (size_t i = 0; i < count; i++)
+        if (known[i].site == site)
+            return known[i].line;
+    struct dl_find_object found;
+    if (site == 0 || count == MOST_SITES || _dl_find_object(kerf_pointer_to(site), &found) != 0 ||
+        !kerf_elf_has_section(found.dlfo_link_map->l_name, ".debug_line"))
+        return (kerf_source_line){0};
+    known[count].site = site;
+    known[count].line = look_up(found.dlfo_link_map, site);
+    return known[count++].line;
+}
+
+bool kerf_same_source_line(kerf_source_line a, kerf_source_line b)
+{
+    return a.function == b.function && (a.text == b.text || !a.text || !b.text);
+}

@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -210,36 +211,56 @@ void kerf_executor_reset_both(kerf_executor *executor)
     kerf_executor_reset(executor);
 }
 
-/* The time that the child has spent on one call. Time in which it could run but had no core, or
- * waited for the disk, does not count: a loaded machine makes no hangs. */
+/* The time that the child has spent on one call. Time in which it, or a thread or process that it
+ * started, could run but had no core, or waited for the disk, does not count: a loaded machine
+ * makes no hangs. */
 typedef struct {
     uint64_t call;
     int phase;
     double spent, last_wall, last_cpu;
     double first_wall;
-    int64_t first_memory; /* or 0 */
+    double last_descendant_cpu; /* NAN until the main thread is first seen asleep */
+    int64_t first_memory;       /* or 0 */
 } stopwatch;
+
+/* Adds the time since the last look, for a child whose main thread is asleep. Returns whether
+ * another of its threads, or a process that it started, is runnable. */
+static bool count_wait(pid_t child, const stopwatch *before, stopwatch *watch)
+{
+    kerf_family family;
+    kerf_family_of(child, &family);
+    watch->last_descendant_cpu = family.descendant_seconds;
+    const double wall = watch->last_wall - before->last_wall;
+    const double cpu = watch->last_cpu - before->last_cpu +
+                       fmax(family.descendant_seconds - before->last_descendant_cpu, 0);
+    /* Work on many cores at once counts once. A long pause between two looks at a sleeping child
+     * means that the worker was stopped too. */
+    watch->spent += fmin(wall, family.runnable ? cpu : 10e-3 * POLL_MILLISECONDS);
+    return family.runnable;
+}
 
 static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char state)
 {
     const kerf_progress *progress = &executor->shared->progress;
-    clockid_t cpu_clock;
     const double wall = kerf_now();
-    const double cpu =
-        clock_getcpuclockid(executor->child, &cpu_clock) == 0 ? kerf_read_clock(cpu_clock) : 0;
+    const double cpu = kerf_cpu_seconds_of(executor->child);
     const stopwatch before = *watch;
-    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu, wall};
+    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu, wall, NAN};
     if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
         return false;
+    watch->spent = before.spent;
     watch->first_wall = before.first_wall;
+    watch->last_descendant_cpu = before.last_descendant_cpu;
     watch->first_memory = before.first_memory;
-    /* A long pause between two looks means that the worker was stopped too. */
-    const double waited = fmin(wall - before.last_wall, 10e-3 * POLL_MILLISECONDS);
-    watch->spent = before.spent + (state == 'R' || state == 'D' ? cpu - before.last_cpu : waited);
+    bool computing = kerf_is_runnable(state);
+    if (computing)
+        watch->spent += cpu - before.last_cpu;
+    else
+        computing = count_wait(executor->child, &before, watch);
     const double allowance = (double)progress->work * seconds_per_work + progress->extra_seconds;
     /* The threads of a pool may spin while one of them waits for a core. */
     const int pool = latest_case(executor->shared)->schedule.pool;
-    const double patience = pool > 1 && state == 'R' ? 2 * pool : 1;
+    const double patience = pool > 1 && computing ? 2 * pool : 1;
     return watch->spent >
            patience * ((watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) +
                        allowance);
@@ -303,10 +324,15 @@ static void finish_hung(kerf_executor *executor, bool explain)
     kerf_progress *progress = &executor->shared->progress;
     if (progress->phase != KERF_IN_KERNEL)
         return;
-    if (explain) {
-        kill(executor->child, KERF_HANG_SIGNAL);
+    /* A process that the kernel is waiting for would otherwise go on for ever. It goes second, so
+     * that the kernel does not return. */
+    kerf_family family;
+    kerf_family_of(executor->child, &family);
+    kill(executor->child, explain ? KERF_HANG_SIGNAL : SIGKILL);
+    for (size_t i = 0; i < family.descendant_count; i++)
+        kill(family.descendants[i], SIGKILL);
+    if (explain)
         await_child(executor);
-    }
     kill(executor->child, SIGKILL);
     kerf_verdict_fail(&progress->verdict, KERF_HANG, "");
     snprintf(progress->verdict.note, sizeof progress->verdict.note, "within %g s",

@@ -1,7 +1,8 @@
 // build: cc repro.c -o repro -ldnnl /lib/x86_64-linux-gnu/libgomp.so.1 -lm
 // reorder_s32_f32 of onednn fails (unwritten): output[0,1] is never written
-// cast i32>f32, shape=[1,6145], output.strides=[24580,4]
-// Seen with oneDNN 2.6.3, instruction set AVX2, on AMD EPYC, family 25 model 17.
+// cast i32>f32, shape=[1,100003], output.strides=[400012,4]
+// Seen with oneDNN 2.6.3, instruction set SSE41, on Intel(R) Xeon(R) Processor @ 2.00GHz, family 6
+// model 85.
 // Exits 0 if all is right, 125 if it cannot run here, and otherwise fails or dies.
 #define _GNU_SOURCE
 #include <math.h>
@@ -40,10 +41,10 @@ static int create_operator(void *const *memory)
 {
     omp_set_num_threads(1);
     TRY(dnnl_engine_create(&engine1, dnnl_cpu, 0));
-    TRY(dnnl_memory_desc_init_by_strides(&memory_desc2, 2, (dnnl_dims_t){1, 6145}, dnnl_s32,
-            (dnnl_dims_t){6145, 1}));
-    TRY(dnnl_memory_desc_init_by_strides(&memory_desc3, 2, (dnnl_dims_t){1, 6145}, dnnl_f32,
-            (dnnl_dims_t){24580, 4}));
+    TRY(dnnl_memory_desc_init_by_strides(&memory_desc2, 2, (dnnl_dims_t){1, 100003}, dnnl_s32,
+            (dnnl_dims_t){100003, 1}));
+    TRY(dnnl_memory_desc_init_by_strides(&memory_desc3, 2, (dnnl_dims_t){1, 100003}, dnnl_f32,
+            (dnnl_dims_t){400012, 4}));
     TRY(dnnl_primitive_attr_create(&primitive_attr4));
     TRY(dnnl_primitive_attr_set_scratchpad_mode(primitive_attr4, dnnl_scratchpad_mode_user));
     TRY(dnnl_reorder_primitive_desc_create(&primitive_desc5, &memory_desc2, engine1, &memory_desc3,
@@ -100,7 +101,7 @@ static const struct {
 enum { TYPE_F64, TYPE_F32, TYPE_F16, TYPE_BF16, TYPE_F8E4M3FN, TYPE_F8E5M2, TYPE_I64, TYPE_I32,
        TYPE_I16, TYPE_I8, TYPE_U8, TYPE_BOOL };
 enum { AFTER, BEFORE };
-enum { HUNG_AFTER_SECONDS = 10, MAY_READ_PAST = 0 };
+enum { HUNG_AFTER_SECONDS = 11, MAY_READ_PAST = 0 };
 static const size_t guard_bytes = (size_t)1 << 30;
 enum { HEAP_GUARD = AFTER, HEAP_SPARE = 0 };
 static uint32_t garbage = 0x7fa5c0d8; /* in memory that is new */
@@ -121,12 +122,12 @@ static struct placed_tensor {
     char *data, *pages, *before; /* its first element, its pages, and what they held */
     size_t size;
 } placed[] = {
-    {"input", TYPE_I32, .width = 4, .rank = 2, .shape = {1, 6145}, .strides = {6145, 1},
+    {"input", TYPE_I32, .width = 4, .rank = 2, .shape = {1, 100003}, .strides = {100003, 1},
      .guard = AFTER, .canary = 0xa5a5a5a0,
-     .values = (const int32_t[]){[0 ... 6144] = 1}},
-    {"output", TYPE_F32, .width = 4, .rank = 2, .shape = {1, 6145}, .strides = {24580, 4},
+     .values = (const int32_t[]){[0 ... 100002] = 1}},
+    {"output", TYPE_F32, .width = 4, .rank = 2, .shape = {1, 100003}, .strides = {400012, 4},
      .guard = AFTER, .canary = 0x7fa5c0d1, .output = 1,
-     .right = (const struct interval[]){[0 ... 6144] = {1, 1}}},
+     .right = (const struct interval[]){[0 ... 100002] = {1, 1}}},
 };
 
 /* --- Guard pages and checks. ------------------------------------------------------------------ */
@@ -364,7 +365,7 @@ int main(int count, char **words)
     setvbuf(stdout, NULL, _IONBF, 0);
     /* The library reads these as it loads, so start again with them. */
     int added = 0;
-    added += set_default("ONEDNN_MAX_CPU_ISA", "AVX2");
+    added += set_default("ONEDNN_MAX_CPU_ISA", "SSE41");
     if (added)
         execv("/proc/self/exe", words);
     int status = DONE;

@@ -1,10 +1,81 @@
 """What the tests of the optional libraries share."""
 
 import json
+import os
+import re
 import subprocess
+from functools import cache
+from pathlib import Path
 
 import pytest
 from repros import run_repro
+
+ROOT = Path(__file__).parents[2]
+FINDINGS = ROOT / "findings"
+
+
+def cpu_has(*flags):
+    return set(flags) <= set(Path("/proc/cpuinfo").read_text().split())
+
+
+needs_avx2 = pytest.mark.skipif(not cpu_has("avx2", "fma", "f16c"), reason="this CPU lacks avx2")
+
+
+@cache
+def described(program, target):
+    command = [program, "list", "targets", "--json", "--target", target]
+    listed = subprocess.run(command, capture_output=True)
+    return json.loads(listed.stdout)[0] if listed.returncode == 0 else {"available": False}
+
+
+def repro_in(folder):
+    (source,) = [path for path in (folder / "repro.c", folder / "repro.py") if path.exists()]
+    return source
+
+
+def prose_of(folder):
+    """What a finding's repro and page say, with the lines of comments joined."""
+    text = repro_in(folder).read_text() + (folder / "README.md").read_text()
+    return re.sub(r"\n(//|#) ", " ", text)
+
+
+def require_fault(kerf, folder, target=None, edits=None):
+    """Skips the test unless the repro of a committed finding fails here, without kerf: the library
+    may have been fixed, or take another path on this CPU. `edits` maps patterns in the repro to
+    their replacements. Returns the flags that choose the repro's instruction set."""
+    target = target or json.loads((folder / "case.json").read_text())["target"]
+    library = described(kerf.program, target)
+    if not library["available"]:
+        pytest.skip(f"{target} is not installed")
+    # A repro that forces an instruction set which the CPU lacks dies for another reason.
+    seen = re.search(r"instruction set (\S+), on", prose_of(folder))
+    isa = seen and seen[1]
+    if isa == "default" and isa not in library["isas"]:
+        isa = None
+    if isa and isa not in library["isas"]:
+        pytest.skip(f"{target} cannot use {isa} here")
+
+    text = repro_in(folder).read_text()
+    for pattern, replacement in (edits or {}).items():
+        text, count = re.subn(pattern, replacement, text, count=1)
+        assert count == 1, pattern
+    source = kerf.folder / repro_in(folder).name
+    source.write_text(text)
+    with pytest.MonkeyPatch.context() as patch:
+        prefix = ROOT / "build" / "libraries" / target  # where `make ggml` and its like install
+        if prefix.is_dir():
+            patch.setenv("CPATH", str(prefix / "include"))
+            patch.setenv("LIBRARY_PATH", str(prefix / "lib"))
+            patch.setenv("LD_RUN_PATH", str(prefix / "lib"))
+        if environment := os.environ.get("KERF_PYTHON"):
+            patch.setenv("PATH", f"{environment}/bin", prepend=os.pathsep)
+        ran = run_repro(source)
+    if ran.returncode == 0:
+        pytest.skip(f"{target} does not have the fault here: the repro of {folder.name} passes")
+    if ran.returncode == 125:
+        pytest.skip(f"the repro of {folder.name} cannot run here: {ran.stdout}{ran.stderr}")
+    assert not re.search("ImportError|ModuleNotFound|not found|loading shared", ran.stderr)
+    return ("--isa", isa) if isa else ()
 
 
 def isas_of(kerf, target):

@@ -1,11 +1,11 @@
 """The CBLAS adapter: renamed symbols, the width of integers, and repros."""
 
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
+from libraries import FINDINGS, require_fault
 from repros import check_passing_repro, kernels_of, run_repro
 
 ROOT = Path(__file__).parents[2]
@@ -109,16 +109,24 @@ def test_repro_links_the_installed_library(kerf, target):
 
 @pytest.mark.parametrize("target", [f"cblas:{NETLIB}", "blis"], ids=["netlib", "blis"])
 def test_committed_hang_hangs(kerf, target):
-    case = ROOT / "findings" / "netlib-gemv-conjugate-hangs" / "case.json"
+    folder = FINDINGS / "netlib-gemv-conjugate-hangs"
+    # It is ended after a second of computing, however loaded the machine is.
+    edits = {
+        "#include <unistd.h>": "#include <sys/resource.h>\n#include <unistd.h>",
+        r"alarm\(HUNG_AFTER_SECONDS\)": "setrlimit(RLIMIT_CPU, &(struct rlimit){1, 1})",
+    }
+    if target == "blis":
+        edits[r"-o repro .*"] = "-o repro -lblis -lm"
+    require_fault(kerf, folder, target, edits)
     flags = ("--target", target, "--timeout", 0.1)
     isa = ("--isa", "generic") if target == "blis" else ()
-    assert "hang" in kerf("replay", case, *flags, *isa, status=1).stdout
+    assert "hang" in kerf("replay", folder / "case.json", *flags, *isa, status=1).stdout
 
 
 @pytest.mark.full
-def test_committed_hang_hangs_without_kerf(kerf):
-    source = shutil.copy(ROOT / "findings" / "netlib-gemv-conjugate-hangs" / "repro.c", kerf.folder)
-    assert run_repro(Path(source)).returncode == -signal.SIGALRM
+def test_committed_hang_ends_by_its_alarm_without_kerf(kerf):
+    require_fault(kerf, FINDINGS / "netlib-gemv-conjugate-hangs", f"cblas:{NETLIB}")
+    assert run_repro(kerf.folder / "repro.c").returncode == -signal.SIGALRM
 
 
 @pytest.mark.full

@@ -1,47 +1,18 @@
-"""The committed findings still fail, with kerf and without it, and the seed cases are valid."""
+"""kerf sees each committed finding whose repro fails here, and the seed cases are valid."""
 
 import json
 import os
 import re
-import shutil
-from functools import cache
 from pathlib import Path
-from subprocess import run
 
 import pytest
+from libraries import FINDINGS, ROOT, described, needs_avx2, prose_of, repro_in, require_fault
 from repros import command_in, run_repro
 
-ROOT = Path(__file__).parents[2]
-FOLDERS = sorted(path for path in (ROOT / "findings").iterdir() if path.is_dir())
+FOLDERS = sorted(path for path in FINDINGS.iterdir() if path.is_dir())
 NETLIB = next(Path("/usr/lib").glob("x86_64*/blas/libblas.so.3"))
 # Starting Python or a device's compiler takes seconds.
 SLOW = ("torch", "inductor", "executorch", "clblast", "opencl")
-
-
-def repro_in(folder):
-    (source,) = [path for path in (folder / "repro.c", folder / "repro.py") if path.exists()]
-    return source
-
-
-@cache
-def described(program, target):
-    listed = run([program, "list", "targets", "--json", "--target", target], capture_output=True)
-    return json.loads(listed.stdout)[0] if listed.returncode == 0 else {"available": False}
-
-
-def isa_to_run_on(kerf, folder, target):
-    """Skips unless the version and the instruction set that the folder names are here."""
-    library = described(kerf.program, target)
-    text = repro_in(folder).read_text() + (folder / "README.md").read_text()
-    text = re.sub(r"\n(//|#) ", " ", text)
-    seen = re.search(r"instruction set (\S+), on", text)
-    if not library["available"] or not library["isas"]:
-        pytest.skip(f"{target} is not installed")
-    if library["version"] not in text:
-        pytest.skip(f"{target} is here in another version: {library['version']}")
-    if seen and seen[1] not in library["isas"]:
-        pytest.skip(f"{target} cannot use {seen[1]} here")
-    return ("--isa", seen[1]) if seen else ()
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -62,22 +33,18 @@ def test_folder_is_complete_and_needs_no_kerf(folder):
     ],
     ids=lambda folder: folder.name,
 )
-def test_committed_finding_fails(kerf, folder, monkeypatch):
+def test_committed_finding_fails(kerf, folder):
     case = folder / "case.json"
     target = json.loads(case.read_text())["target"]
-    isa = isa_to_run_on(kerf, folder, target)
-    kerf("replay", case, *isa, status=1)
-    prefix = ROOT / "build" / "libraries" / target  # where `make ggml` and its like install
-    for name, part in (("CPATH", "include"), ("LIBRARY_PATH", "lib"), ("LD_RUN_PATH", "lib")):
-        monkeypatch.setenv(name, str(prefix / part))
-    if environment := os.environ.get("KERF_PYTHON"):
-        monkeypatch.setenv("PATH", f"{environment}/bin", prepend=os.pathsep)
-    source = Path(shutil.copy(repro_in(folder), kerf.folder))
-    ran = run_repro(source)
-    assert ran.returncode not in (0, 125), ran.stdout + ran.stderr
-    assert not re.search("ImportError|ModuleNotFound|not found|loading shared", ran.stderr)
+    library = described(kerf.program, target)
+    if not library["available"] or not library["isas"]:
+        pytest.skip(f"{target} is not installed")
+    if library["version"] not in prose_of(folder):
+        pytest.skip(f"{target} is here in another version: {library['version']}")
+    kerf("replay", case, *require_fault(kerf, folder), status=1)
 
     # Netlib's reference BLAS stands in for a fixed library.
+    source = kerf.folder / repro_in(folder).name
     text, is_blas = re.subn(r"-l(openblas|blis)\b", str(NETLIB), source.read_text(), count=1)
     if is_blas and not re.search(r"set_num_threads|cblas_\w+axpby|gemmt", text):
         source.write_text(text)
@@ -85,6 +52,33 @@ def test_committed_finding_fails(kerf, folder, monkeypatch):
         assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
+@pytest.mark.parametrize(
+    "ending, reason",
+    [("return 0", "passes"), ("return 125", "cannot run"), ("return 1", None), ("abort()", None)],
+)
+def test_only_a_repro_that_fails_lets_a_test_go_on(kerf, ending, reason):
+    folder = kerf.folder / "finding"
+    folder.mkdir()
+    (folder / "README.md").touch()
+    (folder / "repro.c").write_text(
+        f"// build: cc repro.c -o repro\n#include <stdlib.h>\nint main(void) {{ {ending}; }}\n"
+    )
+    try:
+        require_fault(kerf, folder, "zoo/sub-tail")
+    except pytest.skip.Exception as skip:
+        assert reason and reason in skip.msg
+    else:
+        assert not reason
+
+
+def test_strided_reorder_is_too_long_for_any_l1_cache():
+    """oneDNN goes wrong once a row fills three quarters of that cache."""
+    case = FINDINGS / "onednn-strided-reorder-writes-one-element" / "case.json"
+    _, length = json.loads(case.read_text())["params"]["shape"]
+    assert 4 * length > 256 << 10 and length % 16 != 0
+
+
+@needs_avx2
 @pytest.mark.parametrize("seed", sorted(ROOT.glob("corpus/*.json")), ids=lambda path: path.stem)
 def test_seed_case_is_valid(kerf, seed):
     assert kerf("replay", seed, "--target", "simd", status=None).returncode in (0, 125)

@@ -2,42 +2,34 @@
 
 import json
 import os
-from pathlib import Path
 
 import pytest
-
-CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
-needs_avx2 = pytest.mark.skipif("avx2" not in CPU_FLAGS, reason="this CPU lacks avx2")
+from libraries import FINDINGS, described, isas_of, needs_avx2, require_fault
 
 
-def without(variable):
-    return {name: value for name, value in os.environ.items() if name != variable}
-
-
-def find(kerf, kind, *selection, cases=4000, **options):
-    kerf("run", *selection, "--cases", cases, status=1, **options)
+def find(kerf, kind, *selection, cases=4000):
+    kerf("run", *selection, "--cases", cases, status=1)
     found = [finding for finding in kerf.findings() if finding["kind"] in kind.split()]
     assert found
     for finding in found:
-        kerf("replay", finding["id"], status=1, **options)
-        kerf("replay", kerf.workspace / "findings" / f"{finding['id']}.json", status=1, **options)
+        kerf("replay", finding["id"], status=1)
+        kerf("replay", kerf.workspace / "findings" / f"{finding['id']}.json", status=1)
     return found
 
 
-@needs_avx2
 def test_blis_sgemm_reads_past_c_on_haswell_and_not_on_generic(kerf):
-    env = without("BLIS_ARCH_TYPE")
-    found = find(
-        kerf, "overread", "--target", "blis", "--kernel", "cblas_sgemm", cases=16000, env=env
-    )
+    require_fault(kerf, FINDINGS / "blis-sgemm-reads-past-c")
+    isas = isas_of(kerf, "blis")
+    selection = ("--target", "blis", "--kernel", "cblas_sgemm")
+    found = find(kerf, "overread", *selection, cases=2000 * len(isas))
     [finding] = [each for each in found if each["summary"] == "reads 8 bytes past the end of c"]
     assert finding["smallest"] == "m=2 n=2 k=1 beta=1"
     assert "haswell" in finding["isa"].split(",")
     assert not {"generic", "skx"} & set(finding["isa"].split(","))
-    assert finding["library_version"].startswith("BLIS 0.9")
+    assert finding["library_version"] == described(kerf.program, "blis")["version"]
     ran = {row["isa"] for row in kerf.rows("SELECT isa FROM kernel_stats WHERE cases > 0")}
-    assert {"haswell", "zen", "sandybridge", "generic"} <= ran
-    kerf("replay", finding["id"], "--isa", "generic", status=0, env=env)
+    assert {"haswell", "generic"} <= ran == set(isas)
+    kerf("replay", finding["id"], "--isa", "generic", status=0)
 
 
 def test_preset_instruction_set_is_left_alone(kerf):
@@ -51,6 +43,7 @@ def test_preset_instruction_set_is_left_alone(kerf):
 
 
 def test_openblas_sscal_loses_nan(kerf):
+    require_fault(kerf, FINDINGS / "openblas-scal-zero-times-nan")
     found = find(kerf, "mismatch", "--target", "openblas", "--kernel", "cblas_sscal")
     assert ("n=1 alpha=0, x=[nan]", "nan", "0") in {
         (f["smallest"], f["expected"], f["got"]) for f in found
@@ -58,17 +51,9 @@ def test_openblas_sscal_loses_nan(kerf):
 
 
 def test_xnnpack_deconvolution_damages_memory(kerf):
-    find(
-        kerf,
-        "overwrite crash",
-        "--target",
-        "xnnpack",
-        "--op",
-        "conv_transpose2d",
-        "--max-findings",
-        1,
-        cases=20000,
-    )
+    require_fault(kerf, FINDINGS / "xnnpack-deconvolution-overwrites")
+    selection = ("--target", "xnnpack", "--op", "conv_transpose2d", "--isa", "sse2")
+    find(kerf, "overwrite crash", *selection, "--max-findings", 1, cases=20000)
 
 
 def test_two_blas_libraries_keep_their_own_symbols(kerf, planted):

@@ -3,7 +3,16 @@
 import json
 
 import pytest
-from libraries import find_and_confirm, isas_of, refusal, run_clean, stand_in
+from libraries import (
+    FINDINGS,
+    described,
+    find_and_confirm,
+    isas_of,
+    refusal,
+    require_fault,
+    run_clean,
+    stand_in,
+)
 from repros import check_passing_repro, kernels_of
 
 both_versions = pytest.mark.parametrize("target", ["onednn", "onednn3"])
@@ -31,12 +40,14 @@ def test_exp_without_fma_may_use_all_of_its_relative_bound(kerf):
     (kerf.folder / "case.json").write_text(json.dumps(case))
     replay = ("replay", "case.json", "--target", "onednn", "--isa", "SSE41")
     kerf(*replay)
+    if (version := described(kerf.program, "onednn")["version"]) != "oneDNN 2.6.3":
+        pytest.skip(f"{version} may be more exact")
     (kerf.folder / "tight.ini").write_text("ulps = 34\n")
     kerf(*replay, "--contract", "tight.ini", status=1)
 
 
 def test_post_op_on_blocks_is_found_wrong_on_sse41(kerf):
-    isas_of(kerf, "onednn")
+    require_fault(kerf, FINDINGS / "onednn-binary-post-op-blocked-sse41")
     flags = ("--isa", "SSE41", "--max-dim", 9, "--cases", 1000)
     finding = find_and_confirm(kerf, "onednn", "binary_add/blocked", *flags)
     assert "output_m" in finding["smallest"]

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from libraries import FINDINGS, require_fault
 from repros import check_passing_repro, kernels_of, run_repro
 
 
@@ -21,6 +22,7 @@ def replay(kerf, kernel, op, status, **inputs):
 
 
 def test_log1pf_overflows_on_every_vector_width(kerf):
+    require_fault(kerf, FINDINGS / "sleef-log1p-overflows")
     flags = ("--target", "sleef", "--op", "log1p", "--dtype", "f32", "--cases", 4000)
     kerf("run", *flags, status=1)
     [finding] = kerf.findings()

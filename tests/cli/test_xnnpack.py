@@ -1,10 +1,17 @@
 """XNNPACK, as Debian 12 ships it."""
 
 import json
-from pathlib import Path
 
 import pytest
-from libraries import find_and_confirm, isas_of, refusal, run_clean, stand_in
+from libraries import (
+    FINDINGS,
+    find_and_confirm,
+    isas_of,
+    refusal,
+    require_fault,
+    run_clean,
+    stand_in,
+)
 from repros import check_passing_repro, kernels_of, run_repro
 
 
@@ -28,6 +35,7 @@ def test_older_instruction_set_runs_other_code(kerf):
 
 
 def test_planar_convolution_reads_past_its_extra_bytes(kerf):
+    require_fault(kerf, FINDINGS / "xnnpack-planar-depthwise-reads-past-input")
     flags = ("--isa", "sse2", "--cases", 3000)
     finding = find_and_confirm(kerf, "xnnpack", "convolution2d_nchw_f32/3x3", *flags)
     assert (finding["kind"], finding["summary"].split()[-1]) == ("overread", "input")
@@ -54,8 +62,9 @@ def test_leaky_relu_may_hand_on_a_subnormal_that_it_takes_for_zero(kerf):
 
 def test_unset_memory_is_blamed_only_for_the_element_that_it_changes(kerf):
     """The first image takes a pixel of the second, and only the second one from beyond."""
-    case = Path(__file__).parents[2] / "findings/xnnpack-max-pooling-dilated-padded/case.json"
-    output = kerf("replay", case, "--isa", "sse2", status=1).stdout
+    folder = FINDINGS / "xnnpack-max-pooling-dilated-padded"
+    require_fault(kerf, folder)
+    output = kerf("replay", folder / "case.json", "--isa", "sse2", status=1).stdout
     assert "expected 1" in output
     assert "not set" not in output
 

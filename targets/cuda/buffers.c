@@ -90,9 +90,11 @@ kerf_status gpu_device_end(gpu_work *work, kerf_status status)
 {
     if (status == KERF_OK)
         kerf_while_waiting(work->call);
-    if (status == KERF_FAULTED || cuda_judge(work->call, cuda.cuCtxSynchronize()) != KERF_OK)
-        return KERF_FAULTED;
-    for (int i = 0; i < work->kernel->buffer_count && status != KERF_FAULTED; i++) {
+    /* A launch that was refused leaves the context sound, and the next case needs the memory. */
+    const int waited = cuda.cuCtxSynchronize();
+    if (waited != DRIVER_OK)
+        return status == KERF_FAULTED ? status : cuda_judge(work->call, waited);
+    for (int i = 0; i < work->kernel->buffer_count; i++) {
         const gpu_buffer *buffer = &work->buffers[i];
         kerf_status found = KERF_OK;
         if (!gpu_owns_memory(work, i) || !buffer->handle)

@@ -21,17 +21,18 @@ static void start_device(void)
 
 static inline int build(const char *source, const char **options, const char **functions)
 {
-    static char text[1 << 16];
-    const char *all[64] = {COMPILER_TARGET, "-lineinfo", text};
+    static char headers[1 << 12], cccl[1 << 13];
+    const char *all[64] = {COMPILER_TARGET, "-lineinfo", headers, cccl};
     const int is_ptx = strstr(COMPILER_TARGET, "compute") != NULL;
-    int count = 3;
+    int count = 4;
     size_t size;
     nvrtcProgram program;
     CUmodule module;
     if (kernels[0])
         return 1;
-    snprintf(text, sizeof text, "-I%s/include",
+    snprintf(headers, sizeof headers, "-I%s/include",
              getenv("CUDA_HOME") ? getenv("CUDA_HOME") : "/usr/local/cuda");
+    snprintf(cccl, sizeof cccl, "%s/cccl", headers);
     while (*options)
         all[count++] = *options++;
     nvrtcCreateProgram(&program, source, "repro.cu", 0, NULL, NULL);
@@ -41,8 +42,7 @@ static inline int build(const char *source, const char **options, const char **f
         nvrtcGetProgramLogSize(program, &size);
         char *log = malloc(size);
         nvrtcGetProgramLog(program, log);
-        fputs(log, stderr);
-        return 0;
+        return failed_to_build(log);
     }
     (is_ptx ? nvrtcGetPTXSize : nvrtcGetCUBINSize)(program, &size);
     char *code = malloc(size);
@@ -63,6 +63,8 @@ static inline int launch(int index, const size_t *grid, const size_t *group, siz
     void *places[32];
     for (int i = 0; arguments[i].size > 0; i++)
         places[i] = (void *)arguments[i].value;
+    if ((grid[0] | grid[1] | grid[2] | group[0] | group[1] | group[2] | shared_bytes) > INT32_MAX)
+        return succeeded(CUDA_ERROR_INVALID_VALUE);
     if (shared_bytes > 48 << 10)
         cuFuncSetAttribute(kernels[index], CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                            shared_bytes);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COMPILE_SECONDS = 300, LOAD_SECONDS = 5, USUAL_SHARED_BYTES = 48 << 10 };
+enum { COMPILE_SECONDS = 300, LOAD_SECONDS = 5, USUAL_SHARED_BYTES = 48 << 10, OWN_OPTIONS = 4 };
 
 /* The lowered name of each function, and then the code. The caller frees it. */
 static char *image_of(const gpu_work *work, void *made, size_t *size)
@@ -40,7 +40,12 @@ static void report_failure(const gpu_work *work, void *made, int status)
         kerf_give_up(work->call,
                      gpu_format("%s: check its options and the names in its launches: %s",
                                 work->kernel->program->source->name, log));
+    char *advice = gpu_format("If it is the toolkit's, install it in %s/include or set CUDA_HOME. "
+                              "Otherwise name its folder in `options = -IFOLDER`",
+                              cuda_toolkit());
+    gpu_require_headers(work, log, advice);
     gpu_build_fault(work, log);
+    free(advice);
     free(log);
 }
 
@@ -52,16 +57,18 @@ static char *compile(const gpu_work *work, size_t *size)
         return NULL;
     kerf_allow_seconds(work->call, COMPILE_SECONDS);
     char *headers = gpu_format("-I%s/include", cuda_toolkit());
+    /* From CUDA 13 on, libcu++, CUB and Thrust are here, and other headers include them. */
+    char *cccl = gpu_format("%s/cccl", headers);
     char *beside = gpu_format("-I%.*s.", (int)(basename(path) - path), path);
-    const char *options[GPU_MAX_OPTIONS + 3] = {cuda.target, headers, beside};
-    memcpy(options + 3, program->options, sizeof program->options);
+    const char *options[OWN_OPTIONS + GPU_MAX_OPTIONS] = {cuda.target, headers, cccl, beside};
+    memcpy(options + OWN_OPTIONS, program->options, sizeof program->options);
     void *made = NULL;
     if (cuda.nvrtcCreateProgram(&made, program->source->text, program->source->name, 0, NULL,
                                 NULL) != 0)
         kerf_give_up(work->call, "NVRTC does not start");
     for (int i = 0; i < program->function_count; i++)
         cuda.nvrtcAddNameExpression(made, program->functions[i]);
-    const int status = cuda.nvrtcCompileProgram(made, program->option_count + 3, options);
+    const int status = cuda.nvrtcCompileProgram(made, OWN_OPTIONS + program->option_count, options);
     char *image = status == 0 ? image_of(work, made, size) : NULL;
     if (image)
         gpu_cache_write(program, cuda.compiler, image, *size);
@@ -69,6 +76,7 @@ static char *compile(const gpu_work *work, size_t *size)
         report_failure(work, made, status);
     cuda.nvrtcDestroyProgram(&made);
     free(headers);
+    free(cccl);
     free(beside);
     return image;
 }
@@ -117,35 +125,56 @@ static kerf_status load(const gpu_work *work)
     return KERF_OK;
 }
 
-kerf_status gpu_device_launch(const gpu_work *work, const gpu_dispatch *dispatch)
+/* The same launch fails in the user's program, and leaves the output unwritten. */
+static kerf_status refuse(const gpu_work *work, const char *subject, const char *note)
 {
-    const gpu_program *program = work->kernel->program;
-    if (!program->loaded[0] && load(work) != KERF_OK)
+    /* An earlier launch of this case may still be running, or have spoilt the context. */
+    if (cuda_judge(work->call, cuda.cuCtxSynchronize()) != KERF_OK)
         return KERF_FAULTED;
-    void *function = program->loaded[dispatch->index];
+    return kerf_fault(work->call, KERF_REJECTED_VALID, subject, note);
+}
+
+static int allow_shared_bytes(void *function, size_t bytes)
+{
+    if (bytes > INT32_MAX)
+        return DRIVER_INVALID_VALUE;
+    return bytes > USUAL_SHARED_BYTES
+               ? cuda.cuFuncSetAttribute(function, FUNCTION_SHARED_BYTES, (int)bytes)
+               : DRIVER_OK;
+}
+
+static int launch(const gpu_work *work, const gpu_dispatch *dispatch, void *function)
+{
     const size_t *grid = dispatch->grid;
     const size_t *group = dispatch->group;
-    if ((grid[0] | grid[1] | grid[2] | group[0] | group[1] | group[2] | dispatch->shared_bytes) >
-            INT32_MAX ||
-        (dispatch->shared_bytes > USUAL_SHARED_BYTES &&
-         cuda.cuFuncSetAttribute(function, FUNCTION_SHARED_BYTES, (int)dispatch->shared_bytes) !=
-             DRIVER_OK))
-        return KERF_UNSUPPORTED;
+    /* No device takes these, and the casts below would hide that. */
+    if ((grid[0] | grid[1] | grid[2] | group[0] | group[1] | group[2]) > INT32_MAX)
+        return DRIVER_INVALID_VALUE;
     void *places[GPU_MAX_ARGUMENTS];
     for (int i = 0; i < dispatch->launch->argument_count; i++) {
         const gpu_value *value = &dispatch->values[i];
         places[i] = value->type == GPU_BUFFER ? (void *)&work->buffers[value->as.i64].handle
                                               : (void *)&value->as;
     }
-    const int status =
-        cuda.cuLaunchKernel(function, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
-                            (unsigned)group[0], (unsigned)group[1], (unsigned)group[2],
-                            (unsigned)dispatch->shared_bytes, NULL, places, NULL);
-    /* The limits on a grid are the same on every device, so the launch is wrong for this case. */
+    return cuda.cuLaunchKernel(function, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
+                               (unsigned)group[0], (unsigned)group[1], (unsigned)group[2],
+                               (unsigned)dispatch->shared_bytes, NULL, places, NULL);
+}
+
+kerf_status gpu_device_launch(const gpu_work *work, const gpu_dispatch *dispatch)
+{
+    const gpu_program *program = work->kernel->program;
+    if (!program->loaded[0] && load(work) != KERF_OK)
+        return KERF_FAULTED;
+    void *function = program->loaded[dispatch->index];
+    int status = allow_shared_bytes(function, dispatch->shared_bytes);
     if (status == DRIVER_INVALID_VALUE)
-        return kerf_fault(work->call, KERF_REJECTED_VALID, "cannot be launched",
-                          "with a grid or group of this size");
-    if (status == DRIVER_OUT_OF_RESOURCES || status == DRIVER_NOT_SUPPORTED)
-        return KERF_UNSUPPORTED;
+        return refuse(work, "for lack of shared memory", "(the launch asks for too much)");
+    if (status == DRIVER_OK)
+        status = launch(work, dispatch, function);
+    if (status == DRIVER_OUT_OF_RESOURCES)
+        return refuse(work, "for lack of resources", "(its launch fails with error 701)");
+    if (status == DRIVER_INVALID_VALUE)
+        return refuse(work, "cannot be launched", "with a grid or group of this size");
     return cuda_judge(work->call, status);
 }

@@ -36,6 +36,10 @@ void gpu_device_repro(kerf_repro *repro);
  * Without a log, it reports an earlier failure, or returns KERF_OK if the compiler has to run. */
 kerf_status gpu_build_fault(const gpu_work *work, const char *log);
 
+/* Ends the run if the compiler's log says that a header is missing, which is a fault of the machine
+ * and not of the kernel. The message names the header, and ends with `advice`. */
+void gpu_require_headers(const gpu_work *work, const char *log, const char *advice);
+
 /* These end the run, since the description of a launch does not fit its function. */
 _Noreturn void gpu_wrong_argument(const gpu_work *work, const gpu_dispatch *dispatch, int index);
 _Noreturn void gpu_wrong_argument_count(const gpu_work *work, const gpu_dispatch *dispatch,

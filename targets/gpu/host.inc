@@ -30,6 +30,14 @@ static int succeeded(int status)
     return status == 0;
 }
 
+static inline int failed_to_build(const char *log)
+{
+    fputs(log, stderr);
+    need(!strstr(log, "open source file \"") && !strstr(log, "' file not found"),
+         "a header is missing");
+    return 0;
+}
+
 static inline void *scratch(size_t size)
 {
     return memset(aligned_alloc(128, size / 128 * 128 + 128), DEVICE_CANARY, size);

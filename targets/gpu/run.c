@@ -26,6 +26,29 @@ kerf_status gpu_build_fault(const gpu_work *work, const char *log)
     return kerf_fault(work->call, KERF_BUILD, "does not compile", failure);
 }
 
+/* The header that a log says is missing, up to its closing quote; or NULL. */
+static const char *missing_header(const char *log)
+{
+    /* NVRTC's words, after "cannot" or "could not". */
+    static const char before[] = "open source file \"";
+    const char *name = strstr(log, before);
+    if (name)
+        return name + strlen(before);
+    name = strstr(log, "' file not found"); /* clang's */
+    while (name && name > log && name[-1] != '\'')
+        name--;
+    return name;
+}
+
+void gpu_require_headers(const gpu_work *work, const char *log, const char *advice)
+{
+    const char *header = missing_header(log);
+    if (header)
+        kerf_give_up(work->call, gpu_format("%s: the header %.*s is missing. %s",
+                                            work->kernel->program->source->name,
+                                            (int)strcspn(header, "\"'\n"), header, advice));
+}
+
 void gpu_wrong_launch(const gpu_work *work, const gpu_dispatch *dispatch, const char *problem)
 {
     gpu_fail("%s: launch of %s: %s", work->kernel->program->source->name,

@@ -82,6 +82,7 @@ static kerf_status compile(const gpu_work *work, cl_program *made)
     if (status != CL_BUILD_PROGRAM_FAILURE)
         kerf_give_up(work->call, gpu_format("%s: the compiler did not run (OpenCL error %d) %s",
                                             program->source->name, status, log));
+    gpu_require_headers(work, log, "Install it, or name its folder in `options = -IFOLDER`");
     gpu_build_fault(work, log);
     free(log);
     return KERF_FAULTED;
@@ -136,12 +137,31 @@ static bool exceeds_local_memory(const gpu_dispatch *dispatch)
     return wanted > (int64_t)room;
 }
 
+static bool exceeds_group_size(const gpu_dispatch *dispatch)
+{
+    enum { MOST_DIMENSIONS = 16 };
+    static size_t most_items;
+    static size_t most_along[MOST_DIMENSIONS];
+    if (most_items == 0) {
+        clGetDeviceInfo(opencl.device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most_items,
+                        &most_items, NULL);
+        clGetDeviceInfo(opencl.device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof most_along, most_along,
+                        NULL);
+    }
+    const size_t *group = dispatch->group;
+    return group[0] > most_along[0] || group[1] > most_along[1] || group[2] > most_along[2] ||
+           group[0] * group[1] * group[2] > most_items;
+}
+
 kerf_status gpu_device_launch(const gpu_work *work, const gpu_dispatch *dispatch)
 {
     const gpu_program *program = work->kernel->program;
     if (!program->loaded[0] && load(work) != KERF_OK)
         return KERF_FAULTED;
-    if (dispatch->items > (double)INT64_MAX || exceeds_local_memory(dispatch))
+    /* OpenCL's devices differ widely in the limits that they state, and a host program chooses its
+     * launch by them. */
+    if (dispatch->items > (double)INT64_MAX || exceeds_local_memory(dispatch) ||
+        exceeds_group_size(dispatch))
         return KERF_UNSUPPORTED;
     size_t items[GPU_DIMENSIONS];
     for (int i = 0; i < GPU_DIMENSIONS; i++)
@@ -150,9 +170,13 @@ kerf_status gpu_device_launch(const gpu_work *work, const gpu_dispatch *dispatch
     const cl_int status = clEnqueueNDRangeKernel(opencl.queue, program->loaded[dispatch->index],
                                                  (cl_uint)dispatch->launch->dimensions, NULL, items,
                                                  dispatch->group, 0, NULL, NULL);
-    /* These are limits of this device, and say nothing of the kernel. */
-    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
-        status == CL_INVALID_GLOBAL_WORK_SIZE || status == CL_OUT_OF_RESOURCES)
+    if (status == CL_INVALID_GLOBAL_WORK_SIZE) /* more items than the device's size_t counts */
         return KERF_UNSUPPORTED;
+    /* The device takes such a group, and this kernel does not. */
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE)
+        return opencl_judge(work->call, clFinish(opencl.queue), "clFinish") == KERF_OK
+                   ? kerf_fault(work->call, KERF_REJECTED_VALID, "at its launch",
+                                "(the kernel takes no group of this size)")
+                   : KERF_FAULTED;
     return opencl_judge(work->call, status, "clEnqueueNDRangeKernel");
 }

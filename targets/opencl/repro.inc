@@ -88,8 +88,7 @@ static inline int build(const char *source, const char **options, const char **f
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     if (clBuildProgram(program, 1, &device, text, NULL, NULL) != 0) {
         clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL);
-        fputs(text, stderr);
-        return 0;
+        return failed_to_build(text);
     }
     for (int i = 0; functions[i]; i++)
         need((kernels[i] = clCreateKernel(program, functions[i], NULL)) != NULL, functions[i]);

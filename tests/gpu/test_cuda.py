@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from gpus import ROOT, ZOO, documented, first_finding, stays_clean
+from libraries import cpu_has
+from repros import run_repro
 
 STAND_IN = ROOT / "build" / "tests" / "cuda"
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
@@ -25,6 +27,8 @@ FAULTS = {
 @pytest.fixture
 def device(kerf, monkeypatch):
     """Puts the stand-in in the driver's place. Returns what counts its events of one sort."""
+    if not cpu_has("avx", "f16c"):
+        pytest.skip("this CPU lacks f16c, which the stand-in uses")
     log = kerf.folder / "events"
     monkeypatch.setenv("CUDA_HOME", str(STAND_IN))
     monkeypatch.setenv("LD_LIBRARY_PATH", str(STAND_IN / "lib64"))
@@ -93,10 +97,95 @@ def test_device_without_memory_is_no_finding(kerf, device, monkeypatch):
     assert "no memory" in result.stderr and kerf.findings() == []
 
 
-def compile_log(source, dtype):
-    """What the real NVRTC says of a built-in source, and None if it compiles."""
+def need_toolkit():
     if not (TOOLKIT / "lib64" / "libnvrtc.so").exists():
         pytest.skip("not run: there is no CUDA toolkit")
+
+
+def write_kernel(kerf, launch="div_up(n, 128), 128", header=None):
+    source = documented("cuda").replace("div_up(n, 128), 128", launch)
+    (kerf.folder / "mine.cu").write_text(f"#include <{header}>\n" * bool(header) + source)
+
+
+@pytest.fixture
+def toolkit(kerf, device, monkeypatch):
+    """The stand-in with a folder of headers of its own, which is returned."""
+    root = kerf.folder / "toolkit"
+    (root / "include" / "cccl").mkdir(parents=True)
+    (root / "lib64").symlink_to(STAND_IN / "lib64")
+    monkeypatch.setenv("CUDA_HOME", str(root))
+    return root / "include"
+
+
+def write_repro(kerf, toolkit, *what):
+    """It is built with NVIDIA's declarations, and runs on the stand-in."""
+    need_toolkit()
+    for name in ("cuda.h", "nvrtc.h"):
+        (toolkit / name).symlink_to(TOOLKIT / "include" / name)
+    kerf("repro", *what, "-o", "repro.c")
+    return kerf.folder / "repro.c"
+
+
+@pytest.mark.parametrize(
+    "wrong, right, summary",
+    [
+        ("div_up(n, 512), 512", "div_up(n, 256), 256", "error 701"),
+        ("div_up(n, 64), 64, 300000", "div_up(n, 64), 64, 200000", "shared memory"),
+        ("n * 4294967297, 1", "n, 1", "grid or group"),
+    ],
+    ids=["registers", "shared memory", "grid"],
+)
+def test_launch_that_fails_is_a_finding(kerf, toolkit, monkeypatch, wrong, right, summary):
+    monkeypatch.setenv("STAND_IN_MOST_THREADS", "256")
+    write_kernel(kerf, right)
+    stays_clean(kerf, "./mine.cu", 30, "--max-dim", 40)
+    write_kernel(kerf, wrong)
+    finding = first_finding(kerf, "./mine.cu", "--cases", 30)
+    assert finding["kind"] == "rejected-valid" and summary in finding["summary"]
+    assert run_repro(write_repro(kerf, toolkit, finding["id"])).returncode == 1
+
+
+def test_header_in_cccl_is_found_by_kerf_and_by_the_repro(kerf, toolkit):
+    (toolkit / "groups.h").write_text("#include <core.h>\n")
+    (toolkit / "cccl" / "core.h").touch()
+    write_kernel(kerf, header="groups.h")
+    stays_clean(kerf, "./mine.cu", 20, "--max-dim", 40)
+    repro = write_repro(kerf, toolkit, "scal_f32", "--target", "./mine.cu", "--seed", 1)
+    assert run_repro(repro).returncode == 0
+    (toolkit / "cccl" / "core.h").unlink()
+    assert run_repro(repro).returncode == 125
+
+
+def test_missing_header_is_not_run_and_a_broken_one_is_a_finding(kerf, toolkit):
+    write_kernel(kerf, header="groups.h")
+    message = kerf("run", "--target", "./mine.cu", "--cases", 9, "--jobs", 1, status=3).stderr
+    assert "the header groups.h is missing" in message and "set CUDA_HOME" in message
+    assert kerf.findings() == []
+    (toolkit / "groups.h").write_text("#error it is broken\n")
+    assert first_finding(kerf, "./mine.cu")["kind"] == "build"
+
+
+@pytest.mark.parametrize(
+    "header, message",
+    [
+        ("cooperative_groups.h", "fails to run the kernel (CUDA_ERROR_NOT_SUPPORTED)"),
+        ("absent.h", "the header absent.h is missing"),
+    ],
+)
+def test_header_is_no_finding_with_the_real_nvrtc(kerf, device, monkeypatch, header, message):
+    """What it compiles gets as far as the launch, which the stand-in cannot do."""
+    need_toolkit()
+    monkeypatch.setenv("CUDA_HOME", str(TOOLKIT))
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{STAND_IN}/lib64:{TOOLKIT}/lib64")
+    write_kernel(kerf, header=header)
+    flags = ("--cases", 9, "--jobs", 1, "--lane", "plain")
+    assert message in kerf("run", "--target", "./mine.cu", *flags, status=3).stderr
+    assert kerf.findings() == []
+
+
+def compile_log(source, dtype):
+    """What the real NVRTC says of a built-in source, and None if it compiles."""
+    need_toolkit()
     nvrtc = ctypes.CDLL(str(TOOLKIT / "lib64" / "libnvrtc.so"))
     types = {
         "f32": "float",
@@ -105,7 +194,7 @@ def compile_log(source, dtype):
         "bf16": "__nv_bfloat16",
         "i32": "int",
     }
-    options = ["--gpu-architecture=sm_80", f"-I{TOOLKIT}/include"]
+    options = ["--gpu-architecture=sm_80", f"-I{TOOLKIT}/include", f"-I{TOOLKIT}/include/cccl"]
     for macro, name in zip(("DTYPE", "OUT_DTYPE"), (f"{dtype}:{dtype}").split(":"), strict=False):
         options += [f"-D{macro}_{name.upper()}", f"-D{macro}={types[name]}"]
     text = (ROOT / "targets" / "gpu" / "portable.cl").read_text() + source

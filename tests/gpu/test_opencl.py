@@ -5,6 +5,7 @@ import os
 
 import pytest
 from gpus import ZOO, documented, first_finding, stays_clean
+from libraries import FINDINGS, require_fault
 from repros import run_repro
 
 # The kind on PoCL, and the most elements that the smallest case may have.
@@ -97,6 +98,31 @@ def test_launch_that_does_not_fit_its_function_is_no_finding(kerf):
     assert "launch of scal" in result.stderr and kerf.findings() == []
 
 
+def test_group_that_the_device_takes_and_the_kernel_does_not_is_a_finding(kerf):
+    attribute = "__attribute__((reqd_work_group_size(64, 1, 1))) __kernel"
+    source = documented("opencl").replace("__kernel", attribute)
+    (kerf.folder / "mine.cl").write_text(source)
+    stays_clean(kerf, "./mine.cl", 30, "--kernel", "scal_f32_g64")
+    finding = first_finding(kerf, "./mine.cl", "--kernel", "scal_f32_g256", "--cases", 30)
+    assert finding["kind"] == "rejected-valid" and "group of this size" in finding["summary"]
+
+
+def test_group_beyond_the_limit_of_the_device_is_declined(kerf):
+    (kerf.folder / "mine.cl").write_text(documented("opencl").replace("group>>>", "1048576>>>"))
+    case = {"version": 1, "op": "scal", "dtype": "f32", "params": {"n": 1, "alpha": 2}}
+    (kerf.folder / "case.json").write_text(json.dumps(case))
+    kerf("replay", "case.json", "--target", "./mine.cl", status=125)
+
+
+def test_missing_header_is_not_run(kerf):
+    (kerf.folder / "mine.cl").write_text('#include "mine.h"\n' + documented("opencl"))
+    flags = ("--kernel", "scal_f32_g64", "--cases", 20, "--jobs", 1)
+    message = kerf("run", "--target", "./mine.cl", *flags, status=3).stderr
+    assert "the header mine.h is missing" in message and kerf.findings() == []
+    (kerf.folder / "mine.h").write_text("\n")
+    kerf("run", "--target", "./mine.cl", *flags)
+
+
 def test_no_platform_is_work_not_done(kerf):
     (kerf.folder / "empty").mkdir()
     env = {**os.environ, "OCL_ICD_VENDORS": str(kerf.folder / "empty")}
@@ -105,6 +131,7 @@ def test_no_platform_is_work_not_done(kerf):
 
 
 def test_clblast_iamax_counts_the_offset_and_the_increment_into_its_index(kerf):
+    require_fault(kerf, FINDINGS / "clblast-amax-counts-increment")
     assert first_finding(kerf, "clblast", "--kernel", "CLBlastiSamax")["kind"] == "mismatch"
     x = {"strides": [2], "place": "start", "values": [1, 1, 2]}
     case = {"version": 1, "op": "iamax", "dtype": "f32", "params": {"n": 3}, "tensors": {"x": x}}

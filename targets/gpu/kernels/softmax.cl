@@ -5,6 +5,7 @@
    layouts = input=permuted|gapped output=permuted|gapped
    ulps = 3
    group = 32 128
+   requires = input.elements / input.shape[axis] <= 2147483647
    launch = softmax<<<input.elements / input.shape[axis], group>>>(
        input, input.offset, input.strides, output, output.offset, output.strides, input.shape,
        (int)rank, (int)rank + axis) */

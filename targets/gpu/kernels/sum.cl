@@ -4,6 +4,7 @@
    takes = keep
    layouts = input=permuted|gapped|reversed|broadcast
    group = 32 64 256
+   requires = output.elements <= 2147483647
    launch = sum<<<output.elements, group>>>(
        input, input.offset, input.shape, input.strides, output, output.offset, output.shape,
        (int)rank, input.elements / output.elements) */

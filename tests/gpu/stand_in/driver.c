@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum { NOT_INITIALIZED = 3, NO_CONTEXT = 201, NOT_FOUND = 500 };
-enum { GRANULE = 1 << 21, MOST_ROWS = 65535 };
+enum { GRANULE = 1 << 21, MOST_ROWS = 65535, MOST_SHARED_BYTES = 227 << 10 };
 
 #define DECLARE(name, suffix, parameters) int name##suffix parameters;
 CUDA_DRIVER_FUNCTIONS(DECLARE)
@@ -195,6 +195,14 @@ int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size)
     return cuMemcpyHtoD_v2((uintptr_t)to, pointer(from), size);
 }
 
+/* The real NVRTC asks the driver for its cache, and crashes if this function is not there. */
+int cuGetExportTable(const void **table, const void *id)
+{
+    (void)id;
+    *table = NULL;
+    return DRIVER_NOT_SUPPORTED;
+}
+
 /* Only the programs that kerf writes call these two. */
 int cuMemAlloc_v2(uint64_t *address, size_t size)
 {
@@ -208,7 +216,7 @@ int cuMemsetD8_v2(uint64_t address, unsigned char value, size_t size)
     return state();
 }
 
-/* It accepts real machine code too, and then declines to launch it. */
+/* It accepts real machine code too, and then refuses to launch it. */
 int cuModuleLoadData(void **module, const void *image)
 {
     const Elf64_Ehdr *header = image;
@@ -245,8 +253,9 @@ int cuFuncGetParamInfo(void *function, size_t index, size_t *offset, size_t *siz
 
 int cuFuncSetAttribute(void *function, int attribute, int value)
 {
-    return function && attribute == FUNCTION_SHARED_BYTES && value >= 0 ? state()
-                                                                        : DRIVER_INVALID_VALUE;
+    if (!function || attribute != FUNCTION_SHARED_BYTES || value < 0 || value > MOST_SHARED_BYTES)
+        return DRIVER_INVALID_VALUE;
+    return state();
 }
 
 static sigjmp_buf rescue;
@@ -282,9 +291,12 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
     gridDim = (stand_in_extent){grid_x, grid_y, grid_z};
     blockDim = (stand_in_extent){block_x, block_y, block_z};
     if (threads == 0 || threads > STAND_IN_THREADS || grid_x == 0 || grid_y > MOST_ROWS ||
-        grid_z > MOST_ROWS || stream || extra)
+        grid_z > MOST_ROWS || shared_bytes > MOST_SHARED_BYTES || stream || extra)
         return DRIVER_INVALID_VALUE;
-    if (function == &machine_code || shared_bytes > 0)
+    const char *most_threads = getenv("STAND_IN_MOST_THREADS");
+    if (most_threads && threads > strtoull(most_threads, NULL, 10))
+        return DRIVER_OUT_OF_RESOURCES;
+    if (function == &machine_code)
         return DRIVER_NOT_SUPPORTED;
     return stand_in_execute(stand_in_run_grid, &(stand_in_launch){function, arguments});
 }

@@ -1,10 +1,11 @@
 /* A stand-in for the CUDA driver, NVRTC and cuBLAS, so that kerf's host code can be tested without
  * a GPU. Device memory is host memory, and a kernel is host code with a fibre for each thread. It
  * shows nothing about what a real device does. These variables make it misbehave:
- *     STAND_IN_NO_DEVICE   cuInit finds no device
- *     STAND_IN_MEMORY      the bytes that the device has
- *     STAND_IN_LOG         a file that gets a line for each context, compilation and block
- *     STAND_IN_OVERRUN     cublasSscal scales one element too many */
+ *     STAND_IN_NO_DEVICE      cuInit finds no device
+ *     STAND_IN_MEMORY         the bytes that the device has
+ *     STAND_IN_MOST_THREADS   the largest block for which it has registers
+ *     STAND_IN_LOG            a file that gets a line for each context, compilation and block
+ *     STAND_IN_OVERRUN        cublasSscal scales one element too many */
 #ifndef KERF_TESTS_STAND_IN_H
 #define KERF_TESTS_STAND_IN_H
 

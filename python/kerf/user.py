@@ -1,6 +1,5 @@
 """The target `py`: the functions that one file marks with `kerf.kernel`."""
 
-import hashlib
 import inspect
 import runpy
 import sys
@@ -164,6 +163,10 @@ def load(request: Request) -> Library:
     path = Path(request.path or "")
     if not path.is_file():
         raise CannotLoad(f"there is no file {path}")
+    # Only this target needs it, and a file beside the user's must not stand in for its imports.
+    from kerf.imports import version_of
+
+    before = set(sys.modules)
     run_file(path)
     if not declarations:
         raise CannotLoad('it has no kernels; put @kerf.kernel("OP") above a function')
@@ -173,5 +176,5 @@ def load(request: Request) -> Library:
             kernels += kernels_of(declared, request.ops, path)
         except CannotLoad as error:
             raise CannotLoad(f"{declared.name}: {error}") from None
-    version = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+    version = version_of(path, set(sys.modules) - before)
     return Library(kernels, version, name=f"py:{path.name}")

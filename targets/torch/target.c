@@ -1,6 +1,10 @@
 #include "targets/py/embed.h"
 
-static const kerf_isa isas[] = {ATEN_CAPABILITIES, {0}};
+/* The first is ATen's avx512, with no limit on oneDNN and MKL. */
+static const kerf_isa isas[] = {
+    {"amx", "avx512f avx512bw avx512dq avx512vl fma amx_tile amx_int8 amx_bf16"},
+    ATEN_CAPABILITIES,
+    {0}};
 
 static bool open_library(kerf_library *library)
 {

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from kerf.buffers import views
+from kerf.pytorch import isas
 from kerf.pytorch.definition import Case, Definition, require
 from kerf.pytorch.expression import PRELUDE, evaluate, literal, namespace, with_out
 from kerf.target import Call, CannotLoad, Kernel, Library, Request
 
-CAPABILITY = "ATEN_CPU_CAPABILITY"
 Clauses = list[tuple[str, dict[str, Any]]]  # each for the kernels that one of its globs names
 
 
@@ -68,17 +68,19 @@ def import_torch() -> Any:
     return namespace()["torch"]
 
 
-def best_capability() -> str:
-    flags = set(Path("/proc/cpuinfo").read_text().split())
-    if {"avx512vl", "avx512bw", "avx512dq", "fma"} <= flags:
-        return "avx512"
-    return "avx2" if {"avx2", "fma"} <= flags else "default"
-
-
-def torch_library(request: Request, kernels: Sequence[Kernel]) -> Library:
+def torch_library(request: Request, kernels: Sequence[Kernel], best: str) -> Library:
     """Imports PyTorch if kernels will run, and then asks it which of its code that will be."""
-    isa = os.environ[CAPABILITY] = os.environ.get(CAPABILITY) or request.isa or best_capability()
+    isa = os.environ.get(isas.CAPABILITY) or (request.isa or best).partition("+")[0]
+    environment = isas.limit_to(isa)
+    version = version_of("torch")
+    if request.isa == isa:
+        isas.require_no_departure(isa)
     if not request.describing:
-        found = re.search(r"CPU capability usage: (.*)", import_torch().__config__.show())
-        isa = found[1].lower().replace("no avx", "default") if found else "unknown"
-    return Library(kernels, version_of("torch"), isa, environment={CAPABILITY: isa})
+        torch = import_torch()
+        found = re.search(r"CPU capability usage: (.*)", torch.__config__.show())
+        capability = found[1].lower().replace("no avx", "default") if found else "unknown"
+        if capability != isas.capability_of(isa):
+            isa = environment[isas.CAPABILITY] = capability
+        if isas.MKL in environment and torch.backends.mkl.is_available() and not isas.mkl_obeys():
+            version += " (MKL chooses its own instruction set)"
+    return Library(kernels, version, isas.full_name(isa), environment=environment)

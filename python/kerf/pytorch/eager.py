@@ -9,6 +9,7 @@ from kerf.pytorch.common import TorchKernel, apply_clauses, torch_library, versi
 from kerf.pytorch.contracts import EAGER, EAGER_1
 from kerf.pytorch.definition import Definition, definitions
 from kerf.pytorch.expression import evaluate, namespace
+from kerf.pytorch.isas import best_isa
 from kerf.target import Call, Library, Op, Request
 
 LACKS_DTYPE = re.compile(r"not implemented for|does not support|not supported for", re.I)
@@ -68,7 +69,7 @@ def load(request: Request) -> Library:
         for pair in op.pairs(definition.dtypes):
             kernels.append(Eager(name, op, *pair, **settings, definition=definition))
     apply_clauses(kernels, EAGER_1 if version_of("torch").startswith("1.") else EAGER)
-    library = torch_library(request, kernels)
+    library = torch_library(request, kernels, best_isa())
     if not request.describing:
         # Autograd imports this when it first runs, which would be anew after each fault.
         importlib.import_module("torch.fx.experimental.symbolic_shapes")

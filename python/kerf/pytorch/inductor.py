@@ -16,18 +16,12 @@ from typing import Any, ClassVar
 
 from kerf.buffers import Unsupported, views
 from kerf.pytorch.batches import Batches, Job
-from kerf.pytorch.common import (
-    CAPABILITY,
-    TorchKernel,
-    apply_clauses,
-    best_capability,
-    import_torch,
-    torch_library,
-)
+from kerf.pytorch.common import TorchKernel, apply_clauses, import_torch, torch_library
 from kerf.pytorch.contracts import INDUCTOR
 from kerf.pytorch.definition import Case, definitions, require
 from kerf.pytorch.expression import PRELUDE, evaluate, literal, namespace
 from kerf.pytorch.failures import Failures, complaint
+from kerf.pytorch.isas import CAPABILITY, best_capability, full_name
 from kerf.pytorch.toolchain import COMPILE, Toolchain, compiled
 from kerf.target import BuildFailure, Call, CannotLoad, Library, Request
 
@@ -269,10 +263,12 @@ def load(request: Request) -> Library:
     # A short run compiles only the first kernels, so it gets one dtype of many ops.
     kernels.sort(key=lambda kernel: (kernel.dtype != "f32", kernel.dtype, kernel.name))
     apply_clauses(kernels, INDUCTOR)
-    library = torch_library(replace(request, isa=None) if compile_only else request, kernels)
+    running = replace(request, isa=None) if compile_only else request
+    library = torch_library(running, kernels, best_capability())
     library.environment |= ENVIRONMENT | WITHOUT_CACHED_GRAPHS
     if not request.describing:
-        library.isa = chosen_isa(settings) + "-compile" * compile_only
+        isa = chosen_isa(settings)
+        library.isa = f"{isa}-compile" if compile_only else full_name(isa)
         if compile_only:
             CompiledOnly.toolchain = Toolchain()
             CompiledOnly.batches = Batches(CompiledOnly.toolchain)

@@ -278,7 +278,7 @@ static kerf_exit make_plugin(build *b, kerf_error *error)
     if (!b->output)
         b->output = kerf_format_string("%.*s%s%s.so", (int)(strrchr(name, '.') - name), name,
                                        usual_lane ? "" : "-", usual_lane ? "" : b->lane);
-    if (!check_output(b, error))
+    if (!check_output(b, error) || !kerf_check_output(&(kerf_arguments){0}, b->output, error))
         return KERF_EXIT_BAD_INPUT;
     const char *temporary = getenv("TMPDIR");
     char *scratch = kerf_format_string("%s/kerf-build-XXXXXX", temporary ? temporary : "/tmp");

@@ -129,6 +129,10 @@ bool kerf_with_finding(kerf_db *db, const char *prefix, kerf_row_visitor *visit,
 /* Prints "kerf COMMAND ID", with the program as it was called and any --dir, quoted for a shell. */
 void kerf_print_hint(const kerf_arguments *arguments, const char *command, const char *id);
 
+/* Refuses a path for -o that leads to the workspace's database, to any other of SQLite's, or to a
+ * file that SQLite keeps beside one. */
+bool kerf_check_output(const kerf_arguments *arguments, const char *path, kerf_error *error);
+
 /* To -o, or else to standard output. Frees the text. */
 kerf_exit kerf_emit(const kerf_arguments *arguments, kerf_text *text, kerf_error *error);
 

@@ -8,9 +8,12 @@
 #include "reports/expand.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 const char *kerf_dir(const kerf_arguments *arguments)
 {
@@ -109,9 +112,88 @@ void kerf_print_hint(const kerf_arguments *arguments, const char *command, const
     printf("\n");
 }
 
+/* The file that a write to `path` would go to, which need not exist. The caller frees it. */
+static char *follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 }; /* as in Linux */
+    char *file = kerf_format_string("%s%s", path[0] == '/' ? "" : "./", path);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char target[PATH_MAX];
+        const ssize_t size = readlink(file, target, sizeof target);
+        if (size <= 0)
+            break;
+        const int kept = target[0] == '/' ? 0 : (int)(basename(file) - file);
+        char *next = kerf_format_string("%.*s%.*s", kept, file, (int)size, target);
+        free(file);
+        file = next;
+    }
+    return file;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Whether they are one file, or will be once it is made. */
+static bool is_same_place(const char *a, const char *b)
+{
+    char *first = kerf_format_string("%.*s", (int)(basename(a) - a), a);
+    char *second = kerf_format_string("%.*s", (int)(basename(b) - b), b);
+    const bool same =
+        is_same_file(a, b) || (kerf_same(basename(a), basename(b)) && is_same_file(first, second));
+    free(first);
+    free(second);
+    return same;
+}
+
+static bool is_database(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic];
+    struct stat status;
+    /* Reading a pipe or a terminal would wait. */
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    const bool matches =
+        file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof magic) == 0;
+    if (file)
+        fclose(file);
+    return matches;
+}
+
+bool kerf_check_output(const kerf_arguments *arguments, const char *path, kerf_error *error)
+{
+    static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
+    char *file = follow_links(path);
+    char *named = kerf_format_string("%s/db/kerf.sqlite", kerf_dir(arguments));
+    char *database = follow_links(named);
+    bool taken = false;
+    for (size_t i = 0; !taken && i < KERF_COUNT_OF(suffixes); i++) {
+        const int stem = (int)strlen(file) - (int)strlen(suffixes[i]);
+        char *own = kerf_format_string("%s%s", database, suffixes[i]);
+        char *other = kerf_format_string("%.*s", stem, file);
+        taken = is_same_place(file, own) ||
+                (stem > 0 && kerf_same(file + stem, suffixes[i]) && is_database(other));
+        free(other);
+        free(own);
+    }
+    free(database);
+    free(named);
+    free(file);
+    return !taken ||
+           kerf_fail(error, "-o %s: that would overwrite a database; choose another file", path);
+}
+
 kerf_exit kerf_emit(const kerf_arguments *arguments, kerf_text *text, kerf_error *error)
 {
     const char *path = arguments->flags[KERF_FLAG_OUTPUT];
+    if (path && !kerf_check_output(arguments, path, error)) {
+        kerf_text_free(text);
+        return KERF_EXIT_BAD_INPUT;
+    }
     FILE *file = path ? fopen(path, "we") : stdout;
     bool written = file && fputs(kerf_text_string(text), file) >= 0;
     written = file && (path ? fclose(file) : fflush(file)) == 0 && written;

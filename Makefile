@@ -22,6 +22,12 @@ SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omi
 SANITIZE_plain :=
 COVERAGE := -fsanitize=fuzzer-no-link
 
+# For linking a 64-bit program. Where vm.mmap_rnd_bits is 32, Linux may load a position-independent
+# one where clang 14's sanitizers put their heap. At the usual fixed address, 4 MiB, a pointer that
+# a kernel has cut to 32 bits could point into the program and not fault, so it goes to 512 MiB.
+FIXED_ADDRESS := -no-pie -Xlinker -Ttext-segment=0x20000000
+sanitized_program = $(if $(SANITIZE_$(1)),$(SANITIZE_$(1)) $(FIXED_ADDRESS))
+
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -73,9 +79,10 @@ $(BUILD)/obj/libfuzzer.a: | packages
 		"$$(find "$$($(CC) -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer_no_main*.a' \
 		-path "*$$(uname -m)*" | head -n 1)" $@
 
+WORKER_EXPORTS := -Xlinker --dynamic-list=harness/worker/exports.list
 $(HOME_DIR)/%/kerf-worker: $(call objects,$(WORKER_SOURCES)) $(BUILD)/obj/libfuzzer.a \
-		harness/worker/exports.list
-	$(call link,$(SANITIZE_$*) -Xlinker --dynamic-list=harness/worker/exports.list -lstdc++ -lm)
+		harness/worker/exports.list Makefile
+	$(call link,$(call sanitized_program,$*) $(WORKER_EXPORTS) -lstdc++ -lm)
 
 AFL_RUNTIME ?= /usr/lib/afl/afl-compiler-rt.o
 $(HOME_DIR)/kerf-afl-target: $(call objects,harness/engines/afl_target.c)

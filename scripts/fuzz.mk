@@ -14,7 +14,7 @@ $(BUILD)/obj/fuzz/%.o: %.c | packages
 	$(call compile,-O1 $(SANITIZE_asan) $(COVERAGE))
 
 $(FUZZERS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/tests/fuzz/%.o $(FUZZ_OBJECTS)
-	$(call link,$(SANITIZE_asan) -fsanitize=fuzzer -lsqlite3 -lcjson -lm)
+	$(call link,$(call sanitized_program,asan) -fsanitize=fuzzer -lsqlite3 -lcjson -lm)
 
 .PHONY: fuzz-parsers $(FUZZERS:%=fuzz-%)
 

@@ -44,8 +44,6 @@ endef
 
 $(foreach lane,m32 arm64,$(eval $(call foreign_rules,$(lane))))
 
-WORKER_EXPORTS := -Xlinker --dynamic-list=harness/worker/exports.list
-
 $(BUILD)/obj/harness-m32/libfuzzer.a: | packages
 	@mkdir -p $(@D)
 	objcopy --wildcard --weaken-symbol='__sanitizer_cov_*' \

@@ -20,7 +20,7 @@ $(call objects,$(UNIT_SOURCES) $(wildcard tests/unit/*.c)): | test-packages
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(wildcard tests/unit/*.c)) \
 		$(HARNESS_OBJECTS)
-	$(call link,$(SANITIZE_asan) -lcmocka -lsqlite3 -lcjson -lm)
+	$(call link,$(call sanitized_program,asan) -lcmocka -lsqlite3 -lcjson -lm)
 
 $(BUILD)/tests/judge.so: $(call objects,tests/authority/judge.c) \
 		$(filter-out %/faults.o %/executor.o %/replay.o %/session.o $(BUILD)/obj/harness/triage/% \

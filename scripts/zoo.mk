@@ -7,10 +7,10 @@ LARGE_CASE_SOURCES := bench/zoo_tools/large_case.c $(RAW_CASE) \
 	$(filter-out harness/worker/main.c %/libfuzzer.c,$(WORKER_SOURCES)) harness/lanes/without_libfuzzer.c
 
 $(BUILD)/bench/plain-fuzzer: $(call objects,bench/zoo_tools/plain_fuzzer.c $(RAW_CASE) $(CASE_SOURCES))
-	$(call link,$(SANITIZE_asan) -fsanitize=fuzzer -rdynamic -lm)
+	$(call link,$(call sanitized_program,asan) -fsanitize=fuzzer -rdynamic -lm)
 
 $(BUILD)/bench/%/large-case: $(call objects,$(LARGE_CASE_SOURCES))
-	$(call link,$(SANITIZE_$*) $(WORKER_EXPORTS) -lm)
+	$(call link,$(call sanitized_program,$*) $(WORKER_EXPORTS) -lm)
 
 $(BUILD)/bench/m32/large-case: $(call foreign_objects,m32,$(LARGE_CASE_SOURCES))
 	$(call link,$(SANITIZE_m32) $(WORKER_EXPORTS) -lm)

@@ -120,6 +120,9 @@ void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text)
 #endif
     if (repro->sanitizers.size > 0)
         kerf_text_printf(text, " -g -fsanitize=%s", repro->sanitizers.data);
+    /* Where vm.mmap_rnd_bits is 32, a position-independent program may land on clang 14's heap. */
+    if (repro->sanitizers.size > 0 && sizeof(void *) == 8)
+        kerf_text_printf(text, " -no-pie");
     kerf_text_printf(text, "%s", is_c ? "" : " -x c");
     add_word(source, strlen(source), text);
     kerf_text_printf(text, "%s -o", is_c ? "" : " -x none");

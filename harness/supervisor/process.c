@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -48,6 +49,15 @@ static void hand_over(int request, int reports)
     unsetenv("UBSAN_OPTIONS");
     unsetenv("LSAN_OPTIONS");
     unsetenv("TSAN_OPTIONS");
+}
+
+/* Where vm.mmap_rnd_bits is 32, Linux mostly puts libraries where clang 14's TSan cannot have them.
+ * A container may refuse this, and the worker then takes its chance. */
+static void fix_addresses_for(const char *lane)
+{
+    const int current = personality(0xffffffff);
+    if (kerf_same(lane, "tsan") && current >= 0)
+        personality((unsigned)current | ADDR_NO_RANDOMIZE);
 }
 
 _Noreturn static void exec_worker(char *program, pid_t parent, int request, int reports, int output)
@@ -95,8 +105,10 @@ bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *requ
                                             : working_patience + 10 * request->timeout};
     if (input >= 0 && pipe2(ends, O_CLOEXEC) == 0)
         worker->pid = fork();
-    if (worker->pid == 0)
+    if (worker->pid == 0) {
+        fix_addresses_for(lane);
         exec_worker(program, parent, input, ends[1], worker->output);
+    }
     const bool started =
         worker->pid > 0 || kerf_fail(error, "cannot start a worker: %s", strerror(errno));
     worker->reports = ends[0];
@@ -146,6 +158,12 @@ bool kerf_worker_receive(kerf_worker *worker, kerf_listener *listen, void *conte
 
 static void describe_death(int status, kerf_text *output, kerf_error *error)
 {
+    if (strstr(kerf_text_string(output), "ThreadSanitizer: unexpected memory mapping")) {
+        kerf_error_set(error, "ThreadSanitizer cannot start with the addresses that Linux chose; "
+                              "give the container --security-opt seccomp=unconfined, or set "
+                              "vm.mmap_rnd_bits to 28");
+        return;
+    }
     kerf_text line = {0};
     char *rest = output->data;
     for (const char *word; line.size < SHOWN_OUTPUT_BYTES && (word = strsep(&rest, " \t\n"));)

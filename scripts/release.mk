@@ -35,7 +35,7 @@ $(call remove_from,$(1))
 umask 022 && mkdir -p $(1)/share/doc/kerf && \
 	$(PACK) -C $(BUILD) bin/kerf lib/kerf include/kerf $(addprefix share/,$(SHARED_FILES)) | \
 	$(UNPACK) -C $(1) && \
-	$(PACK) README.md LICENSE docs examples findings | $(UNPACK) -C $(1)/share/doc/kerf
+	$(PACK) README.md $(wildcard CHANGELOG.md) LICENSE docs examples findings | $(UNPACK) -C $(1)/share/doc/kerf
 endef
 DESTINATION = '$(subst ','\'',$(DESTDIR)$(PREFIX:~%=$(HOME)%))'
 

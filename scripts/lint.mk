@@ -5,7 +5,7 @@ LINT_TOOLS := $(BUILD)/lint-tools
 
 # findings/ is generated, and needs each library's headers. Its test compiles it.
 SOURCE_FOLDERS := harness reference targets db reports tests bench
-sources = $(sort $(shell find $(SOURCE_FOLDERS) -name '*.$(1)'))
+sources = $(sort $(shell find $(wildcard $(SOURCE_FOLDERS)) -name '*.$(1)'))
 C_FILES = $(call sources,c)
 FORMATTED = $(C_FILES) $(call sources,h) $(call sources,inc)
 SHELL_SCRIPTS = $(shell grep -rlE '^\#!/(usr/)?bin/(env )?(ba)?sh' .ci scripts $(SOURCE_FOLDERS))

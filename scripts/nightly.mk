@@ -6,14 +6,15 @@
 PAGE_PARTS := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard reports/page/*))
 $(BUILD)/obj/reports/html.o $(BUILD)/tidy/reports/html.ok: $(PAGE_PARTS)
 
-nightly: lanes ## run kerf.ini, and fail only on what is new; ARGS='--time 2h' passes flags on
+nightly: lanes ## run kerf.ini, and fail on any finding that is not accepted; ARGS='--time 2h' passes flags on
 	$(KERF) nightly $(ARGS)
 
 bench-reports: all ## time the reports on a long history, and on ten times as much
 	scripts/install-packages python3
 	$(PYTHON) -B bench/reports.py $(ARGS)
 
-test-packages: TEST_PACKAGES += python3-junitparser python3-markdown-it
+# Node.js runs the script in action.yml.
+test-packages: TEST_PACKAGES += python3-junitparser python3-markdown-it python3-yaml nodejs
 
 # What the tests of the HTML, the workflows and the Slurm script need.
 CI_TOOLS := $(BUILD)/ci-tools

@@ -2,7 +2,8 @@
 # installation, so they work from either.
 
 FRAMES := $(wildcard harness/repro/frames/*) harness/include/kerf/dtype.h reference/dtype.c
-STARTER := $(addprefix starter/,kernel.c README.md .gitignore CMakeLists.txt .github/workflows/kerf.yml)
+STARTER := $(addprefix starter/,kernel.c README.md .gitignore CMakeLists.txt kerf.ini \
+	.github/workflows/kerf.yml)
 
 define copy_rule
 all: $(2)
@@ -14,6 +15,17 @@ $(foreach file,$(FRAMES),$(eval $(call copy_rule,$(file),$(HOME_DIR)/frames/$(no
 $(foreach file,$(STARTER),$(eval $(call copy_rule,examples/$(file),$(HOME_DIR)/$(file))))
 $(foreach file,$(wildcard harness/include/kerf/*.h), \
 	$(eval $(call copy_rule,$(file),$(file:harness/%=$(BUILD)/%))))
+
+# The starter's workflow builds kerf from this, so it needs no address for kerf, and runs the version
+# that the user has. The same sources give the same bytes.
+ARCHIVED := Makefile LICENSE action.yml $(STARTER:%=examples/%) $(shell find corpus db harness \
+	packaging python reference reports scripts targets \( -name '.*' -o -name __pycache__ \) -prune \
+	-o -type f -print | grep -v '[^A-Za-z0-9_+./-]')
+all: $(HOME_DIR)/starter/.github/kerf.tar.gz
+$(HOME_DIR)/starter/.github/kerf.tar.gz: $(ARCHIVED)
+	@mkdir -p $(@D)
+	tar --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX --mtime=@1000000000 \
+		--use-compress-program='gzip -n' -cf $@ $(sort $^)
 
 # The two checks that are left out need a part of UBSan for C++ that the workers do not hold.
 plugin_flags = $(strip -g -fPIC $(SANITIZE_$(1)) $(COVERAGE) \

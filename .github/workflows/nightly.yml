@@ -7,6 +7,7 @@ on:
 
 permissions:
   contents: read
+  actions: read # to fetch the history once GitHub has dropped its cache
 
 # A night starts from the history that the one before has left.
 concurrency:
@@ -15,14 +16,16 @@ concurrency:
 jobs:
   shard:
     runs-on: ubuntu-latest
-    container: debian:12
+    container:
+      image: debian:12
+      options: --security-opt seccomp=unconfined # for lane tsan
     timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           mode: shard
@@ -37,7 +40,7 @@ jobs:
     container: debian:12
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           mode: merge

@@ -5,14 +5,17 @@ on:
 
 permissions:
   contents: read
+  actions: read # to fetch the history once GitHub has dropped its cache
 
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: debian:12
+    container:
+      image: debian:12
+      options: --security-opt seccomp=unconfined # for lane tsan
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: scripts/install-packages make
       - run: .ci/run
 
@@ -21,7 +24,7 @@ jobs:
     container: debian:12
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           mode: pull-request

@@ -8,8 +8,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *const files[] = {"kernel.c", "README.md", ".gitignore", "CMakeLists.txt",
-                                    ".github/workflows/kerf.yml"};
+static const char *const files[] = {"kernel.c",           "README.md", ".gitignore",
+                                    "CMakeLists.txt",     "kerf.ini",  ".github/workflows/kerf.yml",
+                                    ".github/kerf.tar.gz"};
+
+enum { MOST_BYTES = 1 << 28 };
 
 static bool is_free(const char *folder, const char *file, kerf_error *error)
 {
@@ -28,7 +31,7 @@ static bool copy_out(const char *folder, const char *file, kerf_error *error)
     char *to = kerf_format_string("%s/%s", folder, file);
     char *parent = kerf_format_string("%.*s", (int)(strrchr(to, '/') - to), to);
     kerf_text text = {0};
-    const bool copied = kerf_read_file(from, 1 << 20, &text, error) &&
+    const bool copied = kerf_read_file(from, MOST_BYTES, &text, error) &&
                         kerf_make_folder(parent, error) &&
                         kerf_write_file(to, text.data, text.size, error);
     if (copied)
@@ -58,9 +61,9 @@ const kerf_command kerf_init_command = {
     .name = "init",
     .operand = "DIR",
     .summary = "write an example to start your own kernels from",
-    .details = "Writes a correct kernel with its adapter, a CMake file and a GitHub Actions "
-               "workflow. It makes\n"
-               "the folder if need be, and overwrites nothing.\n\n"
+    .details = "Writes a correct kernel with its adapter, a CMake file, a kerf.ini, and a GitHub\n"
+               "Actions workflow with the sources of this kerf for it to build. It makes the\n"
+               "folder if need be, and overwrites nothing.\n\n"
                "  kerf init mine\n",
     .run = run,
 };

@@ -5,9 +5,15 @@ on:
   pull_request:
   schedule:
     - cron: "17 2 * * *"
+  workflow_dispatch:
 
 permissions:
   contents: read
+  actions: read # to fetch the history once GitHub has dropped its cache
+
+# A run starts from the history that the one before has left.
+concurrency:
+  group: kerf-${{ github.ref }}
 
 jobs:
   fuzz:
@@ -15,24 +21,20 @@ jobs:
     container: debian:12
     timeout-minutes: 60
     steps:
-      - name: Install kerf
+      - uses: actions/checkout@v7
+      - name: Get kerf
         env:
           KERF_GIT_URL: ${{ vars.KERF_GIT_URL }}
         run: |
-          apt-get update
-          apt-get install -y --no-install-recommends ca-certificates git make
-          git clone --depth 1 "${KERF_GIT_URL:?set this repository variable}" /tmp/kerf
-          make -C /tmp/kerf install
-      - uses: actions/checkout@v4
-      - name: Fuzz
-        env:
-          BUDGET: ${{ github.event_name == 'schedule' && '30m' || '2m' }}
-        run: |
-          kerf build kernel.c
-          kerf run --target ./kernel.so --engine libfuzzer --time "$BUDGET"
-      - name: Keep the findings
-        if: failure()
-        uses: actions/upload-artifact@v4
+          mkdir .kerf
+          if [ -z "$KERF_GIT_URL" ]; then
+            tar -xzf .github/kerf.tar.gz -C .kerf
+          else
+            command -v git || { apt-get update && apt-get install -y ca-certificates git; }
+            git clone --depth 1 -- "$KERF_GIT_URL" .kerf
+          fi
+      - uses: ./.kerf
         with:
-          name: kerf-out
-          path: kerf-out
+          mode: ${{ github.event_name == 'pull_request' && 'pull-request' || 'nightly' }}
+          time: ${{ github.event_name == 'push' && '2m' || '' }}
+          build: kerf build kernel.c # kerf.ini names the result

@@ -51,6 +51,9 @@ def contents(kerf, name):
     for path in (kerf.folder / name).rglob("*"):
         if path.is_file() and path.parent.name != "db":
             found[str(path.relative_to(kerf.folder / name))] = path.read_bytes()
+    # SARIF's paths start at the root of the repository, and so hold the workspace's name.
+    sarif = found["reports/report.sarif"]
+    found["reports/report.sarif"] = sarif.replace(f'"{name}/findings/'.encode(), b'"findings/')
     return found
 
 

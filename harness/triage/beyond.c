@@ -222,6 +222,8 @@ bool kerf_goes_beyond(kerf_inquiry *q, kerf_extent *extent, bool around)
 {
     comparison c = {q->investigator, q->kernel, extent, q->harm.symptom};
     kerf_runs own = {0};
+    if (around && is_another_finding(&c, &q->it, &q->harm))
+        return true;
     /* Whether its triggers can be trusted is known only after the survey. */
     if (kerf_extent_refutes(extent, &q->harm))
         kerf_runs_add(&own, &q->it, &q->harm);

@@ -9,8 +9,8 @@
 void kerf_check_finding(const kerf_investigator *investigator, kerf_finding *finding);
 
 /* For an inquiry whose case fails and belongs to a finding that is not in the ledger: whether that
- * goes beyond the extent, or with `around`, any of its runs or of the survey. If so it has been
- * investigated. */
+ * goes beyond the extent. With `around`, also whether any of its runs or of the survey does, or
+ * another finding explains the failure. What goes beyond has been investigated. */
 bool kerf_goes_beyond(kerf_inquiry *q, kerf_extent *extent, bool around);
 
 /* The reverse, for a pull request's base: whether it does better somewhere within the extent. */

@@ -161,7 +161,8 @@ def test_finding_under_two_ids_becomes_one_and_keeps_the_other_as_an_alias(kerf)
         night(kerf, "tail:a", "--kernel", "a", "--dir", name, status=1)
     [finding] = kerf.findings("early")
     columns = ["finding_cases.id", "names.id", "names.finding"]
-    columns += [f"{table}.finding" for table in ("observations", "repros", "totals", "steps")]
+    tables = ("observations", "repros", "extents", "totals", "steps")
+    columns += [f"{table}.finding" for table in tables]
     renames = ("UPDATE {} SET {} = '0000abcd';".format(*column.split(".")) for column in columns)
     change(kerf.folder / "late" / "db" / "kerf.sqlite", "".join(renames))
     kerf("merge", "late", "early")

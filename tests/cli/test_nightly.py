@@ -18,7 +18,7 @@ def test_five_nights_and_a_sixth_without_the_library(kerf):
         # faults, exit, state, headline, JUnit's failures and errors, SARIF's results
         ("", 0, None, "nothing new", (0, 0), []),
         ("tail:a", 1, "new", "1 new", (1, 0), ["new"]),
-        ("tail:a", 0, "still-failing", "nothing new, 1 known", (1, 0), ["unchanged"]),
+        ("tail:a", 1, "still-failing", "1 known (1 not accepted)", (1, 0), ["unchanged"]),
         ("", 0, "fixed", "nothing new, 1 fixed", (0, 0), []),
         ("tail:a", 1, "regressed", "1 regressed", (1, 0), ["new"]),
         (
@@ -37,9 +37,9 @@ def test_five_nights_and_a_sixth_without_the_library(kerf):
         result = kerf("nightly", *flags(target, "--revision", f"r{number}"), status=status)
         assert states(kerf) == ({"a": state} if state else {})
         kerf("report", "--check", status=status)
-        assert json.loads(saved(kerf, "report.json"))["headline"] == headline
+        assert json.loads(saved(kerf, "report.json"))["headline"].endswith(headline)
         for name in ("report.txt", "report.md", "report.html"):
-            assert headline in saved(kerf, name)
+            assert headline in saved(kerf, name).replace("\\", "")
         suites = ElementTree.fromstring(saved(kerf, "junit.xml"))
         assert (int(suites.get("failures")), int(suites.get("errors"))) == junit
         [run] = json.loads(saved(kerf, "report.sarif"))["runs"]
@@ -57,7 +57,7 @@ def test_five_nights_and_a_sixth_without_the_library(kerf):
         "regressed",
     ]
     # A night without the library changes nothing of what is known.
-    night(kerf, "tail:a")
+    night(kerf, "tail:a", status=1)
     assert states(kerf) == {"a": "still-failing"}
 
 

@@ -109,7 +109,8 @@ def test_text_stays_text_in_markdown(kerf):
 def test_bug_report_has_versions_cpu_and_a_program(kerf, tmp_path):
     [finding] = report(kerf, "--state", "regressed")["findings"]
     text = kerf("show", finding["id"], "--format", "md").stdout
-    for part in ("kerf 0.", "| library | tail:b", "| expected |", "// build: ", '"op": "exp"'):
+    latest = "| library | shouts:a tail:b"
+    for part in ("kerf 0.", latest, "| expected |", "// build: ", '"op": "exp"'):
         assert part in text
     assert finding["cpu"] in rendered(text)
 

@@ -200,3 +200,26 @@ bool kerf_core_is_within(const kerf_trigger *trigger, const kerf_case *other)
     }
     return has_core && within;
 }
+
+bool kerf_triggers_share_sizes(const kerf_trigger *a, const kerf_trigger *b, const kerf_op *op)
+{
+    bool limited = false;
+    bool same = true;
+    for (int param = 0; op->params[param].name; param++) {
+        same &= a->axes[param] == b->axes[param];
+        for (int axis = 0; same && axis < a->axes[param]; axis++) {
+            const kerf_condition *ours = &a->integers[param][axis];
+            const kerf_condition *theirs = &b->integers[param][axis];
+            limited |= ours->form != KERF_ANY && ours->form != KERF_AMONG;
+            same = ours->form == theirs->form &&
+                   (ours->form == KERF_ANY ||
+                    (ours->min == theirs->min &&
+                     (ours->form == KERF_AT_LEAST ||
+                      (ours->max == theirs->max && ours->period == theirs->period &&
+                       ours->members == theirs->members))));
+        }
+    }
+    for (int tensor = 0; op->tensors[tensor].name; tensor++)
+        same &= a->layouts[tensor] == b->layouts[tensor];
+    return limited && same;
+}

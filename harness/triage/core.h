@@ -16,4 +16,7 @@ bool kerf_core_is_exotic(const kerf_trigger *trigger, const kerf_case *smallest)
 /* Whether the trigger has a core, and another minimized case has all of it, on any axes. */
 bool kerf_core_is_within(const kerf_trigger *trigger, const kerf_case *other);
 
+/* Whether both hold only at certain sizes or counts, and at just the same ones. */
+bool kerf_triggers_share_sizes(const kerf_trigger *a, const kerf_trigger *b, const kerf_op *op);
+
 #endif

@@ -32,6 +32,7 @@ static bool shares_core(const kerf_inquiry *q, const kerf_region *region)
         !kerf_same_signature(&finding->signature, &q->verdict.signature))
         return false;
     return kerf_core_is_within(&region->trigger, &q->it) ||
+           kerf_triggers_share_sizes(&region->trigger, &q->trigger, q->it.op) ||
            (!kerf_core_is_exotic(&q->trigger, &q->it) &&
             kerf_core_is_within(&q->trigger, finding->smallest));
 }

@@ -45,6 +45,7 @@ kerf_harm kerf_harm_of(const kerf_case *it, const kerf_verdict *verdict)
     const kerf_side side = verdict->signature.side;
     if (verdict->outcome != KERF_FAILED)
         return (kerf_harm){.key = key_of(it)};
+    const bool ordinary = has_only_ordinary_values(it);
     return (kerf_harm){
         key_of(it),
         kerf_symptom_of(&verdict->signature),
@@ -52,9 +53,10 @@ kerf_harm kerf_harm_of(const kerf_case *it, const kerf_verdict *verdict)
         verdict->wrong,
         verdict->far_wrong,
         verdict->error,
-        has_only_ordinary_values(it) ? verdict->relative : 0,
+        ordinary ? verdict->relative : 0,
         (side == KERF_BEFORE || side == KERF_AFTER) && !verdict->at_least ? verdict->distance : 0,
-        verdict->at_least};
+        verdict->at_least,
+        !ordinary};
 }
 
 kerf_harm kerf_measure_harm(kerf_executor *executor, const kerf_runnable *kernel,

@@ -15,6 +15,7 @@ typedef struct {
     double relative;        /* likewise, but 0 unless the case has only ordinary values */
     int64_t reach;          /* in bytes, of an access before or past a tensor; 0 if it is unknown */
     bool is_stopped_access; /* so its reach takes further runs to measure */
+    bool is_exotic;         /* the case has other than ordinary values */
 } kerf_harm;
 
 uint32_t kerf_symptom_of(const kerf_signature *signature);

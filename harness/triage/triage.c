@@ -54,14 +54,50 @@ kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *targ
     return triage;
 }
 
+static void count_hit(kerf_finding *finding)
+{
+    if (finding)
+        finding->hits++;
+}
+
+/* A failure that was met while a trigger was measured, and lies outside it, is investigated now.
+ * Left to chance, it would pass for a new fault on a later night. */
+static void follow_up(kerf_triage *triage, const kerf_finding *finding, size_t first)
+{
+    static kerf_case it;
+    const kerf_investigator *investigator = &triage->investigator;
+    for (size_t i = first; i < finding->runs.count && !finding->extent->closed; i++) {
+        const kerf_case_run *run = &finding->runs.runs[i];
+        kerf_verdict verdict;
+        if (!run->harm.is_exotic || run->harm.symptom != kerf_symptom_of(&finding->signature))
+            continue;
+        kerf_case_of_run(run, &it);
+        if (finding->exotic || kerf_ledger_region_of(investigator->ledger, finding->kernel,
+                                                     &finding->signature, &it, NULL))
+            continue;
+        kerf_executor_run(investigator->executor, finding->kernel, &it, &verdict);
+        if (verdict.outcome == KERF_FAILED)
+            count_hit(
+                kerf_investigate(investigator, finding->kernel, &it, &verdict, (kerf_lead){0}));
+        return;
+    }
+}
+
 /* A check may bring a new finding, which is checked in turn. */
 static void check_findings(kerf_triage *triage)
 {
     const kerf_investigator *investigator = &triage->investigator;
     kerf_ledger *ledger = investigator->ledger;
-    for (int i = 0; i < ledger->finding_count && !investigator->request->is_base; i++)
-        if (ledger->findings[i].checked < ledger->findings[i].runs.count)
-            kerf_check_finding(investigator, &ledger->findings[i]);
+    for (int i = 0; i < ledger->finding_count && !investigator->request->is_base; i++) {
+        kerf_finding *finding = &ledger->findings[i];
+        const size_t first = finding->checked;
+        if (first < finding->runs.count) {
+            kerf_check_finding(investigator, finding);
+            follow_up(triage, finding, first);
+        }
+        if (finding->checked < finding->runs.count)
+            kerf_check_finding(investigator, finding);
+    }
     kerf_report_extents(investigator, false);
 }
 
@@ -98,12 +134,6 @@ bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const ker
             return false;
     }
     return false;
-}
-
-static void count_hit(kerf_finding *finding)
-{
-    if (finding)
-        finding->hits++;
 }
 
 static bool is_behind(const kerf_triage *triage)

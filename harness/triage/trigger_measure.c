@@ -108,6 +108,21 @@ static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
     return condition;
 }
 
+/* A scalar may only hide a wrong value, as a factor of 0 does. It does not hide a NaN, so that case
+ * is run for the record. */
+static void try_varied_with_nans(const measurement *m)
+{
+    if (!m->probe->runs || m->probe->signature.kind != KERF_MISMATCH)
+        return;
+    for (int tensor = 0; tensor < m->geometry.count; tensor++) {
+        const kerf_dtype dtype = m->geometry.tensors[tensor].dtype;
+        if (kerf_is_input(varied.op, tensor) && kerf_format_of(dtype)->floating)
+            kerf_case_refill(&varied, tensor, KERF_FILL_CONSTANT, kerf_encode(dtype, NAN));
+    }
+    if (reshape_varied(m))
+        kerf_probe_run(m->probe, &varied);
+}
+
 static unsigned measure_scalar(const measurement *m, int param)
 {
     const kerf_dtype dtype = kerf_scalar_param_dtype(m->smallest);
@@ -122,6 +137,8 @@ static unsigned measure_scalar(const measurement *m, int param)
             continue;
         const kerf_answer answer = kerf_probe_run(m->probe, &varied);
         same |= (unsigned)(answer == KERF_SAME_FAULT) << class;
+        if (answer == KERF_GONE && !(gone >> class & 1))
+            try_varied_with_nans(m);
         gone |= (unsigned)(answer == KERF_GONE) << class;
     }
     /* An exotic value can hide a wrong result in one case and not in the next. */

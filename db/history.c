@@ -111,9 +111,9 @@ static void derive_steps(kerf_db *db, const char *finding, const char *from_run)
     sighting seen = {""};
     sqlite3_stmt *rows = kerf_db_statement(
         db,
-        "SELECT s.run, s.target || s.place || s.file, max(o.outcome != 'passed'), max(o.outcome = "
-        "'flaky'), "
-        "sum(o.failures), sum(o.tries) FROM names n CROSS JOIN observations o ON o.finding = n.id "
+        "SELECT s.run, s.target || s.place || s.file, max(o.outcome != 'passed'), "
+        "max(o.outcome = 'flaky'), sum(o.failures), sum(o.tries) "
+        "FROM names n CROSS JOIN observations o ON o.finding = n.id "
         "CROSS JOIN setups s ON s.id = o.setup WHERE n.finding = ? GROUP BY 1, 2 ORDER BY 1, 2",
         "s", finding);
     while (kerf_db_step(db, rows)) {

@@ -1,4 +1,4 @@
--- The interface; docs/database.md describes it. Each migration makes the views anew.
+-- The interface; docs/database.md describes it. The views are made anew after a migration.
 
 DROP VIEW IF EXISTS history;
 CREATE VIEW history AS

@@ -216,8 +216,8 @@ void kerf_db_join_equals(kerf_db *db, const char *finding)
     char **equals = kerf_db_strings(
         db, kerf_db_statement(db,
                               "SELECT b.id FROM finding_cases a JOIN finding_cases b "
-                              "USING (cause, kernel, case_json, summary) WHERE a.id = ?1 AND b.id "
-                              "!= ?1 AND a.needs != '" KERF_UNEXAMINED "'",
+                              "USING (cause, kernel, case_json, summary) "
+                              "WHERE a.id = ?1 AND b.id != ?1 AND a.needs != '" KERF_UNEXAMINED "'",
                               "s", finding));
     for (char **other = equals; *other; other++)
         kerf_db_join(db, finding, *other);

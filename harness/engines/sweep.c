@@ -165,8 +165,9 @@ static bool next_case(void *context, kerf_case *it)
 static void count_draw(const stream *s, const kerf_verdict *verdict)
 {
     kerf_counts *counts = &s->session->counts[s->kernel];
-    counts->drawn += s->theme == KERF_ORDINARY;
-    counts->declined += s->theme == KERF_ORDINARY && verdict->outcome == KERF_REJECTED;
+    const bool counted = s->theme == KERF_ORDINARY && !verdict->postponed;
+    counts->drawn += counted;
+    counts->declined += counted && verdict->outcome == KERF_REJECTED;
 }
 
 static void case_done(void *context, const kerf_case *it, const kerf_verdict *verdict)

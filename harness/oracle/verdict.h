@@ -33,6 +33,7 @@ typedef struct {
     kerf_outcome outcome;
     int64_t elements; /* of all tensors */
     bool trivial;     /* nearly all expected values were zero, NaN or open */
+    bool postponed;   /* it was rejected only for now */
     double worst;     /* the largest error of a right element, as a share of what it may have */
 
     kerf_signature signature;

@@ -110,7 +110,7 @@ typedef struct {
 typedef struct {
     int64_t cases; /* ran and were judged */
     int64_t rejected;
-    int64_t skipped; /* steered away from a known fault */
+    int64_t skipped; /* steered away from a known fault, or postponed by the kernel */
     int64_t trivial;
     int64_t drawn, declined; /* the sweep's ordinary cases, whose mix is the same in every run */
     int64_t elements;

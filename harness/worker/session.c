@@ -85,7 +85,8 @@ void kerf_session_count(const kerf_session *session, int kernel, const kerf_verd
 {
     kerf_counts *counts = &session->counts[kernel];
     if (verdict->outcome == KERF_REJECTED) {
-        counts->rejected++;
+        counts->rejected += !verdict->postponed;
+        counts->skipped += verdict->postponed;
         return;
     }
     counts->cases++;

@@ -99,6 +99,7 @@ bool kerf_step_check_status(const kerf_step *step)
     kerf_verdict *verdict = &step->call.progress->verdict;
     if (verdict->outcome != KERF_PASSED || step->status == KERF_OK)
         return verdict->outcome == KERF_PASSED;
+    verdict->postponed = step->status == KERF_POSTPONED;
     /* A limit on size is no mistake in a check. */
     if (step->status == KERF_INVALID && (domain->checked_params || domain->checked_tensors) &&
         !step->call.it->huge)

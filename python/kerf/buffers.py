@@ -13,6 +13,10 @@ class Unsupported(Exception):
     """The kernel does not do this case."""
 
 
+class Postponed(Unsupported):
+    """The kernel does this case, but not now."""
+
+
 class Invalid(Exception):
     """The kernel holds the arguments to be wrong."""
 

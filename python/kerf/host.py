@@ -11,7 +11,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from kerf.buffers import Buffer, Invalid, Unsupported, WrongResult
+from kerf.buffers import Buffer, Invalid, Postponed, Unsupported, WrongResult
 from kerf.pages import use_huge_pages
 from kerf.target import (
     BuildFailure,
@@ -29,6 +29,7 @@ class Status(IntEnum):
     UNSUPPORTED = 1
     INVALID = 2
     FAULTED = 3
+    POSTPONED = 4
 
 
 class Kind(IntEnum):
@@ -109,6 +110,8 @@ class Host:
             call = read_call(json.loads(description))
             call.allow_seconds = lambda seconds: self.worker.kerf_allow_seconds(handle, seconds)
             kernel.run(call)
+        except Postponed:
+            return Status.POSTPONED
         except Unsupported:
             return Status.UNSUPPORTED
         except BuildFailure as error:

@@ -109,7 +109,7 @@ def test_text_stays_text_in_markdown(kerf):
 def test_bug_report_has_versions_cpu_and_a_program(kerf, tmp_path):
     [finding] = report(kerf, "--state", "regressed")["findings"]
     text = kerf("show", finding["id"], "--format", "md").stdout
-    latest = "| library | shouts:a tail:b"
+    latest = "| library | =1+1"
     for part in ("kerf 0.", latest, "| expected |", "// build: ", '"op": "exp"'):
         assert part in text
     assert finding["cpu"] in rendered(text)

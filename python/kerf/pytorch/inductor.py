@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
-from kerf.buffers import Unsupported, views
+from kerf.buffers import Postponed, Unsupported, views
 from kerf.pytorch.batches import Batches, Job
 from kerf.pytorch.common import TorchKernel, apply_clauses, import_torch, torch_library
 from kerf.pytorch.contracts import INDUCTOR
@@ -134,7 +134,8 @@ class Compiled(TorchKernel):
         torch = import_torch()
         sizes = [size for x in tensors.values() for size in x.shape if not self.elementwise]
         self.failures.recall(variant, sizes)
-        require(self.may_compile())
+        if not self.may_compile():
+            raise Postponed
         call.allow_seconds(COMPILE_SECONDS)
         require_eager_result(self.source(call), tensors)
         self.compilations += 1

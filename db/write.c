@@ -183,19 +183,15 @@ void kerf_db_observe(kerf_db *db, const kerf_observation *seen)
     kerf_free_names(runs);
 }
 
-#define FIRST_BUILD(id)                                                  \
-    "(SELECT build FROM observations o JOIN setups s ON s.id = o.setup " \
-    "WHERE finding = " id " AND outcome != 'passed' ORDER BY setup LIMIT 1)"
-
 void kerf_db_join(kerf_db *db, const char *one, const char *other)
 {
-    char **alike = kerf_db_strings(
-        db,
-        kerf_db_statement(db,
-                          "SELECT 1 WHERE " FIRST_BUILD("?1") " = " FIRST_BUILD(
-                              "?2") " OR EXISTS (SELECT 1 FROM finding_cases WHERE id IN (?1, ?2) "
-                                    "AND needs = '" KERF_UNEXAMINED "')",
-                          "ss", one, other));
+    static const char sql[] =
+        "WITH first AS (SELECT f.id, min(o.setup), build, needs FROM finding_cases f "
+        "  JOIN observations o ON o.finding = f.id JOIN setups s ON s.id = o.setup "
+        "  WHERE f.id IN (?1, ?2) AND outcome != 'passed' GROUP BY f.id) "
+        "SELECT 1 FROM first a, first b WHERE a.id < b.id "
+        "AND (a.build = b.build OR '" KERF_UNEXAMINED "' IN (a.needs, b.needs))";
+    char **alike = kerf_db_strings(db, kerf_db_statement(db, sql, "ss", one, other));
     if (alike[0])
         kerf_db_alias(db, one, other);
     kerf_free_names(alike);

@@ -220,6 +220,8 @@ static void add_invocation(cJSON *run, const kerf_report *report, int64_t left_o
         if (*kerf_row_text(setup, "problem"))
             add_message(add_item(notes), "message",
                         "{target}{?isa}{isa} was not run in full: {problem}", setup);
+    KERF_EACH_ROW (loss, report->losses)
+        add_message(add_item(notes), "message", "Not done: {what}", loss);
     if (*kerf_row_text(about, "missing_shards"))
         add_message(add_item(notes), "message", "Missing shards: {missing_shards} of {shards}.",
                     about);

@@ -1,6 +1,9 @@
 """Builds the `scal` plugin of docs/extending.md with faults in it, and plays nights with it."""
 
+import contextlib
+import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -73,3 +76,13 @@ def alarms(kerf, workspace=None):
         for finding in kerf.findings(workspace)
         if finding["state"] not in ("fixed", "not-run") and not finding["accepted"]
     ]
+
+
+def wait_for(kerf, sql):
+    """Waits until a run that is under way has stored a row of that."""
+    for _ in range(2000):
+        with contextlib.suppress(sqlite3.OperationalError):
+            if (kerf.workspace / "db" / "kerf.sqlite").exists() and kerf.rows(sql):
+                return
+        time.sleep(0.02)
+    raise TimeoutError(sql)

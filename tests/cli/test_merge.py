@@ -178,3 +178,11 @@ def test_finding_under_two_ids_becomes_one_and_keeps_the_other_as_an_alias(kerf)
     assert kerf("show", "0000ab").stdout.startswith(finding["id"])
     (kerf.folder / "kerf-accepted.txt").write_text("0000abcd by its other name")
     assert "has not come up" not in kerf("run", *flags(install(kerf, "tail:a"))).stdout
+
+
+def test_a_merged_database_is_one_file_that_needs_no_shared_memory(kerf):
+    night(kerf, "tail:a", "--dir", "shard", status=1)
+    kerf("merge", "shard")
+    assert [path.name for path in (kerf.workspace / "db").iterdir()] == ["kerf.sqlite"]
+    assert kerf.rows("PRAGMA journal_mode") == [{"journal_mode": "delete"}]
+    assert len(kerf.findings()) == 1

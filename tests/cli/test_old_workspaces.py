@@ -58,3 +58,14 @@ def test_a_new_workspace_gives_the_same_ids(kerf, old):
         status=1,
     )
     assert {row["id"] for row in kerf.findings("new")} == {row["id"] for row in old["findings"]}
+
+
+def test_ids_that_were_accepted_stay_accepted_and_the_rest_fail_each_night(kerf, old):
+    targets = [f"--target={name}" for name in {row["target"] for row in old["findings"]}]
+    night = ["nightly", *targets, "--cases", 600, "--engine", "sweep", "--seed"]
+    first, *rest = (row["id"] for row in old["findings"])
+    (kerf.folder / "kerf-accepted.txt").write_text("".join(f"{name} known\n" for name in rest))
+    kerf(*night, 1, status=1)
+    assert [row["id"] for row in kerf.findings() if not row["accepted"]] == [first]
+    kerf("accept", "--all", "--because", "known before the upgrade")
+    kerf(*night, 2, status=0)

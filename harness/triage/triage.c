@@ -5,6 +5,7 @@
 #include "harness/case/describe.h"
 #include "harness/triage/beyond.h"
 #include "harness/triage/investigate.h"
+#include "harness/triage/isolate.h"
 #include "harness/triage/stored.h"
 #include "harness/worker/interrupt.h"
 #include "harness/worker/replay.h"
@@ -260,6 +261,19 @@ static kerf_finding *likeliest_finding(const kerf_triage *triage, const failure 
                : NULL;
 }
 
+/* A known fault also shows among several calls, or in a huge case, and then has another kind. */
+static kerf_finding *likeliest_within(kerf_triage *triage, const failure *f)
+{
+    static kerf_case ordinary;
+    kerf_verdict verdict;
+    kerf_finding *found = likeliest_finding(triage, f);
+    if (found || kerf_memory_of_kernel(&triage->investigator, f->kernel)->extent_count == 0 ||
+        !kerf_isolate(triage->investigator.executor, f->kernel, f->it, &ordinary, &verdict))
+        return found;
+    return likeliest_finding(
+        triage, &(failure){f->kernel, &ordinary, &verdict, kerf_harm_of(&ordinary, &verdict)});
+}
+
 static void measure_stored(kerf_triage *triage, const kerf_runnable *kernel)
 {
     kerf_ledger *ledger = triage->investigator.ledger;
@@ -284,7 +298,7 @@ static void place_failure(kerf_triage *triage, const kerf_runnable *kernel, cons
 {
     const failure f = {kernel, it, verdict, kerf_harm_of(it, verdict)};
     kerf_finding *likeliest = is_behind(triage) && !kerf_is_endless(&verdict->signature)
-                                  ? likeliest_finding(triage, &f)
+                                  ? likeliest_within(triage, &f)
                                   : NULL;
     if (!likeliest)
         measure_stored(triage, kernel);
@@ -333,6 +347,7 @@ static bool replay_kernel(kerf_triage *triage, const kerf_runnable *kernel, bool
             any = kerf_extent_of(investigator, request->stored[i].id, kernel) != NULL;
     if (!any)
         return false;
+    const double start = kerf_now();
     kerf_stored_end *ends = kerf_new(request->stored_count, sizeof *ends);
     for (size_t i = 0; i < request->stored_count; i++) {
         if (triage->owners[i] != kernel)
@@ -342,6 +357,7 @@ static bool replay_kernel(kerf_triage *triage, const kerf_runnable *kernel, bool
         fails |= ends[i] == KERF_STORED_FAILS && request->stored[i].gates;
     }
     check_findings(triage);
+    triage->spent += kerf_now() - start;
     for (size_t i = 0; i < request->stored_count && !request->is_base; i++)
         if (ends[i] == KERF_STORED_FAILS_OTHERWISE)
             place_case(triage, kernel, &request->stored[i].bytes);

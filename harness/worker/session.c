@@ -105,6 +105,9 @@ bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *v
     if (verdict->outcome == KERF_STRAY_DEATH)
         return kerf_triage_stray_death(session->triage, verdict, error);
     kerf_session_count(session, kernel, verdict);
+    /* The run may end before the examination does. */
+    if (kerf_now() >= session->next_report)
+        report_progress(session);
     kerf_executor_recent(session->executor, 0, &it);
     kerf_triage_failure(session->triage, runnable, &it, verdict, cost);
     return true;

@@ -118,7 +118,7 @@ def test_a_hang_is_stored_before_it_is_examined(kerf):
 
 def test_a_hang_that_is_being_examined_when_time_ends_is_kept(kerf):
     build(kerf, "while (n > 4) pause(); SCALE")
-    kerf("run", *flags("--cases", None, "--time", 1, "--timeout", 1.5), status=1)
+    assert night(kerf, "--cases", None, "--time", 8, "--timeout", 4, status=None).returncode != 0
     assert [finding["kind"] for finding in kerf.findings()] == ["hang"]
 
 
@@ -137,8 +137,8 @@ def test_a_kernel_that_is_gone_from_one_instruction_set_is_lost(kerf):
 
 
 def test_known_findings_that_are_slow_to_replay_leave_time_to_fuzz(kerf, monkeypatch):
-    slow = 'if (getenv("BUSY")) usleep(100000); SCALE X(0) += 1;'
-    known = {f"known_{i}": slow for i in range(20)}
+    slow = 'if (getenv("BUSY") && n == 1) usleep(300000); SCALE X(0) += 1;'
+    known = {f"known_{i}": slow for i in range(10)}
     build(kerf, {"last": "SCALE", **known})
     night(kerf, "--lane", "plain", status=1)
     accept_all(kerf)

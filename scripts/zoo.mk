@@ -1,6 +1,6 @@
 # Tests and measurements over the bug zoo. docs/zoo.md has the method and the figures.
 
-.PHONY: bench-zoo bench-first-finding bench-minimize
+.PHONY: bench-zoo bench-first-finding bench-minimize bench-quiet
 
 RAW_CASE := bench/zoo_tools/raw_case.c
 LARGE_CASE_SOURCES := bench/zoo_tools/large_case.c $(RAW_CASE) \
@@ -30,3 +30,6 @@ bench-first-finding: all $(ZOO_IN_OTHER_LANES) $(BUILD)/bench/plain-fuzzer ## th
 
 bench-minimize: all $(ZOO_IN_OTHER_LANES) $(BUILD)/bench/plain-fuzzer $(patsubst %,$(BUILD)/bench/%/large-case,asan tsan m32) ## kerf minimize beside libFuzzer's, over the zoo
 	$(PYTHON) -B bench/minimize.py $(ARGS)
+
+bench-quiet: all ## the findings that later nights add to faults that have not changed
+	$(PYTHON) -B bench/quiet.py $(ARGS)

@@ -211,6 +211,9 @@ void kerf_check_finding(const kerf_investigator *investigator, kerf_finding *fin
     compare_runs(&c, survey->runs, surveyed);
     kerf_extent_set_build(c.extent, investigator->request->build);
     take_regions(&c, finding);
+    /* Whether a NaN or an overflow shows depends on all other values, which no trigger tells. */
+    if (finding->exotic && !c.has_grown)
+        kerf_extent_set_inexact(c.extent);
     if (!c.has_grown) {
         take_runs(&c, finding, finding->runs.runs + first, count);
         take_runs(&c, finding, survey->runs, surveyed);

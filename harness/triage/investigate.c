@@ -6,6 +6,7 @@
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
 #include "harness/triage/sharpen.h"
+#include "harness/triage/survey.h"
 #include "harness/worker/replay.h"
 
 #include <inttypes.h>
@@ -194,6 +195,7 @@ static kerf_finding *identify(kerf_inquiry *q, double timeout)
         kerf_executor_set_timeout(q->investigator->executor, timeout);
         return file_by_signature(q);
     }
+    kerf_survey_around(q);
     kerf_finding *finding = kerf_same_finding(q, hash);
     char id[KERF_ID_SIZE];
     choose_id(q, hash, id);

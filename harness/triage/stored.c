@@ -3,6 +3,7 @@
 #include "harness/triage/beyond.h"
 #include "harness/triage/group.h"
 #include "harness/triage/investigate.h"
+#include "harness/triage/survey.h"
 #include "harness/worker/replay.h"
 
 typedef struct {
@@ -40,6 +41,7 @@ static void measure(replay *r)
         return;
     const double timeout = kerf_shorten_timeout(executor, &r->q->verdict.signature);
     r->hash = kerf_measure_trigger(r->q);
+    kerf_survey_around(r->q);
     kerf_executor_set_timeout(executor, timeout);
 }
 

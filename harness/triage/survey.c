@@ -7,7 +7,9 @@
 /* A failure that is no wrong value costs a process, and a hang far more. */
 enum {
     CASES = 640,
+    CASES_AROUND = 256,
     MOST_WORK = 1 << 14,
+    MOST_WORK_AROUND = 1 << 18,
     MOST_KNOWN_DEATHS = 12,
     MOST_DEATHS = 48,
     DEATHS_PER_HANG = 24
@@ -29,6 +31,26 @@ static bool is_spared(const kerf_ledger *ledger, const kerf_runnable *kernel, co
     return false;
 }
 
+/* Returns what the case has cost in deaths. */
+static int run_for_the_record(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                              const kerf_case *it, kerf_runs *runs)
+{
+    kerf_verdict verdict;
+    kerf_executor_run(investigator->executor, kernel, it, &verdict);
+    if (verdict.outcome == KERF_PASSED || verdict.outcome == KERF_FAILED) {
+        const kerf_harm harm = kerf_harm_of(it, &verdict);
+        kerf_runs_add(runs, it, &harm);
+    }
+    if (verdict.outcome <= KERF_REJECTED || kerf_is_value_kind(verdict.signature.kind))
+        return 0;
+    return kerf_is_endless(&verdict.signature) ? DEATHS_PER_HANG : 1;
+}
+
+static double end_of_survey(const kerf_investigator *investigator)
+{
+    return kerf_now() + (investigator->by_clock ? most_seconds : most_seconds_without_clock);
+}
+
 kerf_runs *kerf_survey(const kerf_investigator *investigator, const kerf_runnable *kernel)
 {
     static kerf_case it;
@@ -36,26 +58,56 @@ kerf_runs *kerf_survey(const kerf_investigator *investigator, const kerf_runnabl
     if (memory->surveyed)
         return &memory->survey;
     memory->surveyed = true;
-    const double end =
-        kerf_now() + (investigator->by_clock ? most_seconds : most_seconds_without_clock);
+    const double end = end_of_survey(investigator);
     const double timeout =
         kerf_shorten_timeout(investigator->executor, &(kerf_signature){KERF_CRASH});
     int deaths = 0;
     for (uint64_t i = 0; i < CASES && deaths < MOST_DEATHS && kerf_now() < end; i++) {
         kerf_geometry geometry;
-        kerf_verdict verdict;
         if (!kerf_generate(&kernel->domain, &(kerf_random){kerf_scramble(i + 1)}, &it) ||
             !kerf_case_geometry(&it, &geometry) || geometry.work > MOST_WORK ||
             is_spared(investigator->ledger, kernel, &it, deaths))
             continue;
-        kerf_executor_run(investigator->executor, kernel, &it, &verdict);
-        if (verdict.outcome > KERF_REJECTED && !kerf_is_value_kind(verdict.signature.kind))
-            deaths += kerf_is_endless(&verdict.signature) ? DEATHS_PER_HANG : 1;
-        if (verdict.outcome == KERF_PASSED || verdict.outcome == KERF_FAILED) {
-            const kerf_harm harm = kerf_harm_of(&it, &verdict);
-            kerf_runs_add(&memory->survey, &it, &harm);
-        }
+        deaths += run_for_the_record(investigator, kernel, &it, &memory->survey);
     }
     kerf_executor_set_timeout(investigator->executor, timeout);
     return &memory->survey;
+}
+
+/* Values stay, since a fault that needs them is seldom met by chance. */
+static void vary(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+{
+    kerf_slot slots[KERF_MAX_SLOTS];
+    const int count = kerf_list_slots(domain, it, KERF_NUMBERS | 1U << KERF_CHOICE, slots);
+    for (int i = 0; i < count; i++) {
+        int64_t *value = kerf_slot_in(it, slots[i]);
+        if (kerf_one_in(random, 2))
+            continue;
+        if (it->op->params[slots[i].param].kind == KERF_SIZE)
+            *value = kerf_between(random, (*value + 1) / 2, 2 * *value + 4);
+        else
+            kerf_draw_slot(domain, it, slots[i], KERF_SMALL, random);
+    }
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        if (kerf_one_in(random, 4))
+            kerf_draw_layout(&it->tensors[tensor].layout, random);
+}
+
+void kerf_survey_around(kerf_inquiry *q)
+{
+    static kerf_case it;
+    const double end = end_of_survey(q->investigator);
+    kerf_geometry smallest;
+    int deaths = 0;
+    if (q->investigator->request->job != KERF_FUZZ || q->trigger.theme != KERF_ORDINARY || !kerf_case_geometry(&q->it, &smallest))
+        return;
+    for (uint64_t i = 0; i < CASES_AROUND && deaths < MOST_KNOWN_DEATHS && kerf_now() < end; i++) {
+        kerf_geometry geometry;
+        kerf_case_copy(&it, &q->it);
+        vary(&q->kernel->domain, &(kerf_random){kerf_scramble(i + 1)}, &it);
+        if (kerf_probe_reshape(&q->probe, &it, &smallest) && kerf_case_geometry(&it, &geometry) &&
+            geometry.work <= MOST_WORK_AROUND && !kerf_trigger_matches(&q->trigger, &it) &&
+            !is_spared(q->investigator->ledger, q->kernel, &it, MOST_KNOWN_DEATHS))
+            deaths += run_for_the_record(q->investigator, q->kernel, &it, &q->runs);
+    }
 }

@@ -8,4 +8,8 @@
 /* They run at the first call for a kernel. The investigator owns the list. */
 kerf_runs *kerf_survey(const kerf_investigator *investigator, const kerf_runnable *kernel);
 
+/* Adds to the inquiry's runs some that differ from its smallest case in several things at once, and
+ * lie outside its trigger. If one fails, the trigger tells only a part of the fault. */
+void kerf_survey_around(kerf_inquiry *q);
+
 #endif

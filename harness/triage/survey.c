@@ -74,16 +74,17 @@ kerf_runs *kerf_survey(const kerf_investigator *investigator, const kerf_runnabl
     return &memory->survey;
 }
 
-/* Values stay, since a fault that needs them is seldom met by chance. */
+/* The tensors' values stay, since a fault that needs them is seldom met by chance. */
 static void vary(const kerf_domain *domain, kerf_random *random, kerf_case *it)
 {
     kerf_slot slots[KERF_MAX_SLOTS];
-    const int count = kerf_list_slots(domain, it, KERF_NUMBERS | 1U << KERF_CHOICE, slots);
+    const int count = kerf_list_slots(domain, it, KERF_ALL_KINDS & ~(1U << KERF_RANK), slots);
     for (int i = 0; i < count; i++) {
         int64_t *value = kerf_slot_in(it, slots[i]);
-        if (kerf_one_in(random, 2))
+        const kerf_param_kind kind = it->op->params[slots[i].param].kind;
+        if (!kerf_one_in(random, kind == KERF_SCALAR ? 4 : 2))
             continue;
-        if (it->op->params[slots[i].param].kind == KERF_SIZE)
+        if (kind == KERF_SIZE)
             *value = kerf_between(random, (*value + 1) / 2, 2 * *value + 4);
         else
             kerf_draw_slot(domain, it, slots[i], KERF_SMALL, random);

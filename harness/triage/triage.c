@@ -61,26 +61,35 @@ static void count_hit(kerf_finding *finding)
         finding->hits++;
 }
 
+static bool is_behind(const kerf_triage *triage)
+{
+    return triage->investigator.by_clock &&
+           triage->spent > share_for_the_known * (kerf_now() - triage->start);
+}
+
 /* A failure that was met while a trigger was measured, and lies outside it, is investigated now.
  * Left to chance, it would pass for a new fault on a later night. */
 static void follow_up(kerf_triage *triage, const kerf_finding *finding, size_t first)
 {
+    enum { MOST_FOLLOWED = 3 };
     static kerf_case it;
     const kerf_investigator *investigator = &triage->investigator;
-    for (size_t i = first; i < finding->runs.count && !finding->extent->closed; i++) {
+    const size_t count = finding->extent->closed || finding->exotic ? 0 : finding->runs.count;
+    for (size_t i = first, followed = 0; i < count && followed < MOST_FOLLOWED; i++) {
         const kerf_case_run *run = &finding->runs.runs[i];
         kerf_verdict verdict;
-        if (!run->harm.is_exotic || run->harm.symptom != kerf_symptom_of(&finding->signature))
+        if (run->harm.symptom != kerf_symptom_of(&finding->signature) ||
+            (is_behind(triage) && (followed > 0 || !run->harm.is_exotic)))
             continue;
         kerf_case_of_run(run, &it);
-        if (finding->exotic || kerf_ledger_region_of(investigator->ledger, finding->kernel,
-                                                     &finding->signature, &it, NULL))
+        if (kerf_ledger_region_of(investigator->ledger, finding->kernel, &finding->signature, &it,
+                                  NULL))
             continue;
+        followed++;
         kerf_executor_run(investigator->executor, finding->kernel, &it, &verdict);
         if (verdict.outcome == KERF_FAILED)
             count_hit(
                 kerf_investigate(investigator, finding->kernel, &it, &verdict, (kerf_lead){0}));
-        return;
     }
 }
 
@@ -135,12 +144,6 @@ bool kerf_triage_one(kerf_triage *triage, const kerf_runnable *kernel, const ker
             return false;
     }
     return false;
-}
-
-static bool is_behind(const kerf_triage *triage)
-{
-    return triage->investigator.by_clock &&
-           triage->spent > share_for_the_known * (kerf_now() - triage->start);
 }
 
 static bool is_due(const kerf_triage *triage, kerf_backoff *backoff)

@@ -17,8 +17,8 @@ LIBRARIES = {
     "xnnpack": "libXNNPACK.so.0",
     "onednn": "libdnnl.so.2",
 }
-ADDED = """SELECT id, kernel, kind, summary, needs, EXISTS (SELECT 1 FROM findings o WHERE o.accepted
-    AND (o.kernel, o.kind) = (f.kernel, f.kind)) AS has_sibling FROM findings f WHERE NOT accepted"""
+ADDED = """SELECT *, (kernel, kind) IN (SELECT kernel, kind FROM findings WHERE accepted) AS alike
+    FROM findings WHERE NOT accepted"""
 
 
 def play(name: str, original: Path, prefix: str, flags: list[str], nights: int) -> tuple[int, int]:
@@ -34,10 +34,9 @@ def play(name: str, original: Path, prefix: str, flags: list[str], nights: int) 
             subprocess.run([KERF, *fuzz, *flags], cwd=folder, env=env, capture_output=True)
             rows = query(folder / "kerf-out", ADDED)
             first += len(rows) * (night == 0)
-            for row in rows:
-                if row["has_sibling"]:
-                    added += 1
-                    print(f"  {name}, night {night}: {row['kernel']}: {row['summary']}; {row['needs']}")
+            for row in filter(lambda row: row["alike"], rows):
+                added += 1
+                print(f"  night {night} of {name}:", row["kernel"], row["summary"], row["needs"])
             accept = ["accept", "--all", "--because", "known"]
             subprocess.run([KERF, *accept], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return first, added
@@ -58,7 +57,9 @@ def main() -> None:
         if pair.lane == "asan" and not pair.huge
     ]
     found = [added for first, added in zoo if first]
-    print(f"zoo: {len(found)} faults, {sum(found)} added in {options.seeds} nights each", flush=True)
+    print(
+        f"zoo: {len(found)} faults, {sum(found)} added in {options.seeds} nights each", flush=True
+    )
     for name, library in LIBRARIES.items():
         if options.library_time != "0" and re.search(options.match, name):
             flags = [f"--time={options.library_time}"]

@@ -146,11 +146,10 @@ static bool take_case(kerf_extent *extent, const kerf_harm *harm)
 static bool take_region(kerf_extent *extent, const kerf_seen_region *region)
 {
     bool has_it = extent->region_count >= MOST_REGIONS;
-    /* Both were read into zeroed memory. */
     for (size_t i = 0; i < extent->region_count; i++)
-        has_it |= memcmp((const char *)&extent->regions[i], region, sizeof *region) == 0;
+        has_it |= extent->regions[i].digest == region->digest;
     if (!has_it)
-        memcpy(KERF_APPEND(extent->regions, extent->region_count), region, sizeof *region);
+        *KERF_APPEND(extent->regions, extent->region_count) = *region;
     return !has_it;
 }
 
@@ -177,6 +176,7 @@ static bool take_item(kerf_extent *extent, item_type type, kerf_wire *wire)
         return !before.inexact;
     case REGION:
         memset(&region, 0, sizeof region);
+        region.digest = kerf_hash_bytes(0, wire->at, (size_t)(wire->end - wire->at));
         wire_region(wire, extent->op, &region);
         return !wire->broken && take_region(extent, &region);
     case LINE:

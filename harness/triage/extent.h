@@ -13,7 +13,8 @@
 typedef struct {
     kerf_signature signature; /* but for its library */
     kerf_trigger trigger;
-    uint64_t hash; /* as in a kerf_region */
+    uint64_t hash;   /* as in a kerf_region */
+    uint64_t digest; /* of its stored form; set when it is read */
 } kerf_seen_region;
 
 typedef struct {

@@ -100,7 +100,8 @@ void kerf_survey_around(kerf_inquiry *q)
     const double end = end_of_survey(q->investigator);
     kerf_geometry smallest;
     int deaths = 0;
-    if (q->investigator->request->job != KERF_FUZZ || q->trigger.theme != KERF_ORDINARY || !kerf_case_geometry(&q->it, &smallest))
+    if (q->investigator->request->job != KERF_FUZZ || q->trigger.theme != KERF_ORDINARY ||
+        !kerf_case_geometry(&q->it, &smallest))
         return;
     for (uint64_t i = 0; i < CASES_AROUND && deaths < MOST_KNOWN_DEATHS && kerf_now() < end; i++) {
         kerf_geometry geometry;

@@ -31,7 +31,9 @@ def test_a_lost_kernel_fails_every_night_until_that_is_meant(kerf, kind):
     for name in ("report.txt", "report.md", "report.json", "report.html", "report.sarif"):
         text = (kerf.workspace / "reports" / name).read_text()
         assert ("other is gone" if kind == "gone" else "other declines") in text
-    assert ElementTree.parse(kerf.workspace / "reports" / "junit.xml").getroot().get("errors") == "1"
+    assert (
+        ElementTree.parse(kerf.workspace / "reports" / "junit.xml").getroot().get("errors") == "1"
+    )
     kerf("accept", "--kernel", "oth*", "--because", "dropped")
     night(kerf, status=0)
     (kerf.folder / "kerf-accepted.txt").unlink()

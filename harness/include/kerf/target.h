@@ -18,7 +18,7 @@ typedef enum kerf_status {
     KERF_UNSUPPORTED, /* not something that this kernel does, or that its arguments can express */
     KERF_INVALID,     /* the kernel holds the arguments to be wrong */
     KERF_FAULTED,     /* what kerf_fault returns */
-    KERF_POSTPONED    /* it does this case, but not now: compiling for it would take too long, say */
+    KERF_POSTPONED /* it does this case, but not now: compiling for it would take too long, say */
 } kerf_status;
 
 /* The kinds of finding. docs/findings.md describes them. */

@@ -9,7 +9,9 @@ static const kerf_harm failure = {FAILS, SYMPTOM, {1, 1}, 3, 3, 0.5, 0.25, 8};
 
 static const kerf_op *scal(void)
 {
-    return case_from("{\"version\": 1, \"op\": \"scal\", \"dtype\": \"f32\", \"params\": {\"n\": 4, \"alpha\": 2}}")->op;
+    return case_from("{\"version\": 1, \"op\": \"scal\", \"dtype\": \"f32\", \"params\": {\"n\": "
+                     "4, \"alpha\": 2}}")
+        ->op;
 }
 
 /* An extent lasts as long as the process, so these are static. */

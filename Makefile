@@ -11,7 +11,7 @@ PACKAGES := clang libclang-rt-dev llvm binutils afl++ libsqlite3-dev libcjson-de
 
 # The sanitizers, libFuzzer and the coverage hooks are clang's.
 CC := clang
-CPPFLAGS += -I. -Iharness/include -I$(BUILD)/generated -D_GNU_SOURCE -DKERF_VERSION='"$(VERSION)"'
+CPPFLAGS += -I. -Iinclude -I$(BUILD)/generated -D_GNU_SOURCE -DKERF_VERSION='"$(VERSION)"'
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla \
 	-Wstrict-prototypes -Wno-missing-field-initializers
 # References must round as they are written, so nothing is fused.
@@ -52,13 +52,14 @@ endef
 # --- The harness: built once, without instrumentation ---------------------------------------------
 
 JSON_SOURCES := $(wildcard harness/case/json*.c)
-CASE_SOURCES := $(filter-out $(JSON_SOURCES),$(wildcard harness/base/*.c harness/case/*.c \
-	reference/*.c reference/*/*.c))
+sources_in = $(wildcard $(1:%=%/*.c))
+CASE_SOURCES := $(filter-out $(JSON_SOURCES),$(call sources_in,base reference reference/* \
+	harness/case harness/protocol harness/generate))
 AFL_SOURCES := harness/engines/afl_target.c harness/engines/afl_mutator.c
-WORKER_SOURCES := $(CASE_SOURCES) $(filter-out $(AFL_SOURCES),$(wildcard harness/memory/*.c \
-	harness/oracle/*.c harness/worker/*.c harness/engines/*.c harness/triage/*.c harness/repro/*.c))
-KERF_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/worker/protocol.c harness/oracle/verdict.c \
-	$(wildcard harness/supervisor/*.c harness/cli/*.c db/*.c reports/*.c)
+WORKER_SOURCES := $(CASE_SOURCES) $(filter-out $(AFL_SOURCES),$(call sources_in, \
+	$(addprefix harness/,memory oracle exec triage repro engines worker)))
+KERF_SOURCES := $(filter-out harness/generate/%,$(CASE_SOURCES)) $(JSON_SOURCES) \
+	$(call sources_in,db reports harness/supervisor harness/cli)
 
 $(BUILD)/obj/%.o: %.c | packages
 	$(call compile)
@@ -100,11 +101,12 @@ $(HOME_DIR)/corpus/%: corpus/%
 TARGETS := $(notdir $(patsubst %/,%,$(dir $(wildcard targets/*/target.c))))
 
 # targets/NAME/build.mk may add to PACKAGES, bring rules of its own, and set:
-#   NAME_PARTS  objects besides those of the C files in its folder, as cblas/adapter
+#   NAME_PARTS  objects besides those of the C files in its folder, as $(call objects_in,support/cblas)
 #   NAME_LIBS   flags for linking
 #   NAME_FLAGS  flags for compiling and linting its files
-include $(wildcard targets/*/build.mk)
-flags_of = $(if $(filter targets/%,$(1)),$($(word 2,$(subst /, ,$(1)))_FLAGS))
+objects_in = $(patsubst targets/%.c,%,$(wildcard targets/$(1)/*.c))
+include $(wildcard targets/support/*/build.mk targets/*/build.mk)
+flags_of = $(if $(filter targets/%,$(1)),$($(word 2,$(subst /, ,$(subst /support/,/,$(1))))_FLAGS))
 
 define lane_rules
 $(BUILD)/obj/$(1)/%.o: targets/%.c | packages
@@ -113,7 +115,7 @@ endef
 
 define target_rule
 $(HOME_DIR)/$(1)/targets/$(2).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o, \
-		$(patsubst targets/%.c,%,$(wildcard targets/$(2)/*.c)) $($(2)_PARTS))
+		$(call objects_in,$(2)) $($(2)_PARTS))
 	$$(call link,-shared $($(2)_LIBS) -lm)
 endef
 
@@ -137,7 +139,7 @@ clean: ## remove build/
 	rm -rf $(BUILD)
 
 help: ## show this list
-	sed -n 's/^\([a-z_.-]*\):.*## /\1\t/p' Makefile scripts/*.mk | expand -t 24
+	sed -n 's/^\([a-z_.-]*\):.*## /\1\t/p' Makefile mk/*.mk | expand -t 24
 
-include $(wildcard scripts/*.mk)
+include $(wildcard mk/*.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

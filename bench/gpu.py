@@ -11,7 +11,7 @@ from pairs import run_for, scratch
 from tools import KERF, ROOT, Command, query
 
 GOAL_RATE, GOAL_SECONDS = 10_000, 60
-ZOO = sorted(path.stem for path in (ROOT / "targets" / "gpu" / "zoo").glob("*.cl"))
+ZOO = sorted(path.stem for path in (ROOT / "targets" / "support" / "gpu" / "zoo").glob("*.cl"))
 
 
 def fuzz(

@@ -13,7 +13,7 @@ Command = list[str | Path]
 
 def clang(*arguments: str | Path) -> None:
     """Raises CalledProcessError, with the compiler's messages as its stderr."""
-    command: Command = ["clang", "-fPIC", "-O2", "-ffp-contract=off", "-Iharness/include"]
+    command: Command = ["clang", "-fPIC", "-O2", "-ffp-contract=off", "-Iinclude"]
     subprocess.run([*command, *arguments], cwd=ROOT, check=True, capture_output=True, text=True)
 
 

@@ -2,8 +2,8 @@
 #ifndef KERF_DB_DB_H
 #define KERF_DB_DB_H
 
+#include "base/text.h"
 #include "db/table.h"
-#include "harness/base/text.h"
 
 typedef struct kerf_db kerf_db;
 

@@ -2,7 +2,7 @@
  * however the observations came into the database. docs/nightly.md defines the states. */
 #include "db/connection.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #include <stdlib.h>
 #include <string.h>

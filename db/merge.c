@@ -2,7 +2,7 @@
  * other, and the one that got further wins. */
 #include "db/connection.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #include <string.h>
 

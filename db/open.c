@@ -1,8 +1,8 @@
 /* Opening a database, and bringing its schema up to date. */
 #include "db/connection.h"
 
-#include "harness/base/files.h"
-#include "harness/base/globs.h"
+#include "base/files.h"
+#include "base/globs.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* Transactions, and the statements that run inside them. */
 #include "db/connection.h"
 
-#include "harness/base/printable.h"
+#include "base/printable.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

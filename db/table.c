@@ -1,6 +1,6 @@
 #include "db/table.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #include <stdlib.h>
 

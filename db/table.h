@@ -2,7 +2,7 @@
 #ifndef KERF_DB_TABLE_H
 #define KERF_DB_TABLE_H
 
-#include "harness/base/error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 

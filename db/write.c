@@ -1,7 +1,7 @@
 /* Storing the facts of a run. */
 #include "db/connection.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
 

@@ -2,8 +2,8 @@
 #ifndef KERF_REPORTS_EXPAND_H
 #define KERF_REPORTS_EXPAND_H
 
+#include "base/printable.h"
 #include "db/table.h"
-#include "harness/base/printable.h"
 
 /* Each adds the value. The first two keep it on one line. */
 typedef void kerf_escaper(kerf_text *out, const char *value);

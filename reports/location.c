@@ -1,6 +1,6 @@
 #include "reports/location.h"
 
-#include "harness/base/text.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

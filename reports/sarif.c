@@ -1,7 +1,7 @@
 /* SARIF 2.1.0, within what GitHub code scanning takes: a rule for each kind, and a result for each
  * finding that is neither fixed nor accepted. */
 #include "db/connection.h"
-#include "harness/oracle/verdict.h"
+#include "harness/protocol/verdict.h"
 #include "reports/json.h"
 #include "reports/location.h"
 

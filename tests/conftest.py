@@ -57,7 +57,7 @@ def planted(tmp_path):
     def build(name, *faults, instrumented=False, path=None):
         path = tmp_path / (path or f"lib{name}.so")
         path.parent.mkdir(exist_ok=True)
-        flags = ["-O1", "-g", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/harness/include"]
+        flags = ["-O1", "-g", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
         if faults:
             flags += [f"-D{'FAULTS' if name == 'blas' else 'FAULT'}={'|'.join(faults)}"]
         if instrumented:

@@ -2,7 +2,7 @@
  * for, with no copies and no checks. */
 #define CL_TARGET_OPENCL_VERSION 120
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 
 #include <CL/cl.h>
 #include <stdio.h>

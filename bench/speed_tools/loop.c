@@ -5,11 +5,11 @@
  *
  * So that both test the same cases, its sizes, strides and attributes come from kerf's generator,
  * before the clock starts. Its values are uniform. */
+#include "base/clock.h"
 #include "bench/speed_tools/kernels.h"
-#include "harness/base/clock.h"
-#include "harness/case/generate.h"
 #include "harness/case/json.h"
-#include "harness/worker/call.h"
+#include "harness/exec/call.h"
+#include "harness/generate/generate.h"
 
 #include <stdio.h>
 #include <stdlib.h>

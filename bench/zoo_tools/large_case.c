@@ -3,14 +3,14 @@
  * faults have no large case, so after a while it settles for the largest so far.
  *
  *     large-case PLUGIN SEED ELEMENTS OUTPUT */
+#include "base/clock.h"
+#include "base/files.h"
 #include "bench/zoo_tools/raw_case.h"
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
 #include "harness/case/bytes.h"
-#include "harness/case/theme.h"
-#include "harness/engines/feedback.h"
-#include "harness/worker/executor.h"
-#include "harness/worker/loader.h"
+#include "harness/exec/executor.h"
+#include "harness/exec/feedback.h"
+#include "harness/exec/loader.h"
+#include "harness/generate/theme.h"
 
 #include <inttypes.h>
 #include <stdio.h>

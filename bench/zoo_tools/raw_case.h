@@ -4,7 +4,7 @@
 #ifndef KERF_BENCH_RAW_CASE_H
 #define KERF_BENCH_RAW_CASE_H
 
-#include "harness/base/text.h"
+#include "base/text.h"
 #include "harness/case/domain.h"
 
 /* Past its end it reads as zeros. */

@@ -1,8 +1,7 @@
 #include "harness/case/bytes.h"
 
-#include "harness/base/wire.h"
+#include "base/wire.h"
 #include "harness/case/breach.h"
-#include "harness/case/draw.h"
 
 #include <string.h>
 
@@ -127,27 +126,20 @@ bool kerf_has_case_magic(const void *bytes, size_t size)
     return size >= sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
 }
 
-static uint64_t get_below(kerf_wire *wire, size_t width, uint64_t limit)
-{
-    const uint64_t value = kerf_wire_get(wire, width);
-    wire->broken |= value >= limit;
-    return value % limit;
-}
-
 static void get_tensor(kerf_wire *payload, kerf_tensor_spec *spec)
 {
     unsigned axes = 0;
     for (int i = 0; i < KERF_MAX_RANK; i++) {
-        spec->layout.order[i] = (uint8_t)get_below(payload, 1, KERF_MAX_RANK);
-        spec->layout.gap[i] = (int64_t)get_below(payload, 5, KERF_MAX_HUGE + 1);
+        spec->layout.order[i] = (uint8_t)kerf_wire_get_below(payload, 1, KERF_MAX_RANK);
+        spec->layout.gap[i] = (int64_t)kerf_wire_get_below(payload, 5, KERF_MAX_HUGE + 1);
         axes |= 1U << spec->layout.order[i];
     }
     payload->broken |= axes != (1U << KERF_MAX_RANK) - 1;
     spec->layout.reversed = (uint8_t)kerf_wire_get(payload, 1);
     spec->layout.broadcast = (uint8_t)kerf_wire_get(payload, 1);
-    spec->anchor = (kerf_anchor)get_below(payload, 1, KERF_ACROSS_4G + 1);
-    spec->offset = (int32_t)get_below(payload, 4, KERF_MAX_OFFSET + 1);
-    spec->fill = (kerf_fill_rule)get_below(payload, 1, KERF_FILL_END);
+    spec->anchor = (kerf_anchor)kerf_wire_get_below(payload, 1, KERF_ACROSS_4G + 1);
+    spec->offset = (int32_t)kerf_wire_get_below(payload, 4, KERF_MAX_OFFSET + 1);
+    spec->fill = (kerf_fill_rule)kerf_wire_get_below(payload, 1, KERF_FILL_END);
     spec->seed = kerf_wire_get(payload, 8);
 }
 
@@ -170,26 +162,26 @@ static bool get_rare_record(record_tag tag, const char *name, kerf_wire *payload
         it->huge = true;
         return true;
     case TAG_BREACH:
-        it->breach.kind = (kerf_breach_kind)get_below(payload, 1, KERF_BAD_INDEX + 1);
-        it->breach.axis = (int)get_below(payload, 1, KERF_MAX_RANK);
+        it->breach.kind = (kerf_breach_kind)kerf_wire_get_below(payload, 1, KERF_BAD_INDEX + 1);
+        it->breach.axis = (int)kerf_wire_get_below(payload, 1, KERF_MAX_RANK);
         it->breach.excess = (int64_t)kerf_wire_get(payload, 8);
         return (it->breach.kind == KERF_BAD_PARAM ? kerf_find_param : kerf_find_tensor)(
             it->op, name, &it->breach.which, error);
     case TAG_SCHEDULE: {
-        it->schedule.mode = (kerf_schedule_mode)get_below(payload, 1, KERF_THREADED + 1);
-        it->schedule.others = (int)get_below(payload, 1, KERF_MAX_OTHERS + 1);
-        it->schedule.fill = (kerf_fill_rule)get_below(payload, 1, KERF_FILL_END);
-        const uint64_t flags = get_below(payload, 1, 4);
+        it->schedule.mode = (kerf_schedule_mode)kerf_wire_get_below(payload, 1, KERF_THREADED + 1);
+        it->schedule.others = (int)kerf_wire_get_below(payload, 1, KERF_MAX_OTHERS + 1);
+        it->schedule.fill = (kerf_fill_rule)kerf_wire_get_below(payload, 1, KERF_FILL_END);
+        const uint64_t flags = kerf_wire_get_below(payload, 1, 4);
         it->schedule.same_buffers = flags & 1;
         it->schedule.cold = flags & 2;
-        it->schedule.pause_at = (int)get_below(payload, 1, KERF_MAX_TENSORS + 1) - 1;
-        it->schedule.pool = (int)get_below(payload, 1, KERF_MAX_POOL + 1);
+        it->schedule.pause_at = (int)kerf_wire_get_below(payload, 1, KERF_MAX_TENSORS + 1) - 1;
+        it->schedule.pool = (int)kerf_wire_get_below(payload, 1, KERF_MAX_POOL + 1);
         return true;
     }
     case TAG_OTHER_PARAM: {
         if (!kerf_find_param(it->op, name, &param, error))
             return false;
-        const uint64_t other = get_below(payload, 1, KERF_MAX_OTHERS);
+        const uint64_t other = kerf_wire_get_below(payload, 1, KERF_MAX_OTHERS);
         it->schedule.differs[other] |= UINT32_C(1) << param;
         for (int axis = 0; axis < KERF_MAX_RANK; axis++)
             it->other_params[other][param].at[axis] = (int64_t)kerf_wire_get(payload, 8);
@@ -242,9 +234,9 @@ static bool get_record(record_tag tag, const char *name, kerf_wire *payload, ker
     case TAG_IN_PLACE:
         return kerf_find_tensor(it->op, name, &it->in_place, error);
     case TAG_MEMORY:
-        it->heap = (kerf_anchor)get_below(payload, 1, KERF_AT_START + 1);
-        it->canary = (kerf_canary)get_below(payload, 1, KERF_CANARY_LARGE + 1);
-        it->heap_offset = (int32_t)get_below(payload, 2, KERF_MAX_OFFSET + 1);
+        it->heap = (kerf_anchor)kerf_wire_get_below(payload, 1, KERF_AT_START + 1);
+        it->canary = (kerf_canary)kerf_wire_get_below(payload, 1, KERF_CANARY_LARGE + 1);
+        it->heap_offset = (int32_t)kerf_wire_get_below(payload, 2, KERF_MAX_OFFSET + 1);
         return true;
     default:
         return get_rare_record(tag, name, payload, it, error);
@@ -301,59 +293,10 @@ bool kerf_case_from_bytes(const void *bytes, size_t size, kerf_case *it, kerf_er
     return kerf_check_dtypes(it->op, it->dtype, it->out_dtype, error);
 }
 
-/* Bytes in no format: each in turn sets one field, so that a small change stays small. */
-static void from_raw_bytes(const kerf_domain *domain, kerf_wire *wire, kerf_case *it)
-{
-    kerf_domain_start(domain, it);
-    for (int param = 0; it->op->params[param].name; param++) {
-        const kerf_param *about = &it->op->params[param];
-        for (int axis = 0; axis < kerf_param_axes(it, param) && wire->at < wire->end; axis++) {
-            const int64_t byte = (int64_t)kerf_wire_get(wire, 1);
-            if (about->kind == KERF_SCALAR)
-                it->params[param].real = (double)(byte - 128) / 4;
-            else
-                it->params[param].at[axis] = byte % (about->kind == KERF_SIZE ? 32 : 4);
-        }
-    }
-    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
-        kerf_tensor_spec *spec = &it->tensors[tensor];
-        spec->fill = (kerf_fill_rule)get_below(wire, 1, KERF_FILL_END);
-        spec->seed = kerf_wire_get(wire, 1);
-        spec->anchor = (kerf_anchor)get_below(wire, 1, KERF_ACROSS_4G + 1);
-        spec->offset = (int32_t)kerf_wire_get(wire, 1);
-        spec->layout.gap[0] = spec->layout.gap[1] = (int64_t)get_below(wire, 1, 8);
-    }
-}
-
-/* The domain of the case's own kernel, or else the first of its op and dtypes, or else -1. */
-static int domain_for(const kerf_domain *domains, int count, const kerf_case *it)
-{
-    int found = -1;
-    for (int i = 0; i < count; i++)
-        if (kerf_domain_fits_op(&domains[i], it) &&
-            (found < 0 || kerf_same(domains[i].kernel, it->kernel)))
-            found = i;
-    return found;
-}
-
-int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *bytes, size_t size,
-                             kerf_case *it)
+void kerf_case_salvage(const void *bytes, size_t size, kerf_case *it)
 {
     kerf_error ignored;
     it->op = NULL;
     if (kerf_has_case_magic(bytes, size))
         get_records(bytes, size, it, &ignored);
-    int index = it->op ? domain_for(domains, count, it) : -1;
-    if (index < 0) {
-        kerf_wire wire = kerf_wire_reader(bytes, size);
-        index = (int)get_below(&wire, 1, (uint64_t)count);
-        from_raw_bytes(&domains[index], &wire, it);
-    }
-    KERF_SET_STRING(it->kernel, domains[index].kernel);
-    it->target[0] = '\0';
-    kerf_case_make_ordinary(it);
-    kerf_random random = {0};
-    const bool valid = kerf_fit(&domains[index], it, KERF_BULKY, NULL, 0, &random) ||
-                       kerf_generate(&domains[index], &random, it);
-    return valid ? index : -1;
 }

@@ -1,7 +1,7 @@
 #include "harness/case/case.h"
 
-#include "harness/base/suggest.h"
-#include "harness/base/text.h"
+#include "base/suggest.h"
+#include "base/text.h"
 
 #include <string.h>
 

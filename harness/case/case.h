@@ -3,7 +3,7 @@
 #ifndef KERF_CASE_CASE_H
 #define KERF_CASE_CASE_H
 
-#include "harness/base/error.h"
+#include "base/error.h"
 #include "kerf/op.h"
 
 enum {

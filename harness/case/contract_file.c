@@ -1,6 +1,6 @@
 #include "harness/case/contract_file.h"
 
-#include "harness/base/suggest.h"
+#include "base/suggest.h"
 #include "harness/case/describe.h"
 
 #include <ctype.h>

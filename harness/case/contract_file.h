@@ -3,7 +3,7 @@
 #ifndef KERF_CASE_CONTRACT_FILE_H
 #define KERF_CASE_CONTRACT_FILE_H
 
-#include "harness/base/error.h"
+#include "base/error.h"
 #include "kerf/contract.h"
 
 enum { KERF_MAX_CONTRACT_FILE = 1 << 16 };

@@ -1,6 +1,7 @@
 #include "harness/case/corpus.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
+#include "base/random.h"
 #include "harness/case/bytes.h"
 
 #include <inttypes.h>

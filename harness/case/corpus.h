@@ -3,7 +3,7 @@
 #ifndef KERF_CASE_CORPUS_H
 #define KERF_CASE_CORPUS_H
 
-#include "harness/base/text.h"
+#include "base/text.h"
 #include "harness/case/case.h"
 
 /* The caller frees it. */

@@ -2,7 +2,7 @@
 #ifndef KERF_CASE_DESCRIBE_H
 #define KERF_CASE_DESCRIBE_H
 
-#include "harness/base/text.h"
+#include "base/text.h"
 #include "harness/case/case.h"
 
 /* The shortest text that kerf_parse_scalar takes back to the same bits: "0.1", "-0.0", "inf",

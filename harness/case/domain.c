@@ -1,8 +1,8 @@
 /* Reading a kernel's description of what it takes. */
 #include "harness/case/domain.h"
 
-#include "harness/base/suggest.h"
-#include "harness/base/text.h"
+#include "base/suggest.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

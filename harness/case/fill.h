@@ -2,7 +2,7 @@
 #ifndef KERF_CASE_FILL_H
 #define KERF_CASE_FILL_H
 
-#include "harness/base/random.h"
+#include "base/random.h"
 #include "harness/case/case.h"
 
 /* Writes the tensor's scalars in row-major order, explicit ones included, and returns how many. Of

@@ -2,7 +2,7 @@
 #ifndef KERF_CASE_JSON_H
 #define KERF_CASE_JSON_H
 
-#include "harness/base/text.h"
+#include "base/text.h"
 #include "harness/case/case.h"
 
 enum { KERF_MAX_CASE_FILE = 1 << 20 };

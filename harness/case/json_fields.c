@@ -1,6 +1,6 @@
 #include "harness/case/json_fields.h"
 
-#include "harness/base/suggest.h"
+#include "base/suggest.h"
 #include "harness/case/describe.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "harness/case/json.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json_fields.h"

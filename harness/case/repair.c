@@ -1,7 +1,7 @@
 /* Making a case valid. Each parameter's range depends only on those before it, so one pass does. */
 #include "harness/case/domain.h"
 
-#include "harness/base/text.h"
+#include "base/text.h"
 #include "harness/case/breach.h"
 #include "harness/case/describe.h"
 #include "harness/case/schedule.h"

@@ -1,4 +1,4 @@
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "harness/cli/config.h"
 #include "harness/supervisor/workspace.h"
 #include "reports/expand.h"

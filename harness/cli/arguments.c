@@ -1,6 +1,6 @@
 #include "harness/cli/command.h"
 
-#include "harness/base/suggest.h"
+#include "base/suggest.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "harness/cli/campaign.h"
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 #include "harness/cli/report.h"
 #include "harness/cli/status.h"
 #include "harness/supervisor/corpora.h"

@@ -1,7 +1,7 @@
 #include "harness/cli/config.h"
 
-#include "harness/base/files.h"
-#include "harness/base/suggest.h"
+#include "base/files.h"
+#include "base/suggest.h"
 
 #include <ctype.h>
 #include <stdlib.h>

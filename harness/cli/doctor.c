@@ -1,7 +1,7 @@
 #include "harness/cli/command.h"
 
-#include "harness/base/cpu.h"
-#include "harness/base/files.h"
+#include "base/cpu.h"
+#include "base/files.h"
 #include "harness/supervisor/home.h"
 
 #include <inttypes.h>

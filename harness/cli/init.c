@@ -1,6 +1,6 @@
 #include "harness/cli/command.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "harness/supervisor/home.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "harness/cli/command.h"
 
-#include "harness/base/files.h"
-#include "harness/base/suggest.h"
+#include "base/files.h"
+#include "base/suggest.h"
 #include "harness/case/describe.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/selection.h"

@@ -1,7 +1,7 @@
 /* kerf: the program that users run. It loads no kernel. */
 #include "harness/cli/command.h"
 
-#include "harness/base/suggest.h"
+#include "base/suggest.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "harness/cli/campaign.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "harness/cli/config.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/workspace.h"

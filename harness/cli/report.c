@@ -1,8 +1,8 @@
 #include "harness/cli/report.h"
 
-#include "harness/base/files.h"
-#include "harness/base/globs.h"
-#include "harness/base/suggest.h"
+#include "base/files.h"
+#include "base/globs.h"
+#include "base/suggest.h"
 #include "harness/supervisor/provenance.h"
 #include "harness/supervisor/workspace.h"
 

@@ -1,6 +1,6 @@
 #include "harness/cli/rerun.h"
 
-#include "harness/base/suggest.h"
+#include "base/suggest.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/process.h"
 

@@ -1,6 +1,6 @@
 #include "harness/cli/rerun.h"
 
-#include "harness/base/suggest.h"
+#include "base/suggest.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"

@@ -1,6 +1,6 @@
 #include "harness/cli/campaign.h"
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/workspace.h"
 

@@ -1,7 +1,7 @@
 #include "harness/cli/settings.h"
 
-#include "harness/base/cpu.h"
-#include "harness/base/suggest.h"
+#include "base/cpu.h"
+#include "base/suggest.h"
 #include "harness/case/contract_file.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/provenance.h"

@@ -1,8 +1,8 @@
 /* What several commands do alike. */
 #include "harness/cli/command.h"
 
-#include "harness/base/files.h"
-#include "harness/base/suggest.h"
+#include "base/files.h"
+#include "base/suggest.h"
 #include "harness/case/contract_file.h"
 #include "harness/supervisor/home.h"
 #include "reports/expand.h"

@@ -1,8 +1,8 @@
 /* The worker's end of the link to AFL++. */
 #include "harness/engines/engines.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "harness/engines/afl_link.h"
 #include "harness/engines/guided.h"
 

@@ -5,8 +5,8 @@
 #ifndef KERF_ENGINES_AFL_LINK_H
 #define KERF_ENGINES_AFL_LINK_H
 
-#include "harness/engines/feedback.h"
 #include "harness/engines/guide.h"
+#include "harness/exec/feedback.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>

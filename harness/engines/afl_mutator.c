@@ -1,7 +1,7 @@
 /* kerf-afl-mutator.so: kerf's mutator behind AFL++'s custom mutator interface. See afl_link.h. */
 #include "harness/engines/afl_link.h"
 
-#include "harness/case/op_link.h"
+#include "harness/protocol/op_link.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef KERF_ENGINES_ENGINES_H
 #define KERF_ENGINES_ENGINES_H
 
-#include "harness/worker/session.h"
+#include "harness/engines/session.h"
 
 typedef bool kerf_engine_loop(kerf_session *session, kerf_error *error);
 

@@ -4,6 +4,7 @@
 #define KERF_ENGINES_GUIDE_H
 
 #include "harness/case/bytes.h"
+#include "harness/generate/generate.h"
 
 enum { KERF_GUIDE_BYTES = 2048, KERF_LEADS = 256, KERF_FRONTIER = 8 };
 

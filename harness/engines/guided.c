@@ -1,7 +1,7 @@
 #include "harness/engines/guided.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "harness/case/bytes.h"
 #include "harness/case/corpus.h"
 #include "harness/engines/sweep.h"

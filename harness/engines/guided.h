@@ -2,9 +2,9 @@
 #ifndef KERF_ENGINES_GUIDED_H
 #define KERF_ENGINES_GUIDED_H
 
-#include "harness/engines/feedback.h"
 #include "harness/engines/guide.h"
-#include "harness/worker/session.h"
+#include "harness/engines/session.h"
+#include "harness/exec/feedback.h"
 
 /* Call first. Makes a folder in the session's scratch space with the corpus of its kernels and a
  * few new cases for each. The caller frees the path. */

@@ -2,12 +2,12 @@
  * it reaches something that none before it did. The supervisor decides what to delete. */
 #include "harness/engines/engines.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "harness/case/bytes.h"
 #include "harness/case/corpus.h"
-#include "harness/engines/feedback.h"
-#include "harness/worker/replay.h"
+#include "harness/exec/feedback.h"
+#include "harness/exec/replay.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,10 +2,11 @@
  * nothing else. */
 #include "harness/engines/sweep.h"
 
-#include "harness/base/clock.h"
-#include "harness/case/theme.h"
+#include "base/clock.h"
 #include "harness/engines/engines.h"
-#include "harness/engines/feedback.h"
+#include "harness/exec/feedback.h"
+#include "harness/generate/theme.h"
+#include "harness/memory/arena.h"
 
 #include <stdio.h>
 #include <string.h>

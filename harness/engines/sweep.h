@@ -3,7 +3,7 @@
 #ifndef KERF_ENGINES_SWEEP_H
 #define KERF_ENGINES_SWEEP_H
 
-#include "harness/worker/session.h"
+#include "harness/engines/session.h"
 
 typedef struct kerf_sweeper kerf_sweeper;
 

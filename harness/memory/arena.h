@@ -5,7 +5,7 @@
 #ifndef KERF_MEMORY_ARENA_H
 #define KERF_MEMORY_ARENA_H
 
-#include "harness/case/case.h"
+#include "harness/protocol/verdict.h"
 
 /* 32-bit code has few addresses, and an emulator pays for each page that is reserved. */
 #if defined(__x86_64__)
@@ -22,8 +22,6 @@ enum {
     KERF_SLOTS = KERF_FIRST_HEAP_SLOT + KERF_HEAP_SLOTS
 };
 
-typedef enum { KERF_NO_SIDE, KERF_BEFORE, KERF_AFTER, KERF_GAP, KERF_INSIDE } kerf_side;
-
 typedef struct {
     const char *name; /* static */
     size_t size;      /* at most the slot's capacity */
@@ -39,13 +37,6 @@ typedef struct {
     uint8_t *low, *begin, *end, *high;
     size_t readable_after;
 } kerf_buffer;
-
-/* An access, in terms of the buffer that it missed. */
-typedef struct {
-    const char *name;
-    kerf_side side;
-    int64_t distance; /* bytes by which it reaches outside, or its offset within */
-} kerf_location;
 
 bool kerf_arena_map(kerf_error *error);
 

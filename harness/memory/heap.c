@@ -1,6 +1,6 @@
 #include "harness/memory/heap.h"
 
-#include "harness/base/sanitizers.h"
+#include "base/sanitizers.h"
 #include "harness/memory/canary.h"
 #include "harness/memory/poison.h"
 #include "kerf/target.h"

@@ -1,7 +1,7 @@
 #include "harness/memory/vast.h"
 
-#include "harness/base/files.h"
-#include "harness/base/sanitizers.h"
+#include "base/files.h"
+#include "base/sanitizers.h"
 #include "harness/memory/canary.h"
 #include "harness/memory/rows.h"
 

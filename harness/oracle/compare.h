@@ -3,7 +3,7 @@
 #define KERF_ORACLE_COMPARE_H
 
 #include "harness/memory/stage.h"
-#include "harness/oracle/verdict.h"
+#include "harness/protocol/verdict.h"
 #include "reference/estimate.h"
 
 /* An element that still holds its prefill where the reference does not ask for those bits. The

@@ -1,7 +1,7 @@
 /* The command that builds a repro. */
 #include "harness/repro/repro.h"
 
-#include "harness/worker/elf.h"
+#include "harness/exec/elf.h"
 
 #include <dlfcn.h>
 #include <link.h>

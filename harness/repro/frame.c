@@ -1,7 +1,7 @@
 /* Fills in a frame: the part of a repro that is the same for every kernel. */
 #include "harness/repro/repro.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #include <stdlib.h>
 #include <string.h>

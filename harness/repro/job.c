@@ -1,6 +1,6 @@
 #include "harness/repro/job.h"
 
-#include "harness/case/generate.h"
+#include "harness/generate/generate.h"
 #include "harness/repro/repro.h"
 
 /* A small case that the kernel passes, and that would show it if the call were wrong. */

@@ -2,7 +2,7 @@
 #ifndef KERF_REPRO_JOB_H
 #define KERF_REPRO_JOB_H
 
-#include "harness/worker/replay.h"
+#include "harness/exec/replay.h"
 
 /* Runs the request's case, and sends the result with a repro if it fails. If the request has no
  * case, it does so for one that the kernel passes. */

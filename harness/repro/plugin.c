@@ -1,7 +1,7 @@
 /* The repro of a kernel that writes none: it loads the plugin, and stands in for kerf. */
 #include "harness/repro/repro.h"
 
-#include "harness/worker/elf.h"
+#include "harness/exec/elf.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "harness/repro/repro.h"
 
-#include "harness/base/cpu.h"
+#include "base/cpu.h"
 #include "harness/case/describe.h"
 
 #include <errno.h>

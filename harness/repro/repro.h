@@ -3,9 +3,9 @@
 #ifndef KERF_REPRO_REPRO_H
 #define KERF_REPRO_REPRO_H
 
+#include "harness/exec/call.h"
+#include "harness/exec/loader.h"
 #include "harness/memory/stage.h"
-#include "harness/worker/call.h"
-#include "harness/worker/loader.h"
 #include "kerf/repro.h"
 
 /* What a frame's "//put NAME" lines stand for. */

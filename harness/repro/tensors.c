@@ -3,8 +3,8 @@
 
 #include "harness/case/breach.h"
 #include "harness/case/schedule.h"
+#include "harness/exec/step.h"
 #include "harness/memory/rows.h"
-#include "harness/worker/step.h"
 #include "reference/memo.h"
 
 #include <string.h>

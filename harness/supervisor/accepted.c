@@ -1,6 +1,6 @@
 #include "harness/supervisor/accepted.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>

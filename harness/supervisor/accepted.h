@@ -3,7 +3,7 @@
 #ifndef KERF_SUPERVISOR_ACCEPTED_H
 #define KERF_SUPERVISOR_ACCEPTED_H
 
-#include "harness/worker/protocol.h"
+#include "harness/protocol/protocol.h"
 
 typedef struct {
     char id[KERF_ID_SIZE];

@@ -1,7 +1,7 @@
 #include "harness/supervisor/catalog.h"
 
-#include "harness/base/files.h"
-#include "harness/base/suggest.h"
+#include "base/files.h"
+#include "base/suggest.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/own_ops.h"
 #include "harness/supervisor/process.h"

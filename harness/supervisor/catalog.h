@@ -3,7 +3,7 @@
 #ifndef KERF_SUPERVISOR_CATALOG_H
 #define KERF_SUPERVISOR_CATALOG_H
 
-#include "harness/worker/protocol.h"
+#include "harness/protocol/protocol.h"
 
 typedef struct {
     char plugin[KERF_PATH_SIZE];  /* the name of a built-in one, or an absolute path */

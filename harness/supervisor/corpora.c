@@ -1,6 +1,6 @@
 #include "harness/supervisor/corpora.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "harness/case/bytes.h"
 #include "harness/case/corpus.h"
 #include "harness/case/json.h"

@@ -1,6 +1,6 @@
 #include "harness/supervisor/home.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 
 #include <stdarg.h>
 #include <stdio.h>

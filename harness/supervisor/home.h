@@ -2,7 +2,7 @@
 #ifndef KERF_SUPERVISOR_HOME_H
 #define KERF_SUPERVISOR_HOME_H
 
-#include "harness/base/error.h"
+#include "base/error.h"
 
 /* The lanes of the interface, ending with NULL. A build need not have them all. */
 extern const char *const kerf_lane_names[];

@@ -1,7 +1,7 @@
 #include "harness/supervisor/journal.h"
 
-#include "harness/base/cpu.h"
-#include "harness/base/files.h"
+#include "base/cpu.h"
+#include "base/files.h"
 #include "harness/supervisor/files.h"
 #include "harness/supervisor/provenance.h"
 #include "harness/supervisor/workspace.h"

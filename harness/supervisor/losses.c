@@ -1,7 +1,7 @@
 #include "harness/supervisor/losses.h"
 
-#include "harness/base/cpu.h"
-#include "harness/base/globs.h"
+#include "base/cpu.h"
+#include "base/globs.h"
 #include "harness/supervisor/provenance.h"
 #include "harness/supervisor/results.h"
 

@@ -1,6 +1,6 @@
 #include "harness/supervisor/nightly.h"
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 #include "harness/supervisor/process.h"
 #include "harness/supervisor/results.h"
 

@@ -1,6 +1,6 @@
 #include "harness/supervisor/own_ops.h"
 
-#include "harness/case/op_link.h"
+#include "harness/protocol/op_link.h"
 #include "harness/supervisor/process.h"
 #include "reference/registry.h"
 

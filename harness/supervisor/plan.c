@@ -1,6 +1,6 @@
 #include "harness/supervisor/plan.h"
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

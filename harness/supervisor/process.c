@@ -1,7 +1,7 @@
 #include "harness/supervisor/process.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "harness/supervisor/home.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef KERF_SUPERVISOR_PROCESS_H
 #define KERF_SUPERVISOR_PROCESS_H
 
-#include "harness/worker/protocol.h"
+#include "harness/protocol/protocol.h"
 
 #include <sys/types.h>
 

@@ -1,8 +1,8 @@
 #include "harness/supervisor/provenance.h"
 
-#include "harness/base/cpu.h"
-#include "harness/base/globs.h"
-#include "harness/base/random.h"
+#include "base/cpu.h"
+#include "base/globs.h"
+#include "base/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>

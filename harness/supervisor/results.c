@@ -1,6 +1,6 @@
 #include "harness/supervisor/results.h"
 
-#include "harness/base/random.h"
+#include "base/random.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"

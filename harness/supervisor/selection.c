@@ -1,7 +1,7 @@
 #include "harness/supervisor/selection.h"
 
-#include "harness/base/globs.h"
-#include "harness/base/suggest.h"
+#include "base/globs.h"
+#include "base/suggest.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

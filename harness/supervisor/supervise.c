@@ -1,8 +1,8 @@
 #include "harness/supervisor/supervise.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/files.h"
-#include "harness/base/random.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/random.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/process.h"
 #include "harness/supervisor/results.h"

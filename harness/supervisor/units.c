@@ -1,6 +1,6 @@
 #include "harness/supervisor/units.h"
 
-#include "harness/base/random.h"
+#include "base/random.h"
 #include "harness/supervisor/provenance.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness/supervisor/workspace.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "kerf/target.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "harness/triage/core.h"
 
-#include "harness/base/random.h"
+#include "base/random.h"
 #include "harness/case/breach.h"
 #include "harness/triage/classes.h"
 

@@ -1,7 +1,7 @@
 #include "harness/triage/extent.h"
 
-#include "harness/base/random.h"
-#include "harness/base/wire.h"
+#include "base/random.h"
+#include "base/wire.h"
 
 #include <string.h>
 

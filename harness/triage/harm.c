@@ -1,10 +1,10 @@
 #include "harness/triage/harm.h"
 
-#include "harness/base/random.h"
+#include "base/random.h"
 #include "harness/case/bytes.h"
-#include "harness/case/theme.h"
+#include "harness/exec/replay.h"
+#include "harness/generate/theme.h"
 #include "harness/triage/classes.h"
-#include "harness/worker/replay.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef KERF_TRIAGE_HARM_H
 #define KERF_TRIAGE_HARM_H
 
+#include "harness/exec/executor.h"
 #include "harness/triage/source_line.h"
-#include "harness/worker/executor.h"
 
 typedef struct {
     uint64_t key;     /* a hash of the case */

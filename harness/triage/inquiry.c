@@ -1,8 +1,8 @@
 #include "harness/triage/inquiry.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/cpu.h"
-#include "harness/base/random.h"
+#include "base/clock.h"
+#include "base/cpu.h"
+#include "base/random.h"
 #include "harness/triage/core.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef KERF_TRIAGE_INQUIRY_H
 #define KERF_TRIAGE_INQUIRY_H
 
+#include "harness/exec/loader.h"
 #include "harness/triage/ledger.h"
-#include "harness/worker/loader.h"
 
 enum { KERF_CONFIRMATIONS = KERF_STACK_PLACES, KERF_RATE_TRIES = 20 };
 

@@ -1,13 +1,13 @@
 #include "harness/triage/investigate.h"
 
-#include "harness/base/random.h"
-#include "harness/base/sanitizers.h"
+#include "base/random.h"
+#include "base/sanitizers.h"
+#include "harness/exec/replay.h"
 #include "harness/triage/group.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
 #include "harness/triage/sharpen.h"
 #include "harness/triage/survey.h"
-#include "harness/worker/replay.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "harness/triage/isolate.h"
 
 #include "harness/case/schedule.h"
-#include "harness/case/theme.h"
+#include "harness/generate/theme.h"
 
 enum { GENERATED_EARLIER_CALLS = 24 };
 

@@ -3,7 +3,7 @@
 #ifndef KERF_TRIAGE_ISOLATE_H
 #define KERF_TRIAGE_ISOLATE_H
 
-#include "harness/worker/executor.h"
+#include "harness/exec/executor.h"
 
 /* Looks for an ordinary case within this one that fails by itself, or else for the same case
  * without being cold. Sets `ordinary`, which may be

@@ -3,8 +3,8 @@
 #ifndef KERF_TRIAGE_LEDGER_H
 #define KERF_TRIAGE_LEDGER_H
 
+#include "harness/protocol/protocol.h"
 #include "harness/triage/extent.h"
-#include "harness/worker/protocol.h"
 
 enum { KERF_MOST_FINDINGS = 1024, KERF_MOST_REGIONS = 4096, KERF_MOST_STREAKS = 4096 };
 

@@ -2,7 +2,7 @@
 #include "harness/triage/minimize.h"
 
 #include "harness/case/describe.h"
-#include "harness/case/theme.h"
+#include "harness/generate/theme.h"
 #include "harness/triage/classes.h"
 #include "harness/triage/rearrange.h"
 

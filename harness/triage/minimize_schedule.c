@@ -1,7 +1,7 @@
 /* The passes on what makes a case more than one valid call of a usual size. */
 #include "harness/triage/minimize.h"
 
-#include "harness/case/theme.h"
+#include "harness/generate/theme.h"
 
 #include <string.h>
 

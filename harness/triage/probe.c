@@ -1,10 +1,10 @@
 #include "harness/triage/probe.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/sanitizers.h"
+#include "base/clock.h"
+#include "base/sanitizers.h"
 #include "harness/case/bytes.h"
+#include "harness/exec/interrupt.h"
 #include "harness/triage/isolate.h"
-#include "harness/worker/interrupt.h"
 
 #include <string.h>
 

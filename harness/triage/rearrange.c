@@ -1,6 +1,6 @@
 #include "harness/triage/rearrange.h"
 
-#include "harness/case/draw.h"
+#include "harness/generate/draw.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "harness/triage/sharpen.h"
 
-#include "harness/worker/replay.h"
+#include "harness/exec/replay.h"
 
 static kerf_case moved;
 

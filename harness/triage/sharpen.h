@@ -3,7 +3,7 @@
 #ifndef KERF_TRIAGE_SHARPEN_H
 #define KERF_TRIAGE_SHARPEN_H
 
-#include "harness/worker/executor.h"
+#include "harness/exec/executor.h"
 
 /* May change the case's placement and layouts, and its verdict with them. Returns whether the
  * signature changed. */

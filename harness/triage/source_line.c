@@ -1,9 +1,9 @@
 #include "harness/triage/source_line.h"
 
-#include "harness/base/files.h"
-#include "harness/base/random.h"
+#include "base/files.h"
+#include "base/random.h"
+#include "harness/exec/elf.h"
 #include "harness/memory/arena.h"
-#include "harness/worker/elf.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

@@ -1,10 +1,10 @@
 #include "harness/triage/stored.h"
 
+#include "harness/exec/replay.h"
 #include "harness/triage/beyond.h"
 #include "harness/triage/group.h"
 #include "harness/triage/investigate.h"
 #include "harness/triage/survey.h"
-#include "harness/worker/replay.h"
 
 typedef struct {
     const kerf_stored_case *stored;

@@ -1,8 +1,8 @@
 #include "harness/triage/survey.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/random.h"
-#include "harness/case/generate.h"
+#include "base/clock.h"
+#include "base/random.h"
+#include "harness/generate/generate.h"
 
 /* A failure that is no wrong value costs a process, and a hang far more. */
 enum {

@@ -1,14 +1,15 @@
 #include "harness/triage/triage.h"
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
+#include "harness/exec/interrupt.h"
+#include "harness/exec/replay.h"
+#include "harness/memory/arena.h"
 #include "harness/triage/beyond.h"
 #include "harness/triage/investigate.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/stored.h"
-#include "harness/worker/interrupt.h"
-#include "harness/worker/replay.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef KERF_TRIAGE_TRIAGE_H
 #define KERF_TRIAGE_TRIAGE_H
 
-#include "harness/worker/executor.h"
-#include "harness/worker/loader.h"
+#include "harness/exec/executor.h"
+#include "harness/exec/loader.h"
 
 typedef struct kerf_triage kerf_triage;
 

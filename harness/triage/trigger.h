@@ -4,7 +4,7 @@
 #ifndef KERF_TRIAGE_TRIGGER_H
 #define KERF_TRIAGE_TRIGGER_H
 
-#include "harness/case/theme.h"
+#include "harness/generate/theme.h"
 #include "harness/triage/condition.h"
 
 typedef struct {

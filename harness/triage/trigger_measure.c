@@ -1,7 +1,7 @@
 #include "harness/triage/trigger.h"
 
 #include "harness/case/describe.h"
-#include "harness/case/draw.h"
+#include "harness/generate/draw.h"
 #include "harness/triage/classes.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* kerf-worker: loads one target, does one job for the supervisor, and ends. */
-#include "harness/base/cpu.h"
-#include "harness/case/op_link.h"
+#include "base/cpu.h"
 #include "harness/engines/engines.h"
-#include "harness/engines/feedback.h"
+#include "harness/exec/feedback.h"
+#include "harness/exec/own_ops.h"
+#include "harness/exec/replay.h"
+#include "harness/protocol/op_link.h"
 #include "harness/repro/job.h"
-#include "harness/worker/own_ops.h"
-#include "harness/worker/replay.h"
 
 #include <fcntl.h>
 #include <signal.h>

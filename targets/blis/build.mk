@@ -1,2 +1,2 @@
 PACKAGES += libblis-dev
-blis_PARTS := $(patsubst targets/%.c,%,$(filter-out %/target.c,$(wildcard targets/cblas/*.c)))
+blis_PARTS := $(call objects_in,support/cblas)

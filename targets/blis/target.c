@@ -1,4 +1,4 @@
-#include "targets/cblas/adapter.h"
+#include "targets/support/cblas/adapter.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

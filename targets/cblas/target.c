@@ -1,5 +1,5 @@
 /* cblas:PATH, any shared library with CBLAS functions. */
-#include "targets/cblas/adapter.h"
+#include "targets/support/cblas/adapter.h"
 
 #include <dlfcn.h>
 #include <link.h>

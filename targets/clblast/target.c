@@ -1,7 +1,7 @@
 /* CLBlast, under Netlib's contract as far as its own documents keep to that. */
-#include "targets/gpu/offer.h"
-#include "targets/gpu/routine.h"
-#include "targets/opencl/runtime.h"
+#include "targets/support/gpu/offer.h"
+#include "targets/support/gpu/routine.h"
+#include "targets/support/opencl/runtime.h"
 
 #include <clblast_c.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 /* cuBLAS. It is column-major, so a batch of row-major products is computed as their transposes. */
-#include "targets/cuda/runtime.h"
-#include "targets/gpu/offer.h"
-#include "targets/gpu/routine.h"
+#include "targets/support/cuda/runtime.h"
+#include "targets/support/gpu/offer.h"
+#include "targets/support/gpu/routine.h"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "targets/py/embed.h"
+#include "targets/support/python/embed.h"
 
 static bool open_library(kerf_library *library)
 {

@@ -1,4 +1,4 @@
-include targets/script/optional.mk
+include targets/support/script/optional.mk
 
 # A folder with include/ and lib/. `make ggml` fills this one.
 GGML_PREFIX ?= $(LIBRARIES)/ggml

@@ -1,6 +1,6 @@
 /* ggml's CPU back end. */
 #include "targets/ggml/variants.h"
-#include "targets/script/optional.h"
+#include "targets/support/script/optional.h"
 
 #define ENTRY(name, cpu_flags, features) {name, cpu_flags},
 static const kerf_isa isas[] = {GGML_VARIANTS(ENTRY){0}};

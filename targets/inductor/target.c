@@ -1,4 +1,4 @@
-#include "targets/py/embed.h"
+#include "targets/support/python/embed.h"
 
 /* The last only compiles, which goes round all kernels far sooner, and on any CPU. */
 static const kerf_isa isas[] = {ATEN_CAPABILITIES, {"avx512-compile", ""}, {0}};

@@ -1,4 +1,4 @@
 PACKAGES += libdnnl-dev
 
-include targets/script/optional.mk
+include targets/support/script/optional.mk
 $(eval $(call optional_adapter,onednn,onednn,/usr/include/oneapi/dnnl/dnnl.h))

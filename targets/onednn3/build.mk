@@ -1,5 +1,5 @@
 # The adapter of targets/onednn, built again with the headers of version 3.
-include targets/script/optional.mk
+include targets/support/script/optional.mk
 
 # A folder with include/ and lib/. `make onednn3` fills this one.
 ONEDNN3_PREFIX ?= $(LIBRARIES)/onednn3

@@ -1,6 +1,6 @@
 /* oneDNN's primitives on the CPU, in version 3. */
 #include "targets/onednn/isas.h"
-#include "targets/script/optional.h"
+#include "targets/support/script/optional.h"
 
 static const kerf_isa isas[] = {ONEDNN3_ISAS(ONEDNN_ISA_ENTRY){0}};
 

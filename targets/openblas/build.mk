@@ -1,2 +1,2 @@
 PACKAGES += libopenblas-dev
-openblas_PARTS := $(patsubst targets/%.c,%,$(filter-out %/target.c,$(wildcard targets/cblas/*.c)))
+openblas_PARTS := $(call objects_in,support/cblas)

@@ -1,4 +1,4 @@
-#include "targets/gpu/offer.h"
+#include "targets/support/gpu/offer.h"
 
 const kerf_target kerf_plugin = {
     .abi_version = KERF_ABI_VERSION,

@@ -1,4 +1,4 @@
-#include "targets/py/embed.h"
+#include "targets/support/python/embed.h"
 
 /* The first is ATen's avx512, with no limit on oneDNN and MKL. */
 static const kerf_isa isas[] = {

@@ -1,4 +1,4 @@
 PACKAGES += libxnnpack-dev libpthreadpool-dev libcpuinfo-dev
 
-include targets/script/optional.mk
+include targets/support/script/optional.mk
 $(eval $(call optional_adapter,xnnpack,xnnpack,/usr/include/xnnpack.h))

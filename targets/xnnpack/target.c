@@ -1,5 +1,5 @@
 /* XNNPACK's operators, with the API of February 2022 that Debian 12 ships. */
-#include "targets/script/optional.h"
+#include "targets/support/script/optional.h"
 
 /* The sets by which XNNPACK chooses its kernels. */
 static const kerf_isa isas[] = {

@@ -1,9 +1,9 @@
 /* A library through which the Python tests put an outside authority in a kernel's place. The cases,
  * the runner and the oracle are kerf's own. judge.py is its only user. */
 #include "harness/case/contract_file.h"
-#include "harness/case/generate.h"
 #include "harness/case/json.h"
-#include "harness/worker/call.h"
+#include "harness/exec/call.h"
+#include "harness/generate/generate.h"
 
 /* Gets the case as JSON, and its tensors. Returns whether it wrote the outputs. */
 typedef bool authority(const char *json, const kerf_tensor *tensors);

@@ -13,7 +13,7 @@ QUICK = {"--cases": 600, "--engine": "sweep", "--lane": "plain", "--isa": "one",
 
 @functools.cache
 def plugin_bytes():
-    flags = ["-O1", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/harness/include"]
+    flags = ["-O1", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
     source = ROOT / "tests" / "fixtures" / "changing_plugin.c"
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["clang", *flags, source, "-o", f"{folder}/out.so", "-lm"], check=True)

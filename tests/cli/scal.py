@@ -50,7 +50,7 @@ def build(kerf, kernels="SCALE", path="mine.so", flags=(), top="", takes="n=1.."
         + "".join(KERNEL.format(name=name, body=body) for name, body in bodies.items())
         + TAIL.format(entries="".join(ENTRY.format(name, takes) for name in bodies))
     )
-    usual = ["-O1", "-g", "-w", "-shared", "-fPIC", f"-I{ROOT}/harness/include"]
+    usual = ["-O1", "-g", "-w", "-shared", "-fPIC", f"-I{ROOT}/include"]
     subprocess.run(["clang", *usual, *flags, plugin.with_suffix(".c"), "-o", plugin], check=True)
     return f"./{path}"
 

@@ -22,7 +22,7 @@ def test_example_plugin_is_clean_until_it_is_broken(kerf):
             "clang",
             "-shared",
             "-fPIC",
-            f"-I{ROOT}/harness/include",
+            f"-I{ROOT}/include",
             "mine.c",
             "-o",
             "mine.so",

@@ -21,7 +21,11 @@ def test_debug_stops_at_the_call_and_then_at_the_fault(kerf, planted):
             "--debug",
             stdin=commands,
         ).stdout
-    assert output.index("targets/cblas/") < output.index("SIGSEGV") < output.rindex("cblas_saxpy")
+    assert (
+        output.index("targets/support/cblas/")
+        < output.index("SIGSEGV")
+        < output.rindex("cblas_saxpy")
+    )
 
 
 def test_bisect_finds_the_commit_and_skips_one_that_does_not_build(kerf):

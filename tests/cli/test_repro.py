@@ -24,7 +24,7 @@ def write_first_finding(kerf, target, *flags):
 
 def direct_plugin(kerf, *flags):
     source = ROOT / "tests" / "fixtures" / "direct_plugin.c"
-    command = ["clang", "-shared", "-fPIC", f"-I{ROOT}/harness/include", source, *flags]
+    command = ["clang", "-shared", "-fPIC", f"-I{ROOT}/include", source, *flags]
     subprocess.run([*command, "-o", kerf.folder / "direct.so"], check=True)
     return "./direct.so"
 

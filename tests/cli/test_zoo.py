@@ -43,7 +43,7 @@ def find(kerf, name, *more):
 
 def test_the_manifest_lists_each_file_and_has_each_kind():
     assert sorted(PAIRS) == sorted(path.stem for path in ZOO.glob("*.c"))
-    header = (ROOT / "harness" / "include" / "kerf" / "target.h").read_text()
+    header = (ROOT / "include" / "kerf" / "target.h").read_text()
     names = re.search(r"enum kerf_kind \{(.*?)KERF_KIND_END", header, re.DOTALL)[1]
     kinds = {name.lower().replace("_", "-") for name in re.findall(r"KERF_(\w+)", names)}
     assert {pair["kind"] for pair in PAIRS.values()} == kinds

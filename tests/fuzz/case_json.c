@@ -1,7 +1,7 @@
 /* Case JSON is refused with a message, or is a case that can be saved. */
 #include "tests/fuzz/support.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "harness/case/json.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 /* Whatever a kernel and the sanitizers print becomes a report of printable UTF-8 in proportion. */
 #include "tests/fuzz/support.h"
 
-#include "harness/base/files.h"
-#include "harness/base/printable.h"
-#include "harness/worker/stacks.h"
+#include "base/files.h"
+#include "base/printable.h"
+#include "harness/exec/stacks.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ static const char *const lines[] = {
     "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x602000000014\n",
     "a.c:9:5: runtime error: signed integer overflow\n",
     "    #0 0x7f00 in __sanitizer_print_stack_trace (kerf-worker+0x1) (BuildId: 12ab)\n",
-    "    #1 0x7f10 in on_signal harness/worker/faults.c:9:5\n",
+    "    #1 0x7f10 in on_signal harness/exec/faults.c:9:5\n",
     "    #2 0x7f20  (/lib/libc.so.6+0x3c04f) (BuildId: 34cd)\n",
     "    #3 0x7f30 in cblas_saxpy a.c:9:5\n",
     "kerf-worker(+0x9)[0x7f40]\n",

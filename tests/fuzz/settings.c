@@ -1,7 +1,7 @@
 /* A config, contract or accepted file is read, or refused with its line. */
 #include "tests/fuzz/support.h"
 
-#include "harness/base/files.h"
+#include "base/files.h"
 #include "harness/case/contract_file.h"
 #include "harness/cli/config.h"
 

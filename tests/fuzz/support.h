@@ -2,8 +2,8 @@
 #ifndef KERF_TESTS_FUZZ_SUPPORT_H
 #define KERF_TESTS_FUZZ_SUPPORT_H
 
-#include "harness/base/text.h"
-#include "harness/case/generate.h"
+#include "base/text.h"
+#include "harness/generate/generate.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);

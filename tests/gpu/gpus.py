@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-ZOO = sorted(path.stem for path in (ROOT / "targets" / "gpu" / "zoo").glob("*.cl"))
+ZOO = sorted(path.stem for path in (ROOT / "targets" / "support" / "gpu" / "zoo").glob("*.cl"))
 
 
 def documented(language):

@@ -197,7 +197,7 @@ def compile_log(source, dtype):
     options = ["--gpu-architecture=sm_80", f"-I{TOOLKIT}/include", f"-I{TOOLKIT}/include/cccl"]
     for macro, name in zip(("DTYPE", "OUT_DTYPE"), (f"{dtype}:{dtype}").split(":"), strict=False):
         options += [f"-D{macro}_{name.upper()}", f"-D{macro}={types[name]}"]
-    text = (ROOT / "targets" / "gpu" / "portable.cl").read_text() + source
+    text = (ROOT / "targets" / "support" / "gpu" / "portable.cl").read_text() + source
     program, log = ctypes.c_void_p(), ctypes.create_string_buffer(1 << 20)
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), text.encode(), b"source", 0, None, None)
     words = (ctypes.c_char_p * len(options))(*map(str.encode, options))
@@ -208,7 +208,7 @@ def compile_log(source, dtype):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("targets/gpu/*/*.cl")), ids=lambda path: path.stem
+    "path", sorted(ROOT.glob("targets/support/gpu/*/*.cl")), ids=lambda path: path.stem
 )
 def test_source_compiles_with_nvrtc(path):
     source = path.read_text()

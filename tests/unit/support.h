@@ -2,7 +2,7 @@
 #ifndef KERF_TESTS_SUPPORT_H
 #define KERF_TESTS_SUPPORT_H
 
-#include "harness/case/generate.h"
+#include "harness/generate/generate.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,8 +3,8 @@
 #ifndef KERF_TARGETS_GGML_GRAPH_H
 #define KERF_TARGETS_GGML_GRAPH_H
 
-#include "targets/script/script.h"
-#include "targets/script/views.h"
+#include "targets/support/script/script.h"
+#include "targets/support/script/views.h"
 
 #include <ggml-cpu.h>
 

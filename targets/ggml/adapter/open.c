@@ -1,7 +1,7 @@
 /* Loading ggml: its base library, and one variant of its CPU back end from the same folder. */
 #include "targets/ggml/adapter/graph.h"
 #include "targets/ggml/variants.h"
-#include "targets/script/optional.h"
+#include "targets/support/script/optional.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Loading oneDNN. Nothing here starts a thread: OpenMP does so only when a primitive runs. */
 #include "targets/onednn/adapter/program.h"
 #include "targets/onednn/isas.h"
-#include "targets/script/optional.h"
+#include "targets/support/script/optional.h"
 
 #include <stdio.h>
 #include <stdlib.h>

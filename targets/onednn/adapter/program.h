@@ -6,8 +6,8 @@
 #ifndef KERF_TARGETS_ONEDNN_PROGRAM_H
 #define KERF_TARGETS_ONEDNN_PROGRAM_H
 
-#include "targets/script/script.h"
-#include "targets/script/views.h"
+#include "targets/support/script/script.h"
+#include "targets/support/script/views.h"
 
 #include <oneapi/dnnl/dnnl.h>
 

@@ -1,5 +1,5 @@
 /* Loading XNNPACK, and choosing its instruction set. */
-#include "targets/script/optional.h"
+#include "targets/support/script/optional.h"
 #include "targets/xnnpack/adapter/operator.h"
 
 #include <cpuinfo.h>

@@ -3,7 +3,7 @@
 #ifndef KERF_TARGETS_XNNPACK_OPERATOR_H
 #define KERF_TARGETS_XNNPACK_OPERATOR_H
 
-#include "targets/script/script.h"
+#include "targets/support/script/script.h"
 
 #include <xnnpack.h>
 

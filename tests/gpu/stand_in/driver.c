@@ -1,6 +1,6 @@
 /* The stand-in's driver: contexts, memory and modules. It refuses what NVIDIA documents as an
  * error. */
-#include "targets/cuda/api.h"
+#include "targets/support/cuda/api.h"
 #include "tests/gpu/stand_in/stand_in.h"
 
 #include <dlfcn.h>

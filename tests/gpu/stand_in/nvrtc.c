@@ -1,5 +1,5 @@
 /* The stand-in's NVRTC: it compiles a source as C++ for the host. */
-#include "targets/cuda/api.h"
+#include "targets/support/cuda/api.h"
 #include "tests/gpu/stand_in/stand_in.h"
 
 #include <spawn.h>

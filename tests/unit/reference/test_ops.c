@@ -1,7 +1,7 @@
 /* What holds for every op, and the right answers where real libraries give wrong ones. */
 #include "tests/unit/support.h"
 
-#include "harness/worker/call.h"
+#include "harness/exec/call.h"
 
 #include <string.h>
 

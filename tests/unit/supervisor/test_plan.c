@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "harness/base/clock.h"
+#include "base/clock.h"
 #include "harness/supervisor/plan.h"
 
 /* One target with three instruction sets, of which one cannot run, and one with a single set. */

@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "harness/base/random.h"
+#include "base/random.h"
 #include "harness/triage/extent.h"
 
 enum { SYMPTOM = 7, PASSES = 1, FAILS = 2 };

@@ -1,0 +1,15 @@
+/* What stands behind the kerf_call that an adapter gets. */
+#ifndef KERF_EXEC_CALL_H
+#define KERF_EXEC_CALL_H
+
+#include "harness/exec/runner.h"
+
+struct kerf_call {
+    const kerf_kernel *kernel;
+    const kerf_case *it;
+    const kerf_tensor *tensors;
+    kerf_progress *progress;
+    void *instance;
+};
+
+#endif

@@ -1,0 +1,115 @@
+#include "harness/exec/elf.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_NAME_BYTES = 1 << 26 };
+
+#if defined(__aarch64__)
+enum { OWN_MACHINE = EM_AARCH64 };
+#elif defined(__i386__)
+enum { OWN_MACHINE = EM_386 };
+#else
+enum { OWN_MACHINE = EM_X86_64 };
+#endif
+
+static bool read_at(int file, uint64_t offset, void *to, size_t size)
+{
+    return pread(file, to, size, (off_t)offset) == (ssize_t)size;
+}
+
+/* The open file, or -1. */
+static int open_elf(const char *path, ElfW(Ehdr) * header)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (read_at(file, 0, header, sizeof *header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0)
+        return file;
+    close(file);
+    return -1;
+}
+
+void kerf_elf_names(const char *path, const char *prefix, kerf_text *names)
+{
+    ElfW(Ehdr) header;
+    ElfW(Shdr) table;
+    const int file = open_elf(path, &header);
+    for (size_t i = 0; file >= 0 && header.e_machine == OWN_MACHINE && i < header.e_shnum; i++) {
+        if (!read_at(file, header.e_shoff + i * sizeof table, &table, sizeof table) ||
+            table.sh_type != SHT_STRTAB || !(table.sh_flags & SHF_ALLOC) ||
+            table.sh_size > MOST_NAME_BYTES)
+            continue;
+        char *strings = kerf_new(table.sh_size + 1, 1);
+        read_at(file, table.sh_offset, strings, table.sh_size);
+        for (const char *at = strings; at < strings + table.sh_size; at += strlen(at) + 1)
+            if (strncmp(at, prefix, strlen(prefix)) == 0)
+                kerf_text_printf(names, " %s ", at);
+        free(strings);
+    }
+    close(file);
+}
+
+bool kerf_elf_mentions(const char *path, const char *prefix)
+{
+    kerf_text names = {0};
+    kerf_elf_names(path, prefix, &names);
+    const bool any = names.size > 0;
+    kerf_text_free(&names);
+    return any;
+}
+
+bool kerf_elf_has_section(const char *path, const char *name)
+{
+    ElfW(Ehdr) header;
+    ElfW(Shdr) names;
+    ElfW(Shdr) section;
+    char found[32] = "";
+    const int file = open_elf(path, &header);
+    const bool named = file >= 0 && read_at(file, header.e_shoff + header.e_shstrndx * sizeof names,
+                                            &names, sizeof names);
+    for (size_t i = 0; named && i < header.e_shnum && !kerf_same(found, name); i++)
+        if (read_at(file, header.e_shoff + i * sizeof section, &section, sizeof section))
+            read_at(file, names.sh_offset + section.sh_name, found, sizeof found - 1);
+    close(file);
+    return kerf_same(found, name);
+}
+
+bool kerf_elf_suits_lane(const char *path, kerf_error *error)
+{
+    static const char *const runtimes[][2] = {{"libasan.so", "with gcc's ASan"},
+                                              {"libtsan.so", "with gcc's TSan"},
+                                              {"libclang_rt.asan", "with -shared-libasan"},
+                                              {"__msan_init", "with MSan"},
+                                              {"__afl_area_ptr", "with AFL++'s compiler"},
+                                              {"__ubsan_vptr_type_cache", "with -fsanitize=vptr"}};
+    static const char *const hooks[][2] = {{"__tsan_init", "tsan"}, {"__asan_init", "asan"}};
+    ElfW(Ehdr) header;
+    const int file = open_elf(path, &header);
+    if (file < 0)
+        return true;
+    close(file);
+    const char *lane = header.e_machine == OWN_MACHINE  ? NULL
+                       : header.e_machine == EM_386     ? "m32"
+                       : header.e_machine == EM_AARCH64 ? "arm64"
+                       : header.e_machine == EM_X86_64  ? "asan"
+                                                        : NULL;
+    for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
+        if (kerf_elf_mentions(path, runtimes[i][0]) && !dlsym(RTLD_DEFAULT, runtimes[i][0]))
+            return kerf_fail(error,
+                             "%s was built %s, which does not fit kerf's workers; build it with "
+                             "'kerf build', or with clang and the flags of 'kerf build --flags'",
+                             path, runtimes[i][1]);
+    for (size_t i = 0; !lane && i < sizeof hooks / sizeof *hooks; i++)
+        if (kerf_elf_mentions(path, hooks[i][0]) && !dlsym(RTLD_DEFAULT, hooks[i][0]))
+            lane = hooks[i][1];
+    if (!lane && kerf_elf_mentions(path, "__ubsan_") && !kerf_elf_mentions(path, "libubsan.so") &&
+        !dlsym(RTLD_DEFAULT, "__ubsan_handle_add_overflow"))
+        lane = "asan";
+    return !lane || kerf_fail(error,
+                              "%s was built for another lane; run it with --lane %s, or build it "
+                              "again with 'kerf build --lane' for this one",
+                              path, lane);
+}

@@ -1,0 +1,462 @@
+#include "harness/exec/executor.h"
+
+#include "base/clock.h"
+#include "base/cpu.h"
+#include "base/files.h"
+#include "base/proc.h"
+#include "harness/exec/faults.h"
+#include "harness/exec/feedback.h"
+#include "harness/exec/interrupt.h"
+#include "harness/memory/arena.h"
+#include "harness/protocol/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_REPORT_BYTES = 1 << 15, POLL_MILLISECONDS = 5, KILLS_TO_BLAME = 3 };
+
+/* The limit for a child that is outside the kernel, or printing a report. */
+static const double own_code_seconds = 60;
+/* Added to the timeout for each unit of a case's work: far more than a slow, checked loop needs. */
+static const double seconds_per_work = 50e-9 * KERF_SLOWNESS;
+
+/* A tiled case that needs more than this is given up: its kernel is too slow, or packs its
+ * operands. */
+static const double most_tiled_seconds = 20;
+static const int64_t most_huge_memory = INT64_C(700) << 20;
+/* So is a pool of more threads than cores that computes for this long: they spin for each other. */
+static const double most_crowded_seconds = 0.5;
+/* Any other case has tensors of 128 MiB at most. */
+static const int64_t most_growth = INT64_C(2) << 30;
+static const int64_t brief_growth = INT64_C(24) << 20;
+
+typedef struct {
+    kerf_progress progress;
+    const kerf_runnable *kernel;
+    kerf_batch batch; /* `next` is NULL for a single case */
+    uint64_t begun;
+    unsigned stack_turn; /* it goes on from child to child */
+    struct {
+        const kerf_runnable *kernel;
+        kerf_case it;
+    } recent[KERF_RECENT_CASES];
+} shared_state;
+
+struct kerf_executor {
+    shared_state *shared;
+    pid_t child; /* 0 if there is none */
+    int channel;
+    double timeout, deadline;
+    int64_t cores;
+    bool expects_greed;
+    pid_t other_child;
+    int other_channel;
+};
+
+kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
+{
+    if (!kerf_runner_init(error))
+        return NULL;
+    kerf_faults_prepare();
+    kerf_executor *executor = kerf_new(1, sizeof *executor);
+    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), 0, -1, timeout,
+                                .cores = kerf_available_cores()};
+    return executor;
+}
+
+double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
+{
+    const double before = executor->timeout;
+    executor->timeout = timeout;
+    executor->expects_greed = false;
+    return before;
+}
+
+void kerf_executor_expect_greed(kerf_executor *executor)
+{
+    executor->expects_greed = true;
+}
+
+double kerf_executor_set_deadline(kerf_executor *executor, double deadline)
+{
+    const double before = executor->deadline;
+    executor->deadline = deadline;
+    return before;
+}
+
+static const kerf_case *latest_case(const shared_state *shared)
+{
+    return &shared->recent[(shared->begun - 1) % KERF_RECENT_CASES].it;
+}
+
+static kerf_case *next_case(shared_state *shared)
+{
+    return &shared->recent[shared->begun % KERF_RECENT_CASES].it;
+}
+
+/* The places lie a quarter of a page apart, and differ in their alignment to 64 bytes. */
+static __attribute__((noinline)) void run_at_next_stack_place(shared_state *shared,
+                                                              const kerf_case *it)
+{
+    enum { PAGE = 4096, STEP = PAGE / KERF_STACK_PLACES + 16 };
+    const size_t depth = (uintptr_t)__builtin_frame_address(0) % PAGE +
+                         (size_t)(shared->stack_turn++ % KERF_STACK_PLACES + 1) * STEP;
+    volatile char *gap = __builtin_alloca(depth);
+    kerf_run_case(shared->kernel, it, &shared->progress);
+    gap[0] = 0; /* which keeps it until here */
+}
+
+static const kerf_case *run_next_case(shared_state *shared)
+{
+    const kerf_case *it = next_case(shared);
+    shared->recent[shared->begun++ % KERF_RECENT_CASES].kernel = shared->kernel;
+    run_at_next_stack_place(shared, it);
+    return it;
+}
+
+static void serve_request(shared_state *shared)
+{
+    const kerf_batch batch = shared->batch;
+    const kerf_verdict *verdict = &shared->progress.verdict;
+    if (!batch.next)
+        run_next_case(shared);
+    while (batch.next && batch.next(batch.context, next_case(shared))) {
+        const kerf_case *it = run_next_case(shared);
+        if (verdict->outcome == KERF_FAILED)
+            break;
+        batch.done(batch.context, it, verdict);
+    }
+    kerf_feedback_publish_edges();
+}
+
+_Noreturn static void be_child(shared_state *shared, pid_t parent, int channel, int output)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) /* it died before that, perhaps with a case already sent */
+        _exit(0);
+    signal(SIGTERM, SIG_IGN); /* the worker decides when to stop */
+    close(KERF_REPORT_DESCRIPTOR);
+    const int sink = output >= 0 ? output : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(sink, STDOUT_FILENO);
+    dup2(sink, STDERR_FILENO);
+    shared->progress.explaining = output >= 0;
+    kerf_faults_catch(&shared->progress, output >= 0);
+    for (char token; kerf_read_all(channel, &token, 1);) {
+        serve_request(shared);
+        if (output >= 0)
+            fflush(NULL);
+        kerf_write_all(channel, &token, 1);
+    }
+    _exit(0);
+}
+
+static void start_child(kerf_executor *executor, int output)
+{
+    const pid_t parent = getpid();
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
+        (executor->child = fork()) < 0) {
+        perror("cannot start a process");
+        _exit(3);
+    }
+    close(ends[executor->child == 0 ? 0 : 1]);
+    if (executor->child == 0)
+        be_child(executor->shared, parent, ends[1], output);
+    executor->channel = ends[0];
+    executor->shared->begun = 0;
+    executor->shared->progress.phase = KERF_OUTSIDE_KERNEL;
+}
+
+/* Returns the child's wait status. */
+static int end_child(kerf_executor *executor)
+{
+    int status = 0;
+    kill(executor->child, SIGKILL);
+    while (waitpid(executor->child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    close(executor->channel);
+    executor->child = 0;
+    return status;
+}
+
+void kerf_executor_reset(kerf_executor *executor)
+{
+    if (executor->child)
+        end_child(executor);
+}
+
+void kerf_executor_swap(kerf_executor *executor)
+{
+    const kerf_executor before = *executor;
+    executor->child = before.other_child;
+    executor->channel = before.other_channel;
+    executor->other_child = before.child;
+    executor->other_channel = before.channel;
+    executor->shared->begun = 0;
+    executor->shared->progress.phase = KERF_OUTSIDE_KERNEL;
+}
+
+void kerf_executor_reset_both(kerf_executor *executor)
+{
+    kerf_executor_reset(executor);
+    kerf_executor_swap(executor);
+    kerf_executor_reset(executor);
+}
+
+/* The time that the child has spent on one call. Time in which it, or a thread or process that it
+ * started, could run but had no core, or waited for the disk, does not count: a loaded machine
+ * makes no hangs. */
+typedef struct {
+    uint64_t call;
+    int phase;
+    double spent, last_wall, last_cpu;
+    double first_wall;
+    double last_descendant_cpu; /* NAN until the main thread is first seen asleep */
+    int64_t first_memory;       /* or 0 */
+} stopwatch;
+
+/* Adds the time since the last look, for a child whose main thread is asleep. Returns whether
+ * another of its threads, or a process that it started, is runnable. */
+static bool count_wait(pid_t child, const stopwatch *before, stopwatch *watch)
+{
+    kerf_family family;
+    kerf_family_of(child, &family);
+    watch->last_descendant_cpu = family.descendant_seconds;
+    const double wall = watch->last_wall - before->last_wall;
+    const double cpu = watch->last_cpu - before->last_cpu +
+                       fmax(family.descendant_seconds - before->last_descendant_cpu, 0);
+    /* Work on many cores at once counts once. A long pause between two looks at a sleeping child
+     * means that the worker was stopped too. */
+    watch->spent += fmin(wall, family.runnable ? cpu : 10e-3 * POLL_MILLISECONDS);
+    return family.runnable;
+}
+
+static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char state)
+{
+    const kerf_progress *progress = &executor->shared->progress;
+    const double wall = kerf_now();
+    const double cpu = kerf_cpu_seconds_of(executor->child);
+    const stopwatch before = *watch;
+    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu, wall, NAN};
+    if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
+        return false;
+    watch->spent = before.spent;
+    watch->first_wall = before.first_wall;
+    watch->last_descendant_cpu = before.last_descendant_cpu;
+    watch->first_memory = before.first_memory;
+    bool computing = kerf_is_runnable(state);
+    if (computing)
+        watch->spent += cpu - before.last_cpu;
+    else
+        computing = count_wait(executor->child, &before, watch);
+    const double allowance = (double)progress->work * seconds_per_work + progress->extra_seconds;
+    /* The threads of a pool may spin while one of them waits for a core. */
+    const int pool = latest_case(executor->shared)->schedule.pool;
+    const double patience = pool > 1 && computing ? 2 * pool : 1;
+    return watch->spent >
+           patience * ((watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) +
+                       allowance);
+}
+
+typedef enum { ANSWERED, DIED, HUNG, TOO_LARGE, GIVEN_UP } wait_result;
+
+static bool is_tiled(const kerf_executor *executor)
+{
+    return latest_case(executor->shared)->huge &&
+           executor->shared->progress.work > KERF_MAX_ELEMENTS;
+}
+
+/* Returns ANSWERED to wait on. */
+static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch)
+{
+    const bool in_kernel = executor->shared->progress.phase == KERF_IN_KERNEL;
+    const bool huge = latest_case(executor->shared)->huge;
+    const char state = kerf_state_of(executor->child);
+    if (state == 'Z') /* while a process that it started holds the channel open */
+        return DIED;
+    if (is_overdue(executor, watch, state))
+        return HUNG;
+    if (in_kernel && state == 'R' &&
+        latest_case(executor->shared)->schedule.pool > executor->cores &&
+        watch->spent > most_crowded_seconds + executor->shared->progress.extra_seconds)
+        return GIVEN_UP;
+    const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child) : 0;
+    watch->first_memory = watch->first_memory ? watch->first_memory : memory;
+    if (huge
+            ? memory > most_huge_memory
+            : memory - watch->first_memory > (executor->expects_greed ? brief_growth : most_growth))
+        return huge ? GIVEN_UP : TOO_LARGE;
+    const bool late =
+        kerf_interrupted() || (executor->deadline > 0 && kerf_now() > executor->deadline);
+    return in_kernel && is_tiled(executor) &&
+                   (late || watch->last_wall - watch->first_wall > most_tiled_seconds)
+               ? GIVEN_UP
+               : ANSWERED;
+}
+
+static wait_result await_child(const kerf_executor *executor)
+{
+    stopwatch watch = {0};
+    for (;;) {
+        struct pollfd channel = {.fd = executor->channel, .events = POLLIN};
+        char token;
+        if (poll(&channel, 1, POLL_MILLISECONDS) > 0) {
+            if (read(executor->channel, &token, 1) == 1)
+                return ANSWERED;
+            return DIED;
+        }
+        const wait_result result = look_at_child(executor, &watch);
+        if (result != ANSWERED)
+            return result;
+    }
+}
+
+static void finish_hung(kerf_executor *executor, bool explain)
+{
+    kerf_progress *progress = &executor->shared->progress;
+    if (progress->phase != KERF_IN_KERNEL)
+        return;
+    /* A process that the kernel is waiting for would otherwise go on for ever. It goes second, so
+     * that the kernel does not return. */
+    kerf_family family;
+    kerf_family_of(executor->child, &family);
+    kill(executor->child, explain ? KERF_HANG_SIGNAL : SIGKILL);
+    for (size_t i = 0; i < family.descendant_count; i++)
+        kill(family.descendants[i], SIGKILL);
+    if (explain)
+        await_child(executor);
+    kill(executor->child, SIGKILL);
+    kerf_verdict_fail(&progress->verdict, KERF_HANG, "");
+    snprintf(progress->verdict.note, sizeof progress->verdict.note, "within %g s",
+             executor->timeout);
+    progress->phase = KERF_REPORTING;
+}
+
+static void finish_greedy(kerf_executor *executor, wait_result result)
+{
+    kerf_progress *progress = &executor->shared->progress;
+    kill(executor->child, SIGKILL);
+    kerf_verdict_fail(&progress->verdict, KERF_LEAK, KERF_GREEDY);
+    if (result == GIVEN_UP)
+        progress->verdict.outcome = KERF_REJECTED;
+    progress->phase = KERF_REPORTING;
+}
+
+/* What a failure means, given the kind of case. */
+static void interpret(const shared_state *shared, kerf_verdict *verdict)
+{
+    const kerf_case *it = latest_case(shared);
+    const kerf_kind kind = verdict->signature.kind;
+    const bool says_more = kind == KERF_RACE || kind == KERF_NONDETERMINISTIC ||
+                           kind == KERF_BUILD || kerf_is_endless(&verdict->signature);
+    /* Triage finds out whether a later call also fails alone. */
+    if (shared->progress.suspected != KERF_MISMATCH && !says_more)
+        kerf_verdict_recast(verdict, shared->progress.suspected);
+    else if (it->breach.kind && kind == KERF_ABORT &&
+             shared->kernel->arithmetic.contract.aborts_on_invalid)
+        verdict->outcome = KERF_PASSED;
+    else if (it->breach.kind)
+        kerf_note_breach(it, verdict);
+}
+
+/* False if the child was killed. That may have come from outside, as when memory runs short. */
+static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf_batch batch,
+                      bool explain, kerf_verdict *verdict)
+{
+    bool killed = false;
+    shared_state *shared = executor->shared;
+    shared->kernel = kernel;
+    shared->batch = batch;
+    shared->progress.verdict.outcome = KERF_PASSED;
+    send(executor->channel, "", 1, MSG_NOSIGNAL);
+    const wait_result result = await_child(executor);
+    if (result == HUNG)
+        finish_hung(executor, explain);
+    else if (result > HUNG)
+        finish_greedy(executor, result);
+    *verdict = shared->progress.verdict;
+    if (result != ANSWERED) {
+        const int status = end_child(executor);
+        killed = result == DIED && shared->progress.phase != KERF_REPORTING &&
+                 WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+        if (shared->progress.phase != KERF_REPORTING)
+            kerf_fault_from_status(status, verdict);
+        if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
+            verdict->outcome = KERF_STRAY_DEATH;
+    }
+    if (verdict->outcome == KERF_FAILED)
+        interpret(shared, verdict);
+    if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind) &&
+        verdict->signature.kind != KERF_REJECTED_VALID)
+        kerf_executor_reset(executor);
+    /* A death that is no failure: the child could not count it. */
+    if (result != ANSWERED && batch.done && verdict->outcome <= KERF_REJECTED)
+        batch.done(batch.context, latest_case(shared), verdict);
+    return !killed;
+}
+
+void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
+                       kerf_verdict *verdict)
+{
+    /* What an earlier case left in the process must not be taken for the work of this one's calls.
+     */
+    if (it->schedule.mode != KERF_ONCE)
+        kerf_executor_reset(executor);
+    for (int tries = 0; tries < KILLS_TO_BLAME; tries++) {
+        if (!executor->child)
+            start_child(executor, -1);
+        kerf_case_copy(next_case(executor->shared), it);
+        if (ask_child(executor, kernel, (kerf_batch){0}, false, verdict))
+            return;
+    }
+}
+
+void kerf_executor_explain(kerf_executor *executor, const kerf_runnable *kernel,
+                           const kerf_case *it, kerf_verdict *verdict, kerf_text *report)
+{
+    const int output = kerf_open_capture(MOST_REPORT_BYTES);
+    kerf_executor_reset(executor);
+    start_child(executor, output);
+    kerf_case_copy(next_case(executor->shared), it);
+    ask_child(executor, kernel, (kerf_batch){0}, true, verdict);
+    kerf_executor_reset(executor);
+    kerf_close_capture(output, report);
+}
+
+bool kerf_executor_batch(kerf_executor *executor, const kerf_runnable *kernel,
+                         const kerf_batch *batch, kerf_verdict *verdict)
+{
+    if (!executor->child)
+        start_child(executor, -1);
+    static kerf_case last;
+    if (!ask_child(executor, kernel, *batch, false, verdict)) {
+        if (verdict->outcome == KERF_STRAY_DEATH || !kerf_executor_recent(executor, 0, &last)) {
+            verdict->outcome = KERF_REJECTED;
+            return true;
+        }
+        kerf_executor_run(executor, kernel, &last, verdict);
+        if (verdict->outcome <= KERF_REJECTED)
+            batch->done(batch->context, &last, verdict);
+    }
+    return verdict->outcome == KERF_PASSED || verdict->outcome == KERF_REJECTED;
+}
+
+const kerf_runnable *kerf_executor_recent(const kerf_executor *executor, int age, kerf_case *it)
+{
+    const shared_state *shared = executor->shared;
+    /* The oldest slot may hold half of the next case. */
+    if (age >= KERF_RECENT_CASES - 1 || (uint64_t)age >= shared->begun)
+        return NULL;
+    const uint64_t slot = (shared->begun - 1 - (uint64_t)age) % KERF_RECENT_CASES;
+    kerf_case_copy(it, &shared->recent[slot].it);
+    return shared->recent[slot].kernel;
+}

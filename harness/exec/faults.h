@@ -1,0 +1,22 @@
+/* Turns the death of a process into a verdict: signals, sanitizer reports and exit. The handlers
+ * write the verdict and end the process. Nothing carries on after a fault. */
+#ifndef KERF_EXEC_FAULTS_H
+#define KERF_EXEC_FAULTS_H
+
+#include "harness/exec/runner.h"
+
+#include <signal.h>
+
+/* Sent to a kernel that hangs, to get its stack. */
+#define KERF_HANG_SIGNAL SIGUSR2
+
+/* Does before the first fork what would otherwise be done at every fault. */
+void kerf_faults_prepare(void);
+
+/* With `explain`, a fault also prints its report and a symbolized stack, which is slow. */
+void kerf_faults_catch(kerf_progress *progress, bool explain);
+
+/* The verdict for a process that ended with this wait status, and wrote none. */
+void kerf_fault_from_status(int status, kerf_verdict *verdict);
+
+#endif

@@ -1,0 +1,24 @@
+/* Loads a target and its library into the worker. What it allocates lasts as long as the process.
+ */
+#ifndef KERF_EXEC_LOADER_H
+#define KERF_EXEC_LOADER_H
+
+#include "harness/exec/runner.h"
+#include "harness/protocol/protocol.h"
+
+typedef struct {
+    kerf_library_info info;
+    const char *identity;
+    const char *isa_variable;  /* or NULL */
+    const kerf_op *const *ops; /* its own, or NULL */
+    kerf_runnable *kernels;    /* those that the request names; all, if it names none */
+    int count;
+} kerf_loaded;
+
+/* On failure, `info` still holds what is known without the library. */
+bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *error);
+
+/* NULL if there is none of that name. */
+const kerf_runnable *kerf_loaded_kernel(const kerf_loaded *loaded, const char *name);
+
+#endif

@@ -1,0 +1,149 @@
+#include "harness/exec/step.h"
+
+#include "harness/memory/canary.h"
+#include "harness/memory/heap.h"
+#include "harness/oracle/fp_mode.h"
+#include "reference/memo.h"
+
+#include <fenv.h>
+#include <stdatomic.h>
+
+kerf_step kerf_steps[KERF_BANKS];
+
+static kerf_forecast forecast; /* for the step that was set last */
+
+bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
+                   kerf_staging staging, kerf_progress *progress)
+{
+    staging.contract = &runnable->arithmetic.contract;
+    forecast.made = false;
+    step->runnable = runnable;
+    step->canary = staging.canary;
+    step->changed_mode = NULL;
+    step->call = (kerf_call){runnable->kernel, it, step->stage.geometry.tensors, progress};
+    if (!kerf_stage_set(&step->stage, it, &staging))
+        progress->verdict.outcome = KERF_REJECTED;
+    if (step == kerf_steps)
+        progress->verdict.elements = step->stage.geometry.total_elements;
+    return progress->verdict.outcome == KERF_PASSED;
+}
+
+void kerf_step_enter(const kerf_step *step)
+{
+    kerf_progress *progress = step->call.progress;
+    kerf_heap_begin(step->call.it, step->canary,
+                    step->runnable->arithmetic.contract.overread_bytes);
+    atomic_store_explicit(&progress->work, step->stage.geometry.work, memory_order_relaxed);
+    atomic_store_explicit(&progress->extra_seconds, 0, memory_order_relaxed);
+    atomic_store_explicit(&progress->calls, progress->calls + 1, memory_order_relaxed);
+    atomic_store_explicit(&progress->phase, KERF_IN_KERNEL, memory_order_release);
+}
+
+void kerf_step_leave(const kerf_step *step)
+{
+    atomic_store_explicit(&step->call.progress->phase, KERF_OUTSIDE_KERNEL, memory_order_release);
+}
+
+void kerf_step_invoke(kerf_step *step, int actions)
+{
+    const kerf_kernel *kernel = step->runnable->kernel;
+    const kerf_fp_mode mode = kerf_fp_mode_now();
+    kerf_canary_spread_on_stack(step->canary);
+    kerf_heap_guards_malloc = !step->runnable->arithmetic.contract.own_heap;
+    step->status = actions & KERF_CREATE && kernel->create
+                       ? kernel->create(&step->call, &step->call.instance)
+                       : KERF_OK;
+    const bool exists = step->status == KERF_OK;
+    if (exists && actions & KERF_RUN)
+        step->status = kernel->run(&step->call);
+    if (exists && actions & KERF_DESTROY && kernel->destroy)
+        kernel->destroy(step->call.instance);
+    kerf_heap_guards_malloc = false;
+    const char *changed = kerf_fp_mode_change(mode, kerf_fp_mode_now());
+    if (changed) {
+        step->changed_mode = changed;
+        fesetenv(FE_DFL_ENV);
+    }
+}
+
+void kerf_step_call(kerf_step *step, int actions)
+{
+    kerf_step_enter(step);
+    kerf_step_invoke(step, actions);
+    kerf_step_leave(step);
+}
+
+bool kerf_step_collect(kerf_step *step)
+{
+    const kerf_case *it = step->call.it;
+    kerf_verdict *verdict = &step->call.progress->verdict;
+    const bool refused = it->breach.kind != KERF_NO_BREACH && step->status == KERF_INVALID;
+    kerf_location damage;
+    const bool intact = kerf_stage_collect(&step->stage, it, refused, &damage);
+    if (verdict->outcome != KERF_PASSED)
+        return false;
+    if (!kerf_heap_intact(&damage) || (!intact && damage.side != KERF_INSIDE))
+        kerf_verdict_fail_at(verdict, KERF_OVERWRITE, &damage);
+    else if (!intact && refused)
+        kerf_verdict_fail(verdict, KERF_ACCEPTED_INVALID, "changes a tensor before it refuses");
+    else if (!intact)
+        kerf_verdict_fail_at(verdict, KERF_INPUT_MODIFIED, &damage);
+    else if (step->changed_mode)
+        kerf_verdict_fail(verdict, KERF_FP_ENV, step->changed_mode);
+    return verdict->outcome == KERF_PASSED;
+}
+
+bool kerf_step_check_status(const kerf_step *step)
+{
+    const kerf_domain *domain = &step->runnable->domain;
+    kerf_verdict *verdict = &step->call.progress->verdict;
+    if (verdict->outcome != KERF_PASSED || step->status == KERF_OK)
+        return verdict->outcome == KERF_PASSED;
+    verdict->postponed = step->status == KERF_POSTPONED;
+    /* A limit on size is no mistake in a check. */
+    if (step->status == KERF_INVALID && (domain->checked_params || domain->checked_tensors) &&
+        !step->call.it->huge)
+        kerf_verdict_fail(verdict, KERF_REJECTED_VALID, "");
+    else
+        verdict->outcome = KERF_REJECTED;
+    return false;
+}
+
+static kerf_reference reference_for(const kerf_step *step)
+{
+    static kerf_memo memo;
+    kerf_reference reference = {.args = kerf_case_args(step->call.it),
+                                .arithmetic = step->runnable->arithmetic,
+                                .values = step->stage.values,
+                                .bits = step->stage.bits,
+                                .memo = &memo};
+    reference.args.tensors = step->stage.geometry.tensors;
+    kerf_memo_forget(&memo);
+    return reference;
+}
+
+void kerf_while_waiting(const kerf_call *call)
+{
+    if (call != &kerf_steps[0].call || call->it->schedule.mode != KERF_ONCE || call->it->huge ||
+        call->it->breach.kind || forecast.made)
+        return;
+    fenv_t kernels_mode;
+    fegetenv(&kernels_mode);
+    fesetenv(FE_DFL_ENV);
+    kerf_step_leave(kerf_steps);
+    kerf_reference reference = reference_for(kerf_steps);
+    kerf_foresee(&reference, &forecast);
+    atomic_store_explicit(&call->progress->phase, KERF_IN_KERNEL, memory_order_release);
+    fesetenv(&kernels_mode);
+}
+
+bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect)
+{
+    kerf_verdict *verdict = &step->call.progress->verdict;
+    suspect->tensor = -1;
+    if (!kerf_step_collect(step) || !kerf_step_check_status(step))
+        return false;
+    kerf_reference reference = reference_for(step);
+    kerf_compare(&reference, &forecast, &step->stage, verdict, suspect);
+    return verdict->outcome == KERF_PASSED;
+}

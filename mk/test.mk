@@ -1,0 +1,37 @@
+# Tests. pytest runs them all, the cmocka programs included.
+
+# Debian's own Python, since its packages are installed for that one.
+PYTHON ?= /usr/bin/python3
+TEST_PACKAGES := libcmocka-dev gcc gdb git libblas3 libonnx-testdata python3-pytest python3-pytest-xdist \
+	python3-numpy python3-onnx python3-gmpy2
+PYTEST = PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -n auto
+
+# All of the harness but its programs' entry points.
+HARNESS_OBJECTS := $(call objects,$(filter-out %/main.c %/malloc.c harness/cli/% harness/engines/libfuzzer.c, \
+	$(sort $(WORKER_SOURCES) $(KERF_SOURCES))))
+UNIT_SOURCES := $(wildcard tests/unit/*/test_*.c)
+
+.PHONY: test test-full test-packages test-programs
+
+test-packages: | packages
+	scripts/install-packages $(TEST_PACKAGES)
+
+$(call objects,$(UNIT_SOURCES) $(wildcard tests/unit/*.c)): | test-packages
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(wildcard tests/unit/*.c)) \
+		$(HARNESS_OBJECTS)
+	$(call link,$(call sanitized_program,asan) -lcmocka -lsqlite3 -lcjson -lm)
+
+$(BUILD)/tests/judge.so: $(call objects,tests/authority/judge.c) \
+		$(filter-out %/faults.o %/executor.o %/replay.o %/feedback.o %/features.o $(BUILD)/obj/harness/triage/% \
+		$(BUILD)/obj/harness/engines/% $(BUILD)/obj/harness/repro/%,$(HARNESS_OBJECTS))
+	$(call link,-shared -Xlinker -Bsymbolic -lsqlite3 -lcjson -lm)
+
+test-programs: all test-packages $(BUILD)/tests/judge.so $(UNIT_SOURCES:%.c=$(BUILD)/%)
+
+test: test-programs ## run the tests; ARGS='-k NAME' passes flags on to pytest
+	$(PYTEST) -m 'not full' $(ARGS)
+
+test-full: test-programs ## also hold the references against PyTorch, which it installs
+	scripts/install-packages python3-torch
+	$(PYTEST) $(ARGS)

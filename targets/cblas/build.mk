@@ -1,0 +1,1 @@
+cblas_PARTS := $(call objects_in,support/cblas)

@@ -1,0 +1,59 @@
+/* The state of the CUDA runtime in this process. It uses the first device that is visible. */
+#ifndef KERF_TARGETS_CUDA_RUNTIME_H
+#define KERF_TARGETS_CUDA_RUNTIME_H
+
+#include "targets/support/cuda/api.h"
+#include "targets/support/gpu/device.h"
+
+typedef struct {
+    CUDA_DRIVER_FUNCTIONS(CUDA_MEMBER)
+    CUDA_OPTIONAL_FUNCTIONS(CUDA_MEMBER)
+    CUDA_COMPILER_FUNCTIONS(CUDA_MEMBER)
+    struct cuda_facts {
+        char version[256];
+        int architecture; /* 90 for sm_90 */
+    } facts;
+    const char *compiler; /* its version and its option for the architecture */
+    const char *target;   /* that option */
+    /* These are set by the first call. */
+    int device;
+    size_t granule; /* the unit in which memory is mapped */
+    cuda_memory_kind memory;
+} cuda_runtime;
+
+extern cuda_runtime cuda;
+
+/* $CUDA_HOME, or /usr/local/cuda. */
+const char *cuda_toolkit(void);
+
+/* Loads the toolkit's lib`name`.so, or else the system's. NULL with gpu_problem. */
+void *cuda_load(const char *name);
+
+/* gpu_device_open for a target that compiles nothing. */
+const gpu_device *cuda_open_driver(kerf_library *library);
+
+/* Makes the context, once. */
+void cuda_start(const kerf_call *call);
+
+/* Ends the run unless the status is success. For calls that no kernel can have spoilt. */
+void cuda_require(const kerf_call *call, int status, const char *doing);
+
+/* What the status of a launch or a wait means for the case. After a fault the context is of no
+ * more use, and kerf starts a new process. */
+kerf_status cuda_judge(const kerf_call *call, int status);
+
+/* A huge buffer's addresses, which share few blocks of memory. False if it takes too many. */
+bool cuda_map_huge(const kerf_call *call, gpu_buffer *buffer);
+kerf_status cuda_unmap_huge(const kerf_call *call, const gpu_buffer *buffer, bool read_back);
+
+/* Addresses that nothing maps lie this far on each side of a buffer: past any 32-bit index. */
+#define CUDA_GUARD_BYTES ((uint64_t)1 << 35)
+
+/* Where the buffer starts in `size` bytes of mapped memory. It lies against the end that it is near
+ * on the host, and as far from it. */
+size_t cuda_place(const gpu_buffer *buffer, size_t size);
+
+/* Runs the call as a program of its own under compute-sanitizer, and prints what that reports. */
+void cuda_sanitize(const gpu_work *work);
+
+#endif

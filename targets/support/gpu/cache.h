@@ -1,0 +1,15 @@
+/* Compiled programs on disk, in $XDG_CACHE_HOME/kerf/gpu. Each fault costs a process, and the next
+ * one must not compile again. A cache that cannot be read or written only costs time. */
+#ifndef KERF_TARGETS_GPU_CACHE_H
+#define KERF_TARGETS_GPU_CACHE_H
+
+#include "targets/support/gpu/kernel.h"
+
+/* `compiler` names all else that the result depends on. Returns NULL, or memory for the caller to
+ * free. */
+char *gpu_cache_read(const gpu_program *program, const char *compiler, size_t *size);
+
+void gpu_cache_write(const gpu_program *program, const char *compiler, const void *image,
+                     size_t size);
+
+#endif

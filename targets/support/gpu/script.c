@@ -1,0 +1,199 @@
+#include "targets/support/gpu/script.h"
+
+#include "kerf/repro.h"
+#include "targets/support/gpu/device.h"
+#include "targets/support/gpu/routine.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+GPU_EMBED(gpu_host_text,
+          "targets/support/gpu/host.inc"); /* NOLINT(readability-redundant-declaration) */
+
+static const char *const type_names[] = {
+    [GPU_INT] = "int32_t",   [GPU_UNSIGNED] = "uint32_t", [GPU_LONG] = "int64_t",
+    [GPU_HALF] = "uint16_t", [GPU_FLOAT] = "float",       [GPU_DOUBLE] = "double",
+    [GPU_FLOAT2] = "pair32", [GPU_DOUBLE2] = "pair64",    [GPU_AXES] = "axes"};
+
+static void write_string(const char *text, FILE *out)
+{
+    fputc('"', out);
+    for (; *text; text++) {
+        if (*text == '\n')
+            fputs(text[1] ? "\\n\"\n    \"" : "\\n", out);
+        else if (*text == '"' || *text == '\\' || (*text == '?' && text[1] == '?'))
+            fprintf(out, "\\%c", *text);
+        /* kerf_repro_head would take a name in braces for one of the case's. */
+        else if (!isprint((unsigned char)*text) ||
+                 (*text == '{' && isalpha((unsigned char)text[1])))
+            fprintf(out, "\\%03o", (unsigned char)*text);
+        else
+            fputc(*text, out);
+    }
+    fputc('"', out);
+}
+
+static void write_strings(const char *name, const char *const *strings, int count, FILE *out)
+{
+    fprintf(out, "static const char *%s[] = {", name);
+    for (int i = 0; i < count; i++) {
+        write_string(strings[i], out);
+        fputs(", ", out);
+    }
+    fputs("NULL};\n", out);
+}
+
+void gpu_write_head(const gpu_work *work, FILE *out)
+{
+    const gpu_program *program = work->kernel->program;
+    if (work->kernel->routine)
+        fputs(work->kernel->routine->library->repro_head, out);
+    if (!program)
+        return;
+    /* The user's file is read anew, so that the program passes once that is fixed. */
+    char *include =
+        gpu_format("#include \"%s\"\n", program->source->path ? program->source->path : "");
+    fputs("static const char *device_source =\n    ", out);
+    write_string(program->source->path ? include : program->source->text, out);
+    fputs(";\n", out);
+    write_strings("device_options", program->options, program->option_count, out);
+    write_strings("device_functions", program->functions, program->function_count, out);
+    free(include);
+}
+
+static void write_real(double value, FILE *out)
+{
+    if (isfinite(value))
+        fprintf(out, "%.17g%s", value, value == 0 ? ".0" : "");
+    else
+        fputs(isnan(value) ? "NAN" : value < 0 ? "-INFINITY" : "INFINITY", out);
+}
+
+static void write_contents(const gpu_value *value, FILE *out)
+{
+    const bool single = value->type == GPU_FLOAT || value->type == GPU_FLOAT2;
+    if (value->type == GPU_HALF) {
+        fprintf(out, "0x%04x", value->as.half);
+    } else if (value->type < GPU_HALF) {
+        fprintf(out, "%" PRId64, value->as.i64);
+    } else if (value->type == GPU_AXES) {
+        for (int axis = 0; axis < KERF_MAX_RANK; axis++)
+            fprintf(out, "%s%" PRId64, axis ? ", " : "{", value->as.axes[axis]);
+        fputc('}', out);
+    } else {
+        for (int part = 0; part < (value->type >= GPU_FLOAT2 ? 2 : 1); part++) {
+            fputs(part ? ", " : "", out);
+            write_real(single ? value->as.f32[part] : value->as.f64[part], out);
+        }
+    }
+}
+
+void gpu_write_value(const gpu_work *work, const gpu_value *value, FILE *out)
+{
+    if (value->type == GPU_BUFFER) {
+        fprintf(out, "%s_buffer.handle", work->buffers[work->buffers[value->as.i64].slot].name);
+    } else if (value->type >= GPU_FLOAT2 || value->by_address) {
+        const bool is_pair = value->type == GPU_FLOAT2 || value->type == GPU_DOUBLE2;
+        fprintf(out, "%s%s%s",
+                is_pair             ? ""
+                : value->by_address ? "&("
+                                    : "(",
+                is_pair && value->by_address ? "&" : "", type_names[value->type]);
+        fputs(is_pair ? "(" : "){", out);
+        write_contents(value, out);
+        fputc(is_pair ? ')' : '}', out);
+    } else {
+        write_contents(value, out);
+    }
+}
+
+static void write_launch(const gpu_work *work, const gpu_dispatch *dispatch, FILE *out)
+{
+    fprintf(out,
+            "if (!launch(%d, (size_t[]){%zu, %zu, %zu}, (size_t[]){%zu, %zu, %zu}, %zu, "
+            "(argument[]){\n",
+            dispatch->index, dispatch->grid[0], dispatch->grid[1], dispatch->grid[2],
+            dispatch->group[0], dispatch->group[1], dispatch->group[2], dispatch->shared_bytes);
+    for (int i = 0; i < dispatch->launch->argument_count; i++) {
+        gpu_value value = dispatch->values[i];
+        value.by_address = true;
+        if (value.type == GPU_LOCAL) {
+            fprintf(out, "        {%" PRId64 ", NULL},\n", value.as.i64);
+            continue;
+        }
+        fprintf(out, "        {%zu, %s", gpu_size_of(value.type),
+                value.type == GPU_BUFFER ? "&" : "");
+        gpu_write_value(work, &value, out);
+        fputs("},\n", out);
+    }
+    fputs("        {0}}))\n    return FAULTED;\n", out);
+}
+
+static void write_buffer(const gpu_buffer *buffer, FILE *out)
+{
+    fprintf(out, "device_buffer %s_buffer = to_device(", buffer->name);
+    if (buffer->is_scratch)
+        fprintf(out, "scratch(%zu)", buffer->size);
+    else if (buffer->begin == buffer->tensor.data)
+        fputs(buffer->name, out);
+    else
+        fprintf(out, "(char *)%s - %td", buffer->name,
+                (uint8_t *)buffer->tensor.data - buffer->begin);
+    fprintf(out, ", %zu, %zu, %d);\n", buffer->lead, buffer->size, buffer->is_input);
+}
+
+void gpu_write_call(const gpu_work *work, FILE *out)
+{
+    const gpu_kernel *kernel = work->kernel;
+    fputs("start_device();\n", out);
+    if (kernel->routine)
+        kernel->routine->write_before(work, out);
+    else
+        fputs("if (!build(device_source, device_options, device_functions))\n    return FAULTED;\n",
+              out);
+    for (int i = 0; i < kernel->buffer_count; i++)
+        if (gpu_owns_memory(work, i))
+            write_buffer(&work->buffers[i], out);
+    if (kernel->routine)
+        kernel->routine->write_call(work, out);
+    for (int i = 0; !kernel->routine && i < kernel->launch_count; i++)
+        if (work->dispatches[i].items > 0)
+            write_launch(work, &work->dispatches[i], out);
+    fputs("if (!finish()", out);
+    for (int i = 0; i < kernel->buffer_count; i++)
+        if (gpu_owns_memory(work, i))
+            fprintf(out, " || !from_device(%s_buffer)", work->buffers[i].name);
+    fputs(")\n    return FAULTED;\n", out);
+    if (kernel->routine)
+        kernel->routine->write_after(work, out);
+}
+
+static void add_lines(const gpu_work *work, void (*write)(const gpu_work *, FILE *),
+                      kerf_repro *repro, void (*add)(kerf_repro *, const char *, ...))
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        kerf_give_up(work->call, "out of memory");
+    write(work, out);
+    fclose(out);
+    add(repro, "%.*s", (int)size - 1, text);
+    free(text);
+}
+
+void gpu_repro(const kerf_call *call, kerf_repro *repro)
+{
+    static gpu_work work;
+    if (!gpu_work_plan(&work, call)) {
+        kerf_repro_run(repro, "return UNSUPPORTED;");
+        return;
+    }
+    if (work.kernel->routine)
+        kerf_repro_library(repro, work.kernel->routine->library->link_flag);
+    kerf_repro_head(repro, "%s", gpu_host_text);
+    gpu_device_repro(repro);
+    add_lines(&work, gpu_write_head, repro, kerf_repro_head);
+    add_lines(&work, gpu_write_call, repro, kerf_repro_run);
+}

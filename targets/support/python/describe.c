@@ -1,0 +1,183 @@
+#include "targets/support/python/describe.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static FILE *begin_text(char **text, size_t *size)
+{
+    FILE *out = open_memstream(text, size);
+    if (!out)
+        abort();
+    return out;
+}
+
+static const char *comma(int64_t position)
+{
+    return position > 0 ? "," : "";
+}
+
+static const char *truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+static void write_string(FILE *out, const char *key, const char *text)
+{
+    fprintf(out, "\"%s\":\"", key);
+    for (const char *at = text ? text : ""; *at; at++)
+        fprintf(out, *at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? "\\u%04x" : "%c", *at);
+    fputs("\",", out);
+}
+
+/* Python reads these spellings, and the exponent keeps a whole number a float. */
+static void write_real(FILE *out, double value)
+{
+    if (isfinite(value))
+        fprintf(out, "%.16e", value);
+    else
+        fputs(isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity", out);
+}
+
+static void write_integers(FILE *out, const int64_t *values, int64_t count)
+{
+    fputc('[', out);
+    for (int64_t i = 0; values && i < count; i++)
+        fprintf(out, "%s%" PRId64, comma(i), values[i]);
+    fputc(']', out);
+}
+
+static void write_dtypes(FILE *out, const char *key, uint32_t dtypes)
+{
+    fprintf(out, "\"%s\":[", key);
+    int written = 0;
+    for (kerf_dtype dtype = KERF_F64; dtype < KERF_DTYPE_END; dtype++)
+        if (dtypes & KERF_DTYPE_BIT(dtype))
+            fprintf(out, "%s\"%s\"", comma(written++), kerf_format_of(dtype)->name);
+    fputs("],", out);
+}
+
+char *python_describe_ops(void)
+{
+    static const char *const roles[] = {
+        [KERF_INPUT] = "input", [KERF_OUTPUT] = "output", [KERF_IN_OUT] = "both"};
+    char *text;
+    size_t size;
+    FILE *out = begin_text(&text, &size);
+    fputc('{', out);
+    for (int i = 0; kerf_ops[i]; i++) {
+        const kerf_op *op = kerf_ops[i];
+        fprintf(out, "%s\"%s\":{", comma(i), op->name);
+        write_dtypes(out, "dtypes", op->dtypes);
+        write_dtypes(out, "out_dtypes", op->out_dtypes);
+        fputs("\"params\":[", out);
+        for (int param = 0; op->params[param].name; param++)
+            fprintf(out, "%s\"%s\"", comma(param), op->params[param].name);
+        fputs("],\"roles\":{", out);
+        for (int tensor = 0; op->tensors[tensor].name; tensor++)
+            fprintf(out, "%s\"%s\":\"%s\"", comma(tensor), op->tensors[tensor].name,
+                    roles[op->tensors[tensor].role]);
+        fputs("}}", out);
+    }
+    fputc('}', out);
+    fclose(out);
+    return text;
+}
+
+static void write_params(FILE *out, const kerf_op *op, const kerf_call *call)
+{
+    int64_t rank = 0;
+    for (const kerf_param *param = op->params; param->name; param++) {
+        fprintf(out, "%s\"%s\":", comma(param - op->params), param->name);
+        if (param->kind == KERF_SCALAR) {
+            write_real(out, kerf_scalar(call, param->name));
+            continue;
+        }
+        const int64_t *values = kerf_ints(call, param->name);
+        rank = param->kind == KERF_RANK ? values[0] : rank;
+        if (param->axes)
+            write_integers(out, values, param->axes == KERF_EACH_AXIS ? rank : param->axes);
+        else if (param->kind == KERF_CHOICE)
+            fprintf(out, param->choices == kerf_flag ? "%s" : "\"%s\"", param->choices[values[0]]);
+        else
+            fprintf(out, "%" PRId64, values[0]);
+    }
+}
+
+/* Each limit is moved inwards to a number that the dtype may hold. */
+static void write_limit(FILE *out, long double limit, bool floating, bool upper)
+{
+    const double near = (double)limit;
+    const bool outside = upper ? near > limit : near < limit;
+    if (floating || !isfinite(limit))
+        write_real(out, outside ? nextafter(near, upper ? -INFINITY : INFINITY) : near);
+    else
+        fprintf(out, "%.0Lf", upper ? floorl(limit) : ceill(limit));
+}
+
+static void write_data(FILE *out, const kerf_repro_tensor *data, bool floating)
+{
+    const struct {
+        const char *key;
+        const uint64_t *bits;
+    } arrays[] = {{"bits", data->bits}, {"exact", data->exact}, {"wrong", data->wrong}};
+    fputs(",{", out);
+    write_string(out, "host", data->host);
+    for (size_t i = 0; i < KERF_COUNT_OF(arrays); i++) {
+        fprintf(out, "\"%s\":", arrays[i].key);
+        write_integers(out, (const int64_t *)arrays[i].bits, data->scalars);
+        fputc(',', out);
+    }
+    fputs("\"accepted\":[", out);
+    for (int64_t i = 0; data->accepted && i < data->scalars; i++) {
+        const kerf_accepted *right = &data->accepted[i];
+        fprintf(out, "%s[", comma(i));
+        write_limit(out, right->low, floating, false);
+        fputc(',', out);
+        write_limit(out, right->high, floating, true);
+        fprintf(out, "%s%s]", right->nan ? ",NaN" : "",
+                right->infinity ? ",Infinity,-Infinity" : "");
+    }
+    fprintf(out, "],\"canary\":%" PRIu64 ",\"guard_before\":%s,\"spare\":%zu}", data->canary,
+            truth(data->guard_before), data->spare);
+}
+
+static void write_facts(FILE *out, const kerf_repro_facts *facts)
+{
+    fputs(",\"facts\":{", out);
+    write_string(out, "file", facts->file);
+    write_string(out, "about", facts->about);
+    write_string(out, "isa", facts->isa);
+    fprintf(out, "\"seconds\":%.0f,\"step\":%d,\"steps\":%d,\"threads\":%d,\"invalid\":%s,",
+            ceil(facts->seconds), facts->step, facts->steps, facts->threads, truth(facts->invalid));
+    fprintf(out, "\"repeats\":%s}", truth(facts->fails && facts->kind == KERF_NONDETERMINISTIC));
+}
+
+char *python_describe_call(const kerf_op *op, const kerf_call *call, const kerf_repro *repro)
+{
+    char *text;
+    size_t size;
+    FILE *out = begin_text(&text, &size);
+    fprintf(out, "{\"pool\":%d,\"params\":{", kerf_pool_threads(call));
+    write_params(out, op, call);
+    fputs("},\"tensors\":{", out);
+    for (const kerf_operand *operand = op->tensors; operand->name; operand++) {
+        const kerf_tensor *tensor = kerf_tensor_of(call, operand->name);
+        const kerf_format *format = kerf_format_of(tensor->dtype);
+        fprintf(out, "%s\"%s\":[%" PRIuPTR ",\"%s\",", comma(operand - op->tensors), operand->name,
+                (uintptr_t)tensor->data, format->name);
+        write_integers(out, tensor->shape, tensor->rank);
+        fputc(',', out);
+        write_integers(out, tensor->strides, tensor->rank);
+        if (repro)
+            write_data(out, kerf_repro_tensor_of(repro, operand->name), format->floating);
+        fputc(']', out);
+    }
+    fputc('}', out);
+    if (repro)
+        write_facts(out, kerf_repro_facts_of(repro));
+    fputc('}', out);
+    fclose(out);
+    return text;
+}

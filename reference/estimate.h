@@ -9,7 +9,7 @@
 /* As a kerf_real. The error is 0 where the reference may ask for the exact value. */
 typedef struct {
     double value, error;
-    unsigned doubts;
+    unsigned alternatives;
 } kerf_estimate;
 
 /* Estimates each output element, in row-major order. False if the case does not suit it. */

@@ -39,7 +39,7 @@ kerf_real kerf_stored(const kerf_arithmetic *arithmetic, kerf_real x)
         return x;
     const long double size = fabsl(x.value) + x.error;
     if (size > arithmetic->highest)
-        x.doubts |= KERF_MAY_OVERFLOW;
+        x.alternatives |= KERF_MAY_OVERFLOW;
     if (x.error == 0 && may_flush(arithmetic, x.value))
         x.error = size + arithmetic->min_normal * arithmetic->unit;
     else if (x.error != 0 || kerf_round(arithmetic->contract.accumulator, x.value) != x.value)
@@ -51,7 +51,7 @@ kerf_real kerf_add(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
 {
     a = kerf_stored(arithmetic, a);
     b = kerf_stored(arithmetic, b);
-    kerf_real sum = {a.value + b.value, 0, a.doubts | b.doubts};
+    kerf_real sum = {a.value + b.value, 0, a.alternatives | b.alternatives};
     if (!isfinite(sum.value))
         return sum;
     sum.error = a.error + b.error;
@@ -74,14 +74,14 @@ kerf_real kerf_mul(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
 {
     a = kerf_stored(arithmetic, a);
     b = kerf_stored(arithmetic, b);
-    kerf_real product = {a.value * b.value, 0, a.doubts | b.doubts};
+    kerf_real product = {a.value * b.value, 0, a.alternatives | b.alternatives};
     if (!isfinite(product.value)) {
         /* A flushed alpha is zero to the kernel, which then need not read the other factor. */
         if (may_flush(arithmetic, a.value) || may_flush(arithmetic, b.value) ||
             (arithmetic->contract.skips_zeros && (may_be_zero(a) || may_be_zero(b))))
-            return (kerf_real){0, 0, product.doubts | KERF_MAY_OVERFLOW};
+            return (kerf_real){0, 0, product.alternatives | KERF_MAY_OVERFLOW};
         if ((a.error != 0 && may_be_zero(a)) || (b.error != 0 && may_be_zero(b)))
-            product.doubts |= KERF_MAY_OVERFLOW;
+            product.alternatives |= KERF_MAY_OVERFLOW;
         return product;
     }
     product.error = fabsl(a.value) * b.error + fabsl(b.value) * a.error + a.error * b.error;
@@ -94,8 +94,8 @@ kerf_real kerf_sqrt(const kerf_arithmetic *arithmetic, kerf_real x)
 {
     x = kerf_stored(arithmetic, x);
     if (x.error > 0 && may_be_zero(x))
-        return (kerf_real){0, sqrtl(x.value + x.error), x.doubts | KERF_MAY_BE_NAN};
-    kerf_real root = {sqrtl(x.value), 0, x.doubts};
+        return (kerf_real){0, sqrtl(x.value + x.error), x.alternatives | KERF_MAY_BE_NAN};
+    kerf_real root = {sqrtl(x.value), 0, x.alternatives};
     if (isfinite(root.value) && root.value > 0)
         root.error =
             x.error / (root.value + sqrtl(x.value - x.error)) + KERF_REFERENCE_UNIT * root.value;
@@ -108,15 +108,15 @@ kerf_real kerf_div(const kerf_arithmetic *arithmetic, kerf_real a, kerf_real b)
     b = kerf_stored(arithmetic, b);
     /* The divisor may be anywhere near zero, or an infinity that makes the quotient finite again.
      */
-    if ((b.error != 0 && may_be_zero(b)) || b.doubts & KERF_MAY_OVERFLOW)
+    if ((b.error != 0 && may_be_zero(b)) || b.alternatives & KERF_MAY_OVERFLOW)
         return kerf_anything();
-    kerf_real quotient = {a.value / b.value, 0, a.doubts | b.doubts};
+    kerf_real quotient = {a.value / b.value, 0, a.alternatives | b.alternatives};
     const long double size = fabsl(quotient.value);
     if (isfinite(size))
         quotient.error =
             (a.error + size * b.error) / (fabsl(b.value) - b.error) + KERF_REFERENCE_UNIT * size;
     else if (a.error != 0 && may_be_zero(a))
-        quotient.doubts |= KERF_MAY_OVERFLOW;
+        quotient.alternatives |= KERF_MAY_OVERFLOW;
     return quotient;
 }
 
@@ -136,7 +136,7 @@ kerf_real kerf_limit(const kerf_arithmetic *arithmetic, kerf_real x, double low,
     if (low == -INFINITY && high == INFINITY)
         return x;
     /* An infinity of either sign would come out as a limit. */
-    if (x.doubts & KERF_MAY_OVERFLOW)
+    if (x.alternatives & KERF_MAY_OVERFLOW)
         return kerf_anything();
     if (isnan(x.value))
         return x;

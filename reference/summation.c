@@ -65,12 +65,12 @@ static kerf_real with_specials(const kerf_arithmetic *arithmetic, kerf_real fini
 {
     const kerf_contract *contract = &arithmetic->contract;
     if ((sum->zero_times_special || sum->special != 0) && may_go_unread(arithmetic, factor, sum)) {
-        finite.doubts |= KERF_MAY_OVERFLOW;
+        finite.alternatives |= KERF_MAY_OVERFLOW;
         return finite;
     }
     if (sum->zero_times_special) {
         if (contract->skips_zeros)
-            finite.doubts |= KERF_MAY_BE_NAN;
+            finite.alternatives |= KERF_MAY_BE_NAN;
         else
             finite.value = NAN;
     }
@@ -80,7 +80,7 @@ static kerf_real with_specials(const kerf_arithmetic *arithmetic, kerf_real fini
     const long double vanishing = 2 * arithmetic->tiny * sum->inverse_partner;
     if (vanishing >= fabsl(factor) || (contract->flush_to_zero && vanishing >= 1) ||
         fabsl(factor) < arithmetic->tiny)
-        finite.doubts |= contract->skips_zeros ? KERF_OPEN : KERF_MAY_BE_NAN;
+        finite.alternatives |= contract->skips_zeros ? KERF_OPEN : KERF_MAY_BE_NAN;
     finite.value += factor * sum->special;
     return finite;
 }
@@ -91,7 +91,8 @@ static kerf_real total(const kerf_arithmetic *arithmetic, scale by, const kerf_s
     const long double size = fabsl(by.factor);
     const long double magnitude = size * sum->magnitude + rest->magnitude;
     const int64_t terms = sum->terms + rest->terms;
-    kerf_real result = {by.factor * sum->value + rest->value, 0, sum->doubts | rest->doubts};
+    kerf_real result = {by.factor * sum->value + rest->value, 0,
+                        sum->alternatives | rest->alternatives};
 
     /* A term meets one product, terms - 1 additions and the scaling. The last of these roundings
      * is left to the comparison. */
@@ -99,14 +100,14 @@ static kerf_real total(const kerf_arithmetic *arithmetic, scale by, const kerf_s
     if (is_exact(arithmetic, by, sum, rest, magnitude))
         result.error = 0;
     else if (gamma == INFINITY)
-        result.doubts |= KERF_OPEN;
+        result.alternatives |= KERF_OPEN;
     else
         result.error = (gamma + (long double)(terms + 3) * KERF_REFERENCE_UNIT) * magnitude +
                        (1 + gamma) * underflow_error(arithmetic, by, sum, rest);
 
     const long double peak = larger(larger(magnitude, sum->magnitude), size * sum->largest_factor);
     if (peak + peak * gamma > arithmetic->highest)
-        result.doubts |= KERF_MAY_OVERFLOW;
+        result.alternatives |= KERF_MAY_OVERFLOW;
     result = with_specials(arithmetic, result, by.factor, sum);
     return with_specials(arithmetic, result, 1, rest);
 }
@@ -140,7 +141,7 @@ void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_r
 {
     term = kerf_stored(arithmetic, term);
     terms->value += term.value;
-    terms->doubts |= term.doubts;
+    terms->alternatives |= term.alternatives;
     terms->count++;
     if (isfinite(term.value)) {
         terms->magnitude += fabsl(term.value);
@@ -156,10 +157,10 @@ kerf_real kerf_terms_total(const kerf_arithmetic *arithmetic, kerf_terms terms)
     if (gamma == INFINITY)
         return kerf_anything();
     kerf_real result = {terms.value, terms.error + (gamma + count * KERF_REFERENCE_UNIT) * peak,
-                        terms.doubts};
+                        terms.alternatives};
     if (arithmetic->contract.flush_to_zero)
         result.error += count * arithmetic->tiny;
     if (peak + gamma * peak > arithmetic->highest)
-        result.doubts |= KERF_MAY_OVERFLOW;
+        result.alternatives |= KERF_MAY_OVERFLOW;
     return result;
 }

@@ -10,7 +10,7 @@
 #include "harness/exec/executor.h"
 #include "harness/exec/feedback.h"
 #include "harness/exec/loader.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -52,11 +52,12 @@ static bool search(const kerf_loaded *target, int64_t seed, int64_t elements, co
     while (executor && largest < elements && (largest == 0 || kerf_now() < start + patience)) {
         const uint8_t which = (uint8_t)kerf_below(&random, target->count);
         const kerf_runnable *kernel = &target->kernels[which];
-        const kerf_theme theme =
-            kerf_one_in(&random, 8) ? (kerf_theme)kerf_below(&random, KERF_TILED) : KERF_ORDINARY;
+        const kerf_scenario scenario = kerf_one_in(&random, 8)
+                                           ? (kerf_scenario)kerf_below(&random, KERF_TILED)
+                                           : KERF_ORDINARY;
         kerf_geometry geometry;
         kerf_verdict verdict;
-        if (!kerf_generate_theme(&kernel->domain, theme, &random, &it) ||
+        if (!kerf_generate_scenario(&kernel->domain, scenario, &random, &it) ||
             !kerf_case_geometry(&it, &geometry) || geometry.total_elements <= largest)
             continue;
         kerf_executor_run(executor, kernel, &it, &verdict);

@@ -54,7 +54,7 @@ static struct placed_tensor {
     bool output;
     const void *values;
     const struct interval *right;
-    bool vast;    /* only the pages of its elements are touched */
+    bool large;    /* only the pages of its elements are touched */
     int64_t tile; /* if it is dense: so many scalars are mapped again and again */
     char *data, *pages, *before; /* its first element, its pages, and what they held */
     size_t size;
@@ -66,7 +66,7 @@ static struct placed_tensor {
      .guard = AFTER, .canary = 0x7fa5c0d1,
      .values = (const float[]){1}},
     {"c", TYPE_F32, .width = 4, .rank = 2, .shape = {3, 1}, .strides = {1073741824, 1},
-     .vast = 1, .canary = 0x7fa5c0d2, .output = 1,
+     .large = 1, .canary = 0x7fa5c0d2, .output = 1,
      .values = (const float[]){1, 1, 1},
      .right = (const struct interval[]){{1, 1}, {1, 1}, {1, 1}}},
 };
@@ -117,7 +117,7 @@ static const void *first_value(const struct placed_tensor *t, int64_t position)
     return t->values ? (const char *)t->values + position * t->width : (const void *)&t->canary;
 }
 
-static void place_vast(struct placed_tensor *t, size_t bytes, size_t below)
+static void place_large(struct placed_tensor *t, size_t bytes, size_t below)
 {
     const size_t size = (bytes + MAY_READ_PAST + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
     t->data = map_guarded(size) + below;
@@ -134,8 +134,8 @@ static void place_tensor(struct placed_tensor *t)
         below -= reach < 0 ? reach : 0;
         bytes += llabs(reach);
     }
-    if (t->vast) {
-        place_vast(t, bytes, below);
+    if (t->large) {
+        place_large(t, bytes, below);
         return;
     }
     if (!t->pages) {
@@ -191,10 +191,10 @@ static void check_tensor(struct placed_tensor *t, int status)
     const bool may_change = t->output;
     if (t->output && status == DONE)
         check_values(t);
-    for (int64_t i = 0; t->vast && !t->tile && !may_change && i < count_scalars(t); i++)
+    for (int64_t i = 0; t->large && !t->tile && !may_change && i < count_scalars(t); i++)
         if (memcmp(scalar_at(t, i), first_value(t, i), t->width) != 0)
             REPORT("%s[%lld] was written\n", t->name, (long long)i);
-    if (t->vast)
+    if (t->large)
         return;
     for (int64_t i = 0; may_change && i < count_scalars(t); i++)
         memcpy(t->before + (scalar_at(t, i) - t->pages), scalar_at(t, i), t->width);

@@ -1,7 +1,7 @@
 #include "harness/case/bytes.h"
 
 #include "base/wire.h"
-#include "harness/case/breach.h"
+#include "harness/case/invalid.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ typedef enum {
     TAG_MEMORY = 'm',
     TAG_IN_PLACE = 'i',
     TAG_HUGE = 'h',
-    TAG_BREACH = 'b',
+    TAG_INVALID = 'b',
     TAG_SCHEDULE = 's',
     TAG_OTHER_PARAM = 'P',
     TAG_END = 'e'
@@ -109,10 +109,10 @@ void kerf_case_to_bytes(const kerf_case *it, kerf_text *bytes)
     kerf_wire_put(&wire, (uint64_t)it->heap_offset, 2);
     if (it->huge)
         start_record(&wire, TAG_HUGE, "", 0);
-    if (it->breach.kind) {
-        start_record(&wire, TAG_BREACH, kerf_breach_subject(it), 10);
-        kerf_wire_put(&wire, it->breach.kind | (uint64_t)it->breach.axis << 8, 2);
-        kerf_wire_put(&wire, (uint64_t)it->breach.excess, 8);
+    if (it->invalid.kind) {
+        start_record(&wire, TAG_INVALID, kerf_invalid_subject(it), 10);
+        kerf_wire_put(&wire, it->invalid.kind | (uint64_t)it->invalid.axis << 8, 2);
+        kerf_wire_put(&wire, (uint64_t)it->invalid.excess, 8);
     }
     if (it->schedule.mode != KERF_ONCE || it->schedule.pool > 1)
         put_schedule(&wire, it);
@@ -161,12 +161,12 @@ static bool get_rare_record(record_tag tag, const char *name, kerf_wire *payload
     case TAG_HUGE:
         it->huge = true;
         return true;
-    case TAG_BREACH:
-        it->breach.kind = (kerf_breach_kind)kerf_wire_get_below(payload, 1, KERF_BAD_INDEX + 1);
-        it->breach.axis = (int)kerf_wire_get_below(payload, 1, KERF_MAX_RANK);
-        it->breach.excess = (int64_t)kerf_wire_get(payload, 8);
-        return (it->breach.kind == KERF_BAD_PARAM ? kerf_find_param : kerf_find_tensor)(
-            it->op, name, &it->breach.which, error);
+    case TAG_INVALID:
+        it->invalid.kind = (kerf_invalid_kind)kerf_wire_get_below(payload, 1, KERF_BAD_INDEX + 1);
+        it->invalid.axis = (int)kerf_wire_get_below(payload, 1, KERF_MAX_RANK);
+        it->invalid.excess = (int64_t)kerf_wire_get(payload, 8);
+        return (it->invalid.kind == KERF_BAD_PARAM ? kerf_find_param : kerf_find_tensor)(
+            it->op, name, &it->invalid.which, error);
     case TAG_SCHEDULE: {
         it->schedule.mode = (kerf_schedule_mode)kerf_wire_get_below(payload, 1, KERF_THREADED + 1);
         it->schedule.others = (int)kerf_wire_get_below(payload, 1, KERF_MAX_OTHERS + 1);

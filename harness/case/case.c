@@ -10,7 +10,7 @@ const char *const kerf_canary_names[] = {"nan", "large", NULL};
 const char *const kerf_fill_names[] = {"ones",   "ramp", "constant", "exact", "sparse", "uniform",
                                        "scaled", "wide", "special",  "edges", "bits",   NULL};
 
-const char *const kerf_breach_names[] = {"", "param", "shape", "index", NULL};
+const char *const kerf_invalid_names[] = {"", "param", "shape", "index", NULL};
 const char *const kerf_schedule_names[] = {"once", "twice", "in_turn", "reused", "threaded", NULL};
 
 const kerf_layout kerf_dense_layout = {.order = {0, 1, 2, 3, 4, 5}};
@@ -38,7 +38,7 @@ void kerf_case_init(kerf_case *it, const kerf_op *op, kerf_dtype dtype, kerf_dty
 void kerf_case_make_ordinary(kerf_case *it)
 {
     it->huge = false;
-    it->breach = (kerf_breach){0};
+    it->invalid = (kerf_invalid){0};
     it->schedule = (kerf_schedule){.pause_at = -1, .pool = 1};
 }
 

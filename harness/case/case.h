@@ -24,7 +24,7 @@ enum {
     KERF_MAX_POOL = 64
 };
 
-/* The limits of a huge case. Its vast tensors, those past KERF_MAX_SPAN or KERF_MAX_ELEMENTS, are
+/* The limits of a huge case. Its large tensors, those past KERF_MAX_SPAN or KERF_MAX_ELEMENTS, are
  * either a few elements far apart, or dense and tiled: their contents repeat. */
 #define KERF_MAX_HUGE (INT64_C(1) << 34) /* a size, a gap, the span of a tensor, all elements */
 #define KERF_MAX_HUGE_WORK (INT64_C(1) << 36)
@@ -83,17 +83,17 @@ typedef enum { KERF_CANARY_NAN, KERF_CANARY_LARGE } kerf_canary;
 extern const char *const kerf_canary_names[];
 
 /* The one constraint that a case breaks on purpose. All else in the case is valid. */
-typedef enum { KERF_NO_BREACH, KERF_BAD_PARAM, KERF_BAD_SHAPE, KERF_BAD_INDEX } kerf_breach_kind;
-extern const char *const kerf_breach_names[];
+typedef enum { KERF_ALL_VALID, KERF_BAD_PARAM, KERF_BAD_SHAPE, KERF_BAD_INDEX } kerf_invalid_kind;
+extern const char *const kerf_invalid_names[];
 
 typedef struct {
-    kerf_breach_kind kind;
+    kerf_invalid_kind kind;
     int which; /* the parameter or tensor */
     int axis;  /* for an index, 0 for the tensor's first element and 1 for its last */
     /* How far it lies above what is valid, or if negative below, so that it stays invalid when the
      * case shrinks. Beyond KERF_MAX_SIZE either way, the value itself. For a scalar, 0 is NaN. */
     int64_t excess;
-} kerf_breach;
+} kerf_invalid;
 
 typedef enum {
     KERF_ONCE,
@@ -127,8 +127,8 @@ typedef struct {
     int32_t heap_offset; /* bytes between them and that anchor, before they are aligned */
     kerf_canary canary;
     int in_place; /* the input whose memory the first output shares, or -1 */
-    bool huge;    /* it has a vast tensor */
-    kerf_breach breach;
+    bool huge;    /* it has a large tensor */
+    kerf_invalid invalid;
     kerf_schedule schedule;
     int patch_count;
     /* These two are last, so that a copy can leave out what is not in use. */
@@ -145,7 +145,7 @@ typedef struct {
     int64_t elements[KERF_MAX_TENSORS];
     int64_t span[KERF_MAX_TENSORS];   /* elements from the lowest past the highest */
     int64_t origin[KERF_MAX_TENSORS]; /* elements from the lowest to index 0 */
-    unsigned vast, tiled;             /* sets of tensors; the tiled ones are among the vast */
+    unsigned large, tiled;            /* sets of tensors; the tiled ones are among the large */
     int64_t total_elements, terms;
     int64_t work; /* a measure of what it costs to run and judge */
 } kerf_geometry;

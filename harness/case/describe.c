@@ -1,7 +1,7 @@
 #include "harness/case/describe.h"
 
-#include "harness/case/breach.h"
 #include "harness/case/fill.h"
+#include "harness/case/invalid.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -161,20 +161,20 @@ static void describe_tensor(const kerf_case *it, const kerf_geometry *geometry, 
     describe_contents(it, geometry, tensor, text);
 }
 
-void kerf_describe_breach(const kerf_case *it, kerf_text *text)
+void kerf_describe_invalid(const kerf_case *it, kerf_text *text)
 {
-    const kerf_breach *breach = &it->breach;
+    const kerf_invalid *invalid = &it->invalid;
     const kerf_param *about =
-        breach->kind == KERF_BAD_PARAM ? &it->op->params[breach->which] : NULL;
-    kerf_broken_call broken;
-    if (!kerf_breach_apply(it, &broken))
+        invalid->kind == KERF_BAD_PARAM ? &it->op->params[invalid->which] : NULL;
+    kerf_invalid_call broken;
+    if (!kerf_invalid_apply(it, &broken))
         return;
-    kerf_text_printf(text, "%s%s", kerf_breach_subject(it),
-                     breach->kind == KERF_BAD_SHAPE ? ".shape" : "");
-    if (breach->kind == KERF_BAD_INDEX)
-        kerf_text_printf(text, "[%s]", breach->axis ? "last" : "first");
+    kerf_text_printf(text, "%s%s", kerf_invalid_subject(it),
+                     invalid->kind == KERF_BAD_SHAPE ? ".shape" : "");
+    if (invalid->kind == KERF_BAD_INDEX)
+        kerf_text_printf(text, "[%s]", invalid->axis ? "last" : "first");
     else if (!about || about->axes != 0)
-        kerf_text_printf(text, "[%d]", breach->axis);
+        kerf_text_printf(text, "[%d]", invalid->axis);
     kerf_text_printf(text, "=");
     kerf_describe_scalar(about && about->kind == KERF_SCALAR ? KERF_F64 : KERF_I64,
                          (uint64_t)broken.value.value, text);
@@ -228,9 +228,9 @@ void kerf_describe_case(const kerf_case *it, kerf_text *text)
         kerf_text_printf(text, ", in place on %s", it->op->tensors[it->in_place].name);
     if (it->heap_offset != 0)
         kerf_text_printf(text, ", heap=%s+%" PRId32, kerf_anchor_names[it->heap], it->heap_offset);
-    if (it->breach.kind) {
+    if (it->invalid.kind) {
         kerf_text_printf(text, ", but for the invalid ");
-        kerf_describe_breach(it, text);
+        kerf_describe_invalid(it, text);
     }
     describe_schedule(it, text);
 }

@@ -23,7 +23,7 @@ void kerf_describe_ints(const int64_t *values, int count, kerf_text *text);
 void kerf_describe_value(const kerf_case *it, int param, kerf_text *text);
 
 /* The invalid argument of a case that has one: "before[0]=3". */
-void kerf_describe_breach(const kerf_case *it, kerf_text *text);
+void kerf_describe_invalid(const kerf_case *it, kerf_text *text);
 
 /* One line with the sizes, and whatever else is not plain. */
 void kerf_describe_case(const kerf_case *it, kerf_text *text);

@@ -51,7 +51,8 @@ kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, i
  * effect. False if nothing is allowed for some field, or if the case is too large. */
 bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry);
 
-/* As kerf_repair, for the case's own call alone: its breach and schedule stay as they are. */
+/* As kerf_repair, for the case's own call alone: its invalid argument and schedule stay as they
+ * are. */
 bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry);
 
 /* Whether the case is in the domain as it stands. The error names the field that is not. */

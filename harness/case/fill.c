@@ -249,7 +249,7 @@ static void constrain(const kerf_case *it, const kerf_geometry *geometry, int te
 {
     /* An op's rule needs valid shapes. Without them, 0 is the index that is likeliest to be valid.
      */
-    if (it->breach.kind == KERF_BAD_PARAM || it->breach.kind == KERF_BAD_SHAPE) {
+    if (it->invalid.kind == KERF_BAD_PARAM || it->invalid.kind == KERF_BAD_SHAPE) {
         if (it->op->tensors[tensor].dtype)
             memset(bits, 0, (size_t)count * sizeof *bits);
         return;

@@ -30,9 +30,9 @@ static bool can_be_tiled(const kerf_op *op, int index, const kerf_tensor *tensor
            (op->elementwise || !(kerf_is_output(op, index) || constrained));
 }
 
-static bool admit_vast(const kerf_case *it, int index, kerf_geometry *geometry)
+static bool allow_large(const kerf_case *it, int index, kerf_geometry *geometry)
 {
-    geometry->vast |= 1U << index;
+    geometry->large |= 1U << index;
     if (geometry->elements[index] <= KERF_MAX_FAR_ELEMENTS)
         return geometry->elements[index] > 0;
     geometry->tiled |= 1U << index;
@@ -70,7 +70,7 @@ static bool lay_out(const kerf_case *it, int index, kerf_geometry *geometry)
     if (positions <= KERF_MAX_ELEMENTS &&
         (last + 1) * (int64_t)kerf_format_of(tensor->dtype)->size <= KERF_MAX_SPAN)
         return true;
-    return it->huge && last < KERF_MAX_HUGE && admit_vast(it, index, geometry);
+    return it->huge && last < KERF_MAX_HUGE && allow_large(it, index, geometry);
 }
 
 bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t terms,
@@ -79,7 +79,7 @@ bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t
     geometry->count = kerf_tensor_count(it->op);
     geometry->terms = kerf_clamp(terms, 1, KERF_MAX_WORK + 1);
     geometry->total_elements = geometry->work = 0;
-    geometry->vast = geometry->tiled = 0;
+    geometry->large = geometry->tiled = 0;
     for (int index = 0; index < geometry->count; index++) {
         const kerf_operand *operand = &it->op->tensors[index];
         kerf_tensor *tensor = &geometry->tensors[index];
@@ -95,12 +95,12 @@ bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t
         const int64_t elements = geometry->elements[index];
         geometry->total_elements += elements;
         geometry->work +=
-            2 * elements + (geometry->vast >> index & 1 ? 0 : geometry->span[index] / 8);
+            2 * elements + (geometry->large >> index & 1 ? 0 : geometry->span[index] / 8);
         if (operand->role != KERF_INPUT)
             geometry->work += elements * (geometry->terms + (geometry->tiled ? 0 : 24));
     }
     if (geometry->tiled)
-        return geometry->vast == geometry->tiled && geometry->work <= KERF_MAX_HUGE_WORK &&
+        return geometry->large == geometry->tiled && geometry->work <= KERF_MAX_HUGE_WORK &&
                geometry->total_elements <= KERF_MAX_HUGE;
     return geometry->work <= KERF_MAX_WORK;
 }

@@ -23,7 +23,7 @@ bool kerf_json_choice(const cJSON *json, const char *const *names, int *index, k
 bool kerf_json_param(const cJSON *json, kerf_case *it, int param, kerf_error *error);
 
 /* The members "invalid" and "schedule", for a case of which the rest has been read. */
-bool kerf_json_read_breach(const cJSON *json, kerf_case *it, kerf_error *error);
+bool kerf_json_read_invalid(const cJSON *json, kerf_case *it, kerf_error *error);
 bool kerf_json_read_schedule(const cJSON *json, kerf_case *it, kerf_error *error);
 
 /* Reads one member of "tensors". `dense` is the case's geometry before any layout is read. */

@@ -192,7 +192,7 @@ static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
     const cJSON *schedule = kerf_json_field(root, "schedule");
     if (tensors && !read_tensors(tensors, it, error))
         return false;
-    if (invalid && !kerf_json_read_breach(invalid, it, error))
+    if (invalid && !kerf_json_read_invalid(invalid, it, error))
         return kerf_fail_in(error, "invalid");
     if (schedule && !kerf_json_read_schedule(schedule, it, error))
         return kerf_fail_in(error, "schedule");

@@ -1,7 +1,7 @@
 /* Reading the members of a case's JSON that make it more than one valid call. */
 #include "harness/case/json_fields.h"
 
-#include "harness/case/breach.h"
+#include "harness/case/invalid.h"
 
 static bool read_bounded(const cJSON *object, const char *name, int min, int max, int *value,
                          kerf_error *error)
@@ -21,18 +21,18 @@ static bool read_choice(const cJSON *object, const char *name, const char *const
     return !json || kerf_json_choice(json, names, index, error) || kerf_fail_in(error, "%s", name);
 }
 
-bool kerf_json_read_breach(const cJSON *json, kerf_case *it, kerf_error *error)
+bool kerf_json_read_invalid(const cJSON *json, kerf_case *it, kerf_error *error)
 {
     static const char *const keys[] = {"param", "shape", "index", "axis", "last", "value", NULL};
-    kerf_breach *breach = &it->breach;
+    kerf_invalid *invalid = &it->invalid;
     const cJSON *subject = NULL;
     int subjects = 0;
     if (!kerf_json_keys(json, "field", keys, error))
         return false;
-    for (kerf_breach_kind kind = KERF_BAD_PARAM; kind <= KERF_BAD_INDEX; kind++) {
-        if (kerf_json_field(json, kerf_breach_names[kind])) {
-            subject = kerf_json_field(json, kerf_breach_names[kind]);
-            breach->kind = kind;
+    for (kerf_invalid_kind kind = KERF_BAD_PARAM; kind <= KERF_BAD_INDEX; kind++) {
+        if (kerf_json_field(json, kerf_invalid_names[kind])) {
+            subject = kerf_json_field(json, kerf_invalid_names[kind]);
+            invalid->kind = kind;
             subjects++;
         }
     }
@@ -40,19 +40,19 @@ bool kerf_json_read_breach(const cJSON *json, kerf_case *it, kerf_error *error)
     if (subjects != 1 || !cJSON_IsString(subject) || !given)
         return kerf_fail(
             error, "give a \"value\", and a name in one of \"param\", \"shape\" and \"index\"");
-    const bool of_param = breach->kind == KERF_BAD_PARAM;
+    const bool of_param = invalid->kind == KERF_BAD_PARAM;
     if (!(of_param ? kerf_find_param : kerf_find_tensor)(it->op, subject->valuestring,
-                                                         &breach->which, error) ||
-        !read_bounded(json, "axis", 0, KERF_MAX_RANK - 1, &breach->axis, error) ||
-        !read_choice(json, "last", kerf_flag, &breach->axis, error))
+                                                         &invalid->which, error) ||
+        !read_bounded(json, "axis", 0, KERF_MAX_RANK - 1, &invalid->axis, error) ||
+        !read_choice(json, "last", kerf_flag, &invalid->axis, error))
         return false;
-    const bool scalar = of_param && it->op->params[breach->which].kind == KERF_SCALAR;
+    const bool scalar = of_param && it->op->params[invalid->which].kind == KERF_SCALAR;
     uint64_t bits;
     if (!kerf_json_scalar(given, scalar ? KERF_F64 : KERF_I64, &bits, error))
         return kerf_fail_in(error, "value");
-    return kerf_breach_aim(it, (kerf_value){.value = (int64_t)bits}) ||
+    return kerf_invalid_aim(it, (kerf_value){.value = (int64_t)bits}) ||
            kerf_fail(error, "value: that is valid here, or %s has no such axis or no range",
-                     kerf_breach_subject(it));
+                     kerf_invalid_subject(it));
 }
 
 static bool read_other(const cJSON *json, kerf_case *it, int index, kerf_error *error)

@@ -1,8 +1,8 @@
 #include "harness/case/json.h"
 
-#include "harness/case/breach.h"
 #include "harness/case/describe.h"
 #include "harness/case/fill.h"
+#include "harness/case/invalid.h"
 
 #include <cjson/cJSON.h>
 #include <inttypes.h>
@@ -109,17 +109,17 @@ static cJSON *tensor_json(const kerf_case *it, const kerf_geometry *geometry, in
     return json;
 }
 
-static cJSON *breach_json(const kerf_case *it, const kerf_broken_call *broken)
+static cJSON *invalid_json(const kerf_case *it, const kerf_invalid_call *broken)
 {
-    const kerf_breach *breach = &it->breach;
+    const kerf_invalid *invalid = &it->invalid;
     const kerf_param *about =
-        breach->kind == KERF_BAD_PARAM ? &it->op->params[breach->which] : NULL;
+        invalid->kind == KERF_BAD_PARAM ? &it->op->params[invalid->which] : NULL;
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, kerf_breach_names[breach->kind], kerf_breach_subject(it));
-    if (breach->kind == KERF_BAD_INDEX)
-        cJSON_AddBoolToObject(json, "last", breach->axis);
+    cJSON_AddStringToObject(json, kerf_invalid_names[invalid->kind], kerf_invalid_subject(it));
+    if (invalid->kind == KERF_BAD_INDEX)
+        cJSON_AddBoolToObject(json, "last", invalid->axis);
     else if (!about || about->axes != 0)
-        cJSON_AddNumberToObject(json, "axis", breach->axis);
+        cJSON_AddNumberToObject(json, "axis", invalid->axis);
     cJSON_AddItemToObject(json, "value",
                           scalar_json(about && about->kind == KERF_SCALAR ? KERF_F64 : KERF_I64,
                                       (uint64_t)broken->value.value));
@@ -208,9 +208,9 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
         cJSON_AddNumberToObject(root, "heap_offset", it->heap_offset);
     if (it->huge)
         cJSON_AddTrueToObject(root, "huge");
-    kerf_broken_call broken;
-    if (it->breach.kind && kerf_breach_apply(it, &broken))
-        cJSON_AddItemToObject(root, "invalid", breach_json(it, &broken));
+    kerf_invalid_call broken;
+    if (it->invalid.kind && kerf_invalid_apply(it, &broken))
+        cJSON_AddItemToObject(root, "invalid", invalid_json(it, &broken));
     if (it->schedule.mode != KERF_ONCE || it->schedule.pool > 1)
         cJSON_AddItemToObject(root, "schedule", schedule_json(it));
     if (it->canary != KERF_CANARY_NAN)

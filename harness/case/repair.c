@@ -2,8 +2,8 @@
 #include "harness/case/domain.h"
 
 #include "base/text.h"
-#include "harness/case/breach.h"
 #include "harness/case/describe.h"
+#include "harness/case/invalid.h"
 #include "harness/case/schedule.h"
 
 #include <stdlib.h>
@@ -129,7 +129,7 @@ static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_ge
     const kerf_tensor *out = &geometry->tensors[output];
     kerf_tensor_spec shared = it->tensors[it->in_place];
     repair_layout(&domain->layouts[output], false, &shared.layout);
-    if (!domain->layouts[it->in_place].in_place || geometry->vast || it->breach.kind ||
+    if (!domain->layouts[it->in_place].in_place || geometry->large || it->invalid.kind ||
         kerf_schedule_shared(domain, it) >> it->in_place & 1 || kerf_is_input(it->op, output) ||
         in->dtype != out->dtype || in->rank != out->rank ||
         memcmp(in->shape, out->shape, sizeof in->shape) != 0 ||
@@ -140,7 +140,7 @@ static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_ge
 }
 
 /* A stride is an argument of the kernel where the kernel takes a gap. */
-static bool takes_vast(const kerf_domain *domain, const kerf_geometry *geometry, int tensor)
+static bool takes_large(const kerf_domain *domain, const kerf_geometry *geometry, int tensor)
 {
     const kerf_tensor *view = &geometry->tensors[tensor];
     for (int depth = 0; depth < view->rank && !domain->wide_arguments; depth++) {
@@ -155,9 +155,9 @@ static bool takes_vast(const kerf_domain *domain, const kerf_geometry *geometry,
 static bool repair_huge(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)
 {
     for (int tensor = 0; tensor < geometry->count; tensor++) {
-        if (!(geometry->vast >> tensor & 1))
+        if (!(geometry->large >> tensor & 1))
             continue;
-        if (!takes_vast(domain, geometry, tensor))
+        if (!takes_large(domain, geometry, tensor))
             return false;
         it->tensors[tensor].anchor = KERF_AT_END;
         it->tensors[tensor].offset = 0;
@@ -193,7 +193,7 @@ bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *g
 {
     if (!repair_fields(domain, it, geometry))
         return false;
-    if (!it->huge || geometry->vast)
+    if (!it->huge || geometry->large)
         return repair_huge(domain, it, geometry);
     /* A case that has shrunk to within the usual limits is huge no longer. */
     it->huge = false;
@@ -203,8 +203,9 @@ bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *g
 bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
 {
     return kerf_repair_call(domain, it, geometry) &&
-           it->huge + (it->breach.kind != KERF_NO_BREACH) + (it->schedule.mode != KERF_ONCE) <= 1 &&
-           kerf_breach_repair(domain, it, geometry) && kerf_schedule_repair(domain, it, geometry);
+           it->huge + (it->invalid.kind != KERF_ALL_VALID) + (it->schedule.mode != KERF_ONCE) <=
+               1 &&
+           kerf_invalid_repair(domain, it, geometry) && kerf_schedule_repair(domain, it, geometry);
 }
 
 static bool same_params(const kerf_case *given, const kerf_case *repaired, kerf_error *error)
@@ -242,11 +243,12 @@ static bool same_strides(const kerf_case *given, const kerf_geometry *repaired, 
 static bool same_schedule(const kerf_domain *domain, const kerf_case *given, kerf_case *repaired,
                           const kerf_geometry *geometry, kerf_error *error)
 {
-    if (given->huge + (given->breach.kind != KERF_NO_BREACH) + (given->schedule.mode != KERF_ONCE) >
+    if (given->huge + (given->invalid.kind != KERF_ALL_VALID) +
+            (given->schedule.mode != KERF_ONCE) >
         1)
         return kerf_fail(error,
                          "a case may be huge, or invalid, or have a schedule's mode; keep one");
-    if (!kerf_breach_repair(domain, repaired, geometry))
+    if (!kerf_invalid_repair(domain, repaired, geometry))
         return kerf_fail(error, "invalid: that is valid here, or not promised to be checked");
     if (!kerf_schedule_repair(domain, repaired, geometry) ||
         given->schedule.pool != repaired->schedule.pool)

@@ -89,7 +89,7 @@ bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
         return false;
     const int kernel =
         kerf_case_from_any_bytes(session->domains, session->target->count, bytes, size, &it);
-    if (kernel < 0 || kerf_session_course(session, kernel, &it) == KERF_AVOIDED)
+    if (kernel < 0 || kerf_session_risk(session, kernel, &it) == KERF_AVOIDED)
         return true;
     kerf_verdict verdict;
     const double start = kerf_now();

@@ -60,7 +60,7 @@ static bool review_case(reviewer *r, const saved_case *saved, kerf_error *error)
     kerf_error unfit;
     bool needed = true;
     if (kerf_case_for_kernel(kernel, &saved->bytes, &it, &unfit) &&
-        kerf_session_course(r->session, r->kernel, &it) != KERF_AVOIDED) {
+        kerf_session_risk(r->session, r->kernel, &it) != KERF_AVOIDED) {
         kerf_verdict verdict;
         const double start = kerf_now();
         kerf_executor_run(r->session->executor, kernel, &it, &verdict);

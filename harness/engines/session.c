@@ -74,12 +74,11 @@ bool kerf_session_continues(kerf_session *session)
            (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
 }
 
-kerf_course kerf_session_course(const kerf_session *session, int kernel, const kerf_case *it)
+kerf_risk kerf_session_risk(const kerf_session *session, int kernel, const kerf_case *it)
 {
-    const kerf_course course =
-        kerf_triage_course(session->triage, &session->target->kernels[kernel], it);
-    session->counts[kernel].skipped += course == KERF_AVOIDED;
-    return course;
+    const kerf_risk risk = kerf_triage_risk(session->triage, &session->target->kernels[kernel], it);
+    session->counts[kernel].skipped += risk == KERF_AVOIDED;
+    return risk;
 }
 
 void kerf_session_count(const kerf_session *session, int kernel, const kerf_verdict *verdict)

@@ -28,8 +28,8 @@ bool kerf_session_continues(kerf_session *session);
 /* Whether counts have used up a share of `cases`: by judging them, or by trying far more. */
 bool kerf_counts_reach(const kerf_counts *counts, int64_t cases);
 
-/* As kerf_triage_course. A case that is to be avoided is counted as skipped. */
-kerf_course kerf_session_course(const kerf_session *session, int kernel, const kerf_case *it);
+/* As kerf_triage_risk. A case that is to be avoided is counted as skipped. */
+kerf_risk kerf_session_risk(const kerf_session *session, int kernel, const kerf_case *it);
 
 void kerf_session_count(const kerf_session *session, int kernel, const kerf_verdict *verdict);
 

@@ -1,11 +1,11 @@
-/* The sweep: case i of a kernel and theme follows from the seed, the kernel's name and i, and
+/* The sweep: case i of a kernel and scenario follows from the seed, the kernel's name and i, and
  * nothing else. */
 #include "harness/engines/sweep.h"
 
 #include "base/clock.h"
 #include "harness/engines/engines.h"
 #include "harness/exec/feedback.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 #include "harness/memory/arena.h"
 
 #include <stdio.h>
@@ -26,13 +26,13 @@ static const double share_after_compiling = 0.15;
 /* Features are only counted here, so a sample of the cases will do. */
 enum { FEATURE_SAMPLING = 4, FAVOUR = 4, MOST_FAILED_DRAWS = 3 };
 
-/* Each theme's share of a kernel's time, and for a budget in cases the cost that it is taken to
+/* Each scenario's share of a kernel's time, and for a budget in cases the cost that it is taken to
  * have. */
 static const struct {
     double share, cost;
-} themes[KERF_TILED] = {
-    [KERF_ORDINARY] = {1, 1},    [KERF_BROKEN] = {0.12, 1}, [KERF_SEQUENCE] = {0.1, 3},
-    [KERF_THREADS] = {0.06, 20}, [KERF_POOL] = {0.1, 20},   [KERF_FAR] = {0.04, 8}};
+} scenarios[KERF_TILED] = {
+    [KERF_ORDINARY] = {1, 1},    [KERF_INVALID_CALL] = {0.12, 1}, [KERF_SEQUENCE] = {0.1, 3},
+    [KERF_THREADS] = {0.06, 20}, [KERF_POOL] = {0.1, 20},         [KERF_FAR] = {0.04, 8}};
 
 /* A tiled case takes seconds, so those have a share of the worker's time, whichever the kernel. It
  * is larger until each kernel has had a few. None starts in the last seconds, nor
@@ -49,16 +49,16 @@ typedef enum { FIRST_CHILD, SECOND_CHILD, FRESH_CHILD } turn_place;
 /* One kernel's cases. In shared memory: the executor's child generates them. */
 typedef struct {
     const kerf_session *session;
-    double *all_spent; /* on each theme by all kernels, divided by its share */
+    double *all_spent; /* on each scenario by all kernels, divided by its share */
     int kernel;
     uint64_t seed;
     int64_t quota; /* or -1 */
-    struct strand {
+    struct scenario_progress {
         uint64_t next;
         double spent;     /* divided by its share */
         int failed_draws; /* in a row */
-    } strands[KERF_THEME_END];
-    kerf_theme theme; /* of the latest case */
+    } by_scenario[KERF_SCENARIO_END];
+    kerf_scenario scenario; /* of the latest case */
     bool tiled_is_due;
     turn_place place, next_place;
     double share, spent, batch_end, case_start;
@@ -73,70 +73,71 @@ struct kerf_sweeper {
     uint64_t tiled_turn;
 };
 
-static bool is_barren(const stream *s, kerf_theme theme)
+static bool is_exhausted(const stream *s, kerf_scenario scenario)
 {
-    return s->strands[theme].failed_draws >= MOST_FAILED_DRAWS;
+    return s->by_scenario[scenario].failed_draws >= MOST_FAILED_DRAWS;
 }
 
-/* One case of a theme may take longer than a whole turn, so in a short run not every kernel can
+/* One case of a scenario may take longer than a whole turn, so in a short run not every kernel can
  * have one. */
-static bool must_wait(const stream *s, kerf_theme theme)
+static bool must_wait(const stream *s, kerf_scenario scenario)
 {
-    return s->all_spent[theme] > s->all_spent[KERF_ORDINARY] && !is_barren(s, KERF_ORDINARY);
+    return s->all_spent[scenario] > s->all_spent[KERF_ORDINARY] && !is_exhausted(s, KERF_ORDINARY);
 }
 
-/* KERF_THEME_END if there is none. */
-static kerf_theme least_served_theme(const stream *s)
+/* KERF_SCENARIO_END if there is none. */
+static kerf_scenario least_served_scenario(const stream *s)
 {
-    kerf_theme least = KERF_THEME_END;
-    for (kerf_theme theme = KERF_ORDINARY; theme < KERF_TILED; theme++)
-        if (!is_barren(s, theme) && !must_wait(s, theme) &&
-            (least == KERF_THEME_END || s->strands[theme].spent < s->strands[least].spent))
-            least = theme;
+    kerf_scenario least = KERF_SCENARIO_END;
+    for (kerf_scenario scenario = KERF_ORDINARY; scenario < KERF_TILED; scenario++)
+        if (!is_exhausted(s, scenario) && !must_wait(s, scenario) &&
+            (least == KERF_SCENARIO_END ||
+             s->by_scenario[scenario].spent < s->by_scenario[least].spent))
+            least = scenario;
     return least;
 }
 
 static bool is_finished(const stream *s)
 {
-    return least_served_theme(s) == KERF_THEME_END ||
+    return least_served_scenario(s) == KERF_SCENARIO_END ||
            (s->quota >= 0 && kerf_counts_reach(&s->session->counts[s->kernel], s->quota));
 }
 
-/* Puts the time since the latest case began on its theme's accounts, and returns the time now. What
- * went into triage is the kernel's own affair. */
+/* Puts the time since the latest case began on its scenario's accounts, and returns the time now.
+ * What went into triage is the kernel's own affair. */
 static double charge(stream *s, double triage)
 {
     const double now = kerf_now();
-    if (s->quota < 0 && s->theme < KERF_TILED) {
-        s->strands[s->theme].spent += (now - s->case_start) / themes[s->theme].share;
-        s->all_spent[s->theme] += (now - s->case_start - triage) / themes[s->theme].share;
+    if (s->quota < 0 && s->scenario < KERF_TILED) {
+        s->by_scenario[s->scenario].spent += (now - s->case_start) / scenarios[s->scenario].share;
+        s->all_spent[s->scenario] += (now - s->case_start - triage) / scenarios[s->scenario].share;
     }
-    s->theme = KERF_THEME_END;
+    s->scenario = KERF_SCENARIO_END;
     return s->case_start = now;
 }
 
-static bool draw(stream *s, kerf_theme theme, kerf_case *it)
+static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)
 {
-    struct strand *strand = &s->strands[theme];
-    kerf_random random = {kerf_hash_number(s->seed + theme, strand->next++)};
-    const bool drawn = kerf_generate_theme(&s->session->domains[s->kernel], theme, &random, it);
-    s->theme = theme;
-    strand->failed_draws = drawn ? 0 : strand->failed_draws + 1;
-    const kerf_course course =
-        drawn ? kerf_session_course(s->session, s->kernel, it) : KERF_AVOIDED;
-    const turn_place needed = it->schedule.cold      ? FRESH_CHILD
-                              : course == KERF_RISKY ? SECOND_CHILD
-                                                     : FIRST_CHILD;
-    if (course != KERF_AVOIDED && needed > s->place) {
+    struct scenario_progress *progress = &s->by_scenario[scenario];
+    kerf_random random = {kerf_hash_number(s->seed + scenario, progress->next++)};
+    const bool drawn =
+        kerf_generate_scenario(&s->session->domains[s->kernel], scenario, &random, it);
+    s->scenario = scenario;
+    progress->failed_draws = drawn ? 0 : progress->failed_draws + 1;
+    const kerf_risk risk = drawn ? kerf_session_risk(s->session, s->kernel, it) : KERF_AVOIDED;
+    const turn_place needed = it->schedule.cold    ? FRESH_CHILD
+                              : risk == KERF_RISKY ? SECOND_CHILD
+                                                   : FIRST_CHILD;
+    if (risk != KERF_AVOIDED && needed > s->place) {
         s->next_place = needed;
-        strand->next--;
+        progress->next--;
         return false;
     }
-    if (s->quota >= 0 && theme < KERF_TILED)
-        strand->spent += themes[theme].cost / themes[theme].share;
+    if (s->quota >= 0 && scenario < KERF_TILED)
+        progress->spent += scenarios[scenario].cost / scenarios[scenario].share;
     if (s->place == FRESH_CHILD)
         s->batch_end = 0;
-    return course != KERF_AVOIDED;
+    return risk != KERF_AVOIDED;
 }
 
 static double batch_seconds(const stream *s)
@@ -158,7 +159,7 @@ static bool next_case(void *context, kerf_case *it)
     if (s->batch_end == INFINITY)
         s->batch_end = charge(s, 0) + batch_seconds(s);
     while (charge(s, 0) < s->batch_end && !is_finished(s) && s->next_place == FIRST_CHILD)
-        if (draw(s, s->place == FRESH_CHILD ? KERF_THREADS : least_served_theme(s), it))
+        if (draw(s, s->place == FRESH_CHILD ? KERF_THREADS : least_served_scenario(s), it))
             return true;
     return false;
 }
@@ -166,7 +167,7 @@ static bool next_case(void *context, kerf_case *it)
 static void count_draw(const stream *s, const kerf_verdict *verdict)
 {
     kerf_counts *counts = &s->session->counts[s->kernel];
-    const bool counted = s->theme == KERF_ORDINARY && !verdict->postponed;
+    const bool counted = s->scenario == KERF_ORDINARY && !verdict->postponed;
     counts->drawn += counted;
     counts->declined += counted && verdict->outcome == KERF_REJECTED;
 }
@@ -182,7 +183,8 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
         if (now - s->case_start > compiling_seconds)
             s->batch_end = now + share_after_compiling * (now - s->case_start);
     }
-    if (s->theme == KERF_ORDINARY && s->strands[KERF_ORDINARY].next % FEATURE_SAMPLING == 0 &&
+    if (s->scenario == KERF_ORDINARY &&
+        s->by_scenario[KERF_ORDINARY].next % FEATURE_SAMPLING == 0 &&
         verdict->outcome == KERF_PASSED) {
         features.count = 0;
         kerf_feedback_add_features(&features, it);
@@ -208,7 +210,7 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
     kerf_sweeper *sweeper = kerf_new(1, sizeof *sweeper);
     *sweeper = (kerf_sweeper){session, kerf_map_zeros((size_t)count * sizeof(stream), true), count,
                               with_ordinary};
-    double *all_spent = kerf_map_zeros(KERF_THEME_END * sizeof *all_spent, true);
+    double *all_spent = kerf_map_zeros(KERF_SCENARIO_END * sizeof *all_spent, true);
     for (int i = 0; i < count; i++)
         sweeper->streams[i] = (stream){
             .session = session,
@@ -217,8 +219,8 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
             .seed = kerf_hash_string((uint64_t)request->seed, session->domains[i].kernel),
             .quota =
                 request->cases > 0 ? request->cases / count + (i < request->cases % count) : -1,
-            .strands[KERF_ORDINARY].failed_draws = with_ordinary ? 0 : MOST_FAILED_DRAWS,
-            .theme = KERF_THEME_END,
+            .by_scenario[KERF_ORDINARY].failed_draws = with_ordinary ? 0 : MOST_FAILED_DRAWS,
+            .scenario = KERF_SCENARIO_END,
             .share = time_share(request, &session->domains[i])};
     kerf_executor_reset_both(session->executor); /* a child from before would not see the streams */
     return sweeper;
@@ -261,7 +263,7 @@ static stream *due_for_tiled(kerf_sweeper *sweeper, double now)
     for (int tries = 0; tries < sweeper->count; tries++) {
         stream *s = &sweeper->streams[((uint64_t)request->seed + sweeper->tiled_turn++) %
                                       (uint64_t)sweeper->count];
-        if (!is_barren(s, KERF_TILED) && sweeper->session->counts[s->kernel].cases > 0)
+        if (!is_exhausted(s, KERF_TILED) && sweeper->session->counts[s->kernel].cases > 0)
             return s;
     }
     return NULL;
@@ -292,9 +294,10 @@ bool kerf_sweeper_step(kerf_sweeper *sweeper, kerf_error *error)
     const double cost = kerf_now() - s->case_start;
     if (!passed)
         count_draw(s, &verdict);
-    /* A rare theme pays for the triage of its failures, or one fault in it would take all the time.
+    /* A rare scenario pays for the triage of its failures, or one fault in it would take all the
+     * time.
      */
-    if (s->theme == KERF_ORDINARY)
+    if (s->scenario == KERF_ORDINARY)
         charge(s, 0);
     const double triage_start = kerf_now();
     if (!passed && !kerf_session_fault(session, s->kernel, &verdict, cost, error))
@@ -308,8 +311,8 @@ bool kerf_sweeper_step(kerf_sweeper *sweeper, kerf_error *error)
     if (tiled) {
         kerf_executor_reset(session->executor); /* and with it the mappings */
         sweeper->tiled_spent +=
-            spent / (s->strands[KERF_TILED].next <= FIRST_TILED_CASES ? first_tiled_share
-                                                                      : later_tiled_share);
+            spent / (s->by_scenario[KERF_TILED].next <= FIRST_TILED_CASES ? first_tiled_share
+                                                                          : later_tiled_share);
     } else {
         s->spent += spent / s->share;
     }

@@ -57,7 +57,7 @@ struct kerf_executor {
     int channel;
     double timeout, deadline;
     int64_t cores;
-    bool expects_greed;
+    bool expects_runaway_memory;
     pid_t other_child;
     int other_channel;
 };
@@ -77,13 +77,13 @@ double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
 {
     const double before = executor->timeout;
     executor->timeout = timeout;
-    executor->expects_greed = false;
+    executor->expects_runaway_memory = false;
     return before;
 }
 
-void kerf_executor_expect_greed(kerf_executor *executor)
+void kerf_executor_expect_runaway_memory(kerf_executor *executor)
 {
-    executor->expects_greed = true;
+    executor->expects_runaway_memory = true;
 }
 
 double kerf_executor_set_deadline(kerf_executor *executor, double deadline)
@@ -291,9 +291,9 @@ static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch
         return GIVEN_UP;
     const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child) : 0;
     watch->first_memory = watch->first_memory ? watch->first_memory : memory;
-    if (huge
-            ? memory > most_huge_memory
-            : memory - watch->first_memory > (executor->expects_greed ? brief_growth : most_growth))
+    if (huge ? memory > most_huge_memory
+             : memory - watch->first_memory >
+                   (executor->expects_runaway_memory ? brief_growth : most_growth))
         return huge ? GIVEN_UP : TOO_LARGE;
     const bool late =
         kerf_interrupted() || (executor->deadline > 0 && kerf_now() > executor->deadline);
@@ -341,11 +341,11 @@ static void finish_hung(kerf_executor *executor, bool explain)
     progress->phase = KERF_REPORTING;
 }
 
-static void finish_greedy(kerf_executor *executor, wait_result result)
+static void finish_runaway_memory(kerf_executor *executor, wait_result result)
 {
     kerf_progress *progress = &executor->shared->progress;
     kill(executor->child, SIGKILL);
-    kerf_verdict_fail(&progress->verdict, KERF_LEAK, KERF_GREEDY);
+    kerf_verdict_fail(&progress->verdict, KERF_LEAK, KERF_RUNAWAY_MEMORY);
     if (result == GIVEN_UP)
         progress->verdict.outcome = KERF_REJECTED;
     progress->phase = KERF_REPORTING;
@@ -361,11 +361,11 @@ static void interpret(const shared_state *shared, kerf_verdict *verdict)
     /* Triage finds out whether a later call also fails alone. */
     if (shared->progress.suspected != KERF_MISMATCH && !says_more)
         kerf_verdict_recast(verdict, shared->progress.suspected);
-    else if (it->breach.kind && kind == KERF_ABORT &&
+    else if (it->invalid.kind && kind == KERF_ABORT &&
              shared->kernel->arithmetic.contract.aborts_on_invalid)
         verdict->outcome = KERF_PASSED;
-    else if (it->breach.kind)
-        kerf_note_breach(it, verdict);
+    else if (it->invalid.kind)
+        kerf_note_invalid(it, verdict);
 }
 
 /* False if the child was killed. That may have come from outside, as when memory runs short. */
@@ -382,7 +382,7 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     if (result == HUNG)
         finish_hung(executor, explain);
     else if (result > HUNG)
-        finish_greedy(executor, result);
+        finish_runaway_memory(executor, result);
     *verdict = shared->progress.verdict;
     if (result != ANSWERED) {
         const int status = end_child(executor);

@@ -27,7 +27,7 @@ kerf_executor *kerf_executor_create(double timeout, kerf_error *error);
 double kerf_executor_set_timeout(kerf_executor *executor, double timeout);
 
 /* Until the timeout is next set, a little growth counts as taking memory without end. */
-void kerf_executor_expect_greed(kerf_executor *executor);
+void kerf_executor_expect_runaway_memory(kerf_executor *executor);
 
 /* A tiled case that still runs at this time on kerf_now's clock is given up. 0 for never. Returns
  * the one that was in force. */

@@ -70,8 +70,8 @@ void kerf_measure_reach(kerf_executor *executor, const kerf_runnable *kernel, co
     kerf_executor_reset(executor);
 }
 
-kerf_sway kerf_canary_sway(kerf_executor *executor, const kerf_runnable *kernel,
-                           const kerf_case *it, const kerf_verdict *verdict)
+kerf_canary_effect kerf_effect_of_canary(kerf_executor *executor, const kerf_runnable *kernel,
+                                         const kerf_case *it, const kerf_verdict *verdict)
 {
     static kerf_case changed;
     kerf_verdict other;
@@ -79,12 +79,12 @@ kerf_sway kerf_canary_sway(kerf_executor *executor, const kerf_runnable *kernel,
     changed.canary = it->canary == KERF_CANARY_NAN ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
     kerf_executor_run(executor, kernel, &changed, &other);
     if (other.outcome != KERF_FAILED || other.position > verdict->position)
-        return KERF_SWAYS_REPORTED;
+        return KERF_CHANGES_REPORTED;
     if (other.position < verdict->position)
-        return KERF_SWAYS_OTHERS;
+        return KERF_CHANGES_OTHERS;
     if (!kerf_same(other.got, verdict->got))
-        return KERF_SWAYS_REPORTED;
-    return other.wrong != verdict->wrong ? KERF_SWAYS_OTHERS : KERF_SWAYS_NOTHING;
+        return KERF_CHANGES_REPORTED;
+    return other.wrong != verdict->wrong ? KERF_CHANGES_OTHERS : KERF_CHANGES_NOTHING;
 }
 
 void kerf_result_from_verdict(const kerf_runnable *kernel, const kerf_case *it,
@@ -124,7 +124,8 @@ void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, con
     kerf_trim_stacks(&result->report);
     kerf_measure_reach(executor, kernel, it, verdict);
     if (verdict->outcome == KERF_FAILED && verdict->signature.kind == KERF_MISMATCH && !it->huge &&
-        !verdict->note[0] && kerf_canary_sway(executor, kernel, it, verdict) == KERF_SWAYS_REPORTED)
+        !verdict->note[0] &&
+        kerf_effect_of_canary(executor, kernel, it, verdict) == KERF_CHANGES_REPORTED)
         KERF_SET_STRING(verdict->note, "from memory that it has not set");
     kerf_result_from_verdict(kernel, it, verdict, result);
 }

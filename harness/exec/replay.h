@@ -25,8 +25,12 @@ void kerf_measure_reach(kerf_executor *executor, const kerf_runnable *kernel, co
                         kerf_verdict *verdict);
 
 /* What changes in a wrong output with what memory holds where the kernel should not look. */
-typedef enum { KERF_SWAYS_NOTHING, KERF_SWAYS_OTHERS, KERF_SWAYS_REPORTED } kerf_sway;
-kerf_sway kerf_canary_sway(kerf_executor *executor, const kerf_runnable *kernel,
-                           const kerf_case *it, const kerf_verdict *verdict);
+typedef enum {
+    KERF_CHANGES_NOTHING,
+    KERF_CHANGES_OTHERS,
+    KERF_CHANGES_REPORTED
+} kerf_canary_effect;
+kerf_canary_effect kerf_effect_of_canary(kerf_executor *executor, const kerf_runnable *kernel,
+                                         const kerf_case *it, const kerf_verdict *verdict);
 
 #endif

@@ -1,10 +1,10 @@
 #include "harness/exec/runner.h"
 
-#include "harness/case/breach.h"
 #include "harness/case/describe.h"
+#include "harness/case/invalid.h"
 #include "harness/exec/step.h"
 #include "harness/memory/heap.h"
-#include "harness/memory/vast.h"
+#include "harness/memory/large.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,7 +32,7 @@ bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
     if (!kerf_domain_of_kernel(kernel, contract, &runnable->domain, error))
         return false;
     for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++)
-        runnable->domain.layouts[tensor].narrow |= !kerf_vast_available();
+        runnable->domain.layouts[tensor].narrow |= !kerf_large_available();
     runnable->arithmetic = kerf_arithmetic_for(kernel->dtype, contract);
     return true;
 }
@@ -76,18 +76,18 @@ static void check_suspect(kerf_step *step, const kerf_suspect *suspect)
 static bool set_invalid(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
                         kerf_progress *progress)
 {
-    static kerf_broken_call broken;
+    static kerf_invalid_call broken;
     static kerf_case shown;
-    const kerf_breach *breach = &it->breach;
-    kerf_breach_apply(it, &broken);
+    const kerf_invalid *invalid = &it->invalid;
+    kerf_invalid_apply(it, &broken);
     kerf_case_copy(&shown, it);
     memcpy(shown.params, broken.params, sizeof shown.params);
     if (!kerf_step_set(step, runnable, &shown,
                        (kerf_staging){it->canary, .geometry = &broken.memory}, progress))
         return false;
-    if (breach->kind == KERF_BAD_INDEX)
-        kerf_stage_poke(&step->stage, breach->which,
-                        breach->axis ? broken.memory.elements[breach->which] - 1 : 0,
+    if (invalid->kind == KERF_BAD_INDEX)
+        kerf_stage_poke(&step->stage, invalid->which,
+                        invalid->axis ? broken.memory.elements[invalid->which] - 1 : 0,
                         (uint64_t)broken.value.value);
     for (int tensor = 0; tensor < broken.memory.count; tensor++)
         broken.tensors[tensor].data = step->stage.geometry.tensors[tensor].data;
@@ -99,8 +99,8 @@ static bool set_invalid(kerf_step *step, const kerf_runnable *runnable, const ke
 static bool call_once(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
                       kerf_progress *progress)
 {
-    if (it->breach.kind ? !set_invalid(step, runnable, it, progress)
-                        : !kerf_step_set(step, runnable, it, (kerf_staging){it->canary}, progress))
+    if (it->invalid.kind ? !set_invalid(step, runnable, it, progress)
+                         : !kerf_step_set(step, runnable, it, (kerf_staging){it->canary}, progress))
         return false;
     const int64_t live = kerf_heap_live;
     kerf_step_call(step, KERF_WHOLE_CALL);
@@ -141,7 +141,7 @@ static void run_once(const kerf_runnable *runnable, const kerf_case *it, kerf_pr
     kerf_step *step = kerf_steps;
     kerf_suspect suspect = {.tensor = -1};
     const bool grew = call_once(step, runnable, it, progress);
-    if (it->breach.kind)
+    if (it->invalid.kind)
         judge_refusal(step);
     else
         kerf_step_judge(step, &suspect);
@@ -166,12 +166,12 @@ void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_prog
         kerf_run_sequence(runnable, it, progress);
 }
 
-void kerf_note_breach(const kerf_case *it, kerf_verdict *verdict)
+void kerf_note_invalid(const kerf_case *it, kerf_verdict *verdict)
 {
     kerf_text note = {0};
     kerf_text_printf(&note, "%s%s%s the invalid ", verdict->note, verdict->note[0] ? " " : "",
                      verdict->signature.kind == KERF_ACCEPTED_INVALID ? "" : "on");
-    kerf_describe_breach(it, &note);
+    kerf_describe_invalid(it, &note);
     KERF_SET_STRING(verdict->note, note.data + (note.data[0] == ' '));
     kerf_text_free(&note);
 }

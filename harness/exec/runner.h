@@ -39,6 +39,6 @@ bool kerf_runner_init(kerf_error *error);
 void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress);
 
 /* Adds the case's invalid argument to the note of its failure. */
-void kerf_note_breach(const kerf_case *it, kerf_verdict *verdict);
+void kerf_note_invalid(const kerf_case *it, kerf_verdict *verdict);
 
 #endif

@@ -10,13 +10,13 @@
 
 kerf_step kerf_steps[KERF_BANKS];
 
-static kerf_forecast forecast; /* for the step that was set last */
+static kerf_precomputed precomputed; /* for the step that was set last */
 
 bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
                    kerf_staging staging, kerf_progress *progress)
 {
     staging.contract = &runnable->arithmetic.contract;
-    forecast.made = false;
+    precomputed.made = false;
     step->runnable = runnable;
     step->canary = staging.canary;
     step->changed_mode = NULL;
@@ -77,7 +77,7 @@ bool kerf_step_collect(kerf_step *step)
 {
     const kerf_case *it = step->call.it;
     kerf_verdict *verdict = &step->call.progress->verdict;
-    const bool refused = it->breach.kind != KERF_NO_BREACH && step->status == KERF_INVALID;
+    const bool refused = it->invalid.kind != KERF_ALL_VALID && step->status == KERF_INVALID;
     kerf_location damage;
     const bool intact = kerf_stage_collect(&step->stage, it, refused, &damage);
     if (verdict->outcome != KERF_PASSED)
@@ -125,14 +125,14 @@ static kerf_reference reference_for(const kerf_step *step)
 void kerf_while_waiting(const kerf_call *call)
 {
     if (call != &kerf_steps[0].call || call->it->schedule.mode != KERF_ONCE || call->it->huge ||
-        call->it->breach.kind || forecast.made)
+        call->it->invalid.kind || precomputed.made)
         return;
     fenv_t kernels_mode;
     fegetenv(&kernels_mode);
     fesetenv(FE_DFL_ENV);
     kerf_step_leave(kerf_steps);
     kerf_reference reference = reference_for(kerf_steps);
-    kerf_foresee(&reference, &forecast);
+    kerf_precompute(&reference, &precomputed);
     atomic_store_explicit(&call->progress->phase, KERF_IN_KERNEL, memory_order_release);
     fesetenv(&kernels_mode);
 }
@@ -144,6 +144,6 @@ bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect)
     if (!kerf_step_collect(step) || !kerf_step_check_status(step))
         return false;
     kerf_reference reference = reference_for(step);
-    kerf_compare(&reference, &forecast, &step->stage, verdict, suspect);
+    kerf_compare(&reference, &precomputed, &step->stage, verdict, suspect);
     return verdict->outcome == KERF_PASSED;
 }

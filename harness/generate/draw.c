@@ -18,10 +18,10 @@ kerf_scale kerf_draw_scale(kerf_random *random)
 {
     const int64_t draw = kerf_below(random, 10000);
     if (draw < 2)
-        return KERF_BULKY;
+        return KERF_LARGE;
     if (draw < 300)
         return KERF_LONG;
-    return draw < 3300 ? KERF_EDGY : draw < 7500 ? KERF_SMALL : KERF_TINY;
+    return draw < 3300 ? KERF_TAILS : draw < 7500 ? KERF_SMALL : KERF_TINY;
 }
 
 static int64_t beside_a_multiple(kerf_random *random, int64_t width, int64_t most_multiples)
@@ -39,7 +39,7 @@ static int64_t draw_size(kerf_random *random, kerf_scale scale)
         return kerf_one_in(random, 3) ? 1 : kerf_between(random, 1, 4);
     case KERF_SMALL:
         return kerf_between(random, 1, 16);
-    case KERF_EDGY:
+    case KERF_TAILS:
         if (kerf_one_in(random, 2))
             return kerf_between(random, 5, 72);
         return beside_a_multiple(random, KERF_PICK(random, widths), 3);
@@ -225,13 +225,13 @@ bool kerf_fit(const kerf_domain *domain, kerf_case *it, kerf_scale scale, const 
 {
     static const int64_t budgets[] = {[KERF_TINY] = 1 << 14,
                                       [KERF_SMALL] = 1 << 14,
-                                      [KERF_EDGY] = 1 << 16,
+                                      [KERF_TAILS] = 1 << 16,
                                       [KERF_LONG] = 1 << 19,
-                                      [KERF_BULKY] = 1 << 24};
+                                      [KERF_LARGE] = 1 << 24};
     kerf_geometry geometry;
     for (int round = 0; round < 96; round++) {
         if (kerf_repair(domain, it, &geometry) &&
-            geometry.work <= kerf_min(budgets[scale], budgets[KERF_BULKY] / KERF_SLOWNESS) &&
+            geometry.work <= kerf_min(budgets[scale], budgets[KERF_LARGE] / KERF_SLOWNESS) &&
             within_max_dim(domain, it))
             return true;
         shrink_once(domain, it, spared, round < 24 ? spared_count : 0, random);

@@ -9,9 +9,9 @@
 typedef enum {
     KERF_TINY,  /* all sizes up to 4 */
     KERF_SMALL, /* all sizes up to 16, or less where an op has many */
-    KERF_EDGY,  /* one or two sizes beside a multiple of a vector width */
+    KERF_TAILS, /* one or two sizes beside a multiple of a vector width */
     KERF_LONG,  /* one or two sizes past cache blocks */
-    KERF_BULKY  /* all sizes past cache blocks */
+    KERF_LARGE  /* all sizes past cache blocks */
 } kerf_scale;
 
 /* One integer of one parameter. */

@@ -52,7 +52,7 @@ int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *
     it->target[0] = '\0';
     kerf_case_make_ordinary(it);
     kerf_random random = {0};
-    const bool valid = kerf_fit(&domains[index], it, KERF_BULKY, NULL, 0, &random) ||
+    const bool valid = kerf_fit(&domains[index], it, KERF_LARGE, NULL, 0, &random) ||
                        kerf_generate(&domains[index], &random, it);
     return valid ? index : -1;
 }

@@ -6,7 +6,7 @@
 static void draw_params(const kerf_domain *domain, kerf_case *it, kerf_scale scale,
                         kerf_random *random)
 {
-    const bool stretched = scale == KERF_EDGY || scale == KERF_LONG;
+    const bool stretched = scale == KERF_TAILS || scale == KERF_LONG;
     const kerf_scale usual = !stretched ? scale : kerf_one_in(random, 2) ? KERF_TINY : KERF_SMALL;
     /* Square windows and even pads are the rule in real models, and have code of their own. */
     const bool alike = kerf_one_in(random, 3);
@@ -36,7 +36,7 @@ bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *
     kerf_slot stretched[2];
     int stretched_count = 0;
     const int size_count = kerf_list_slots(domain, it, KERF_SIZES, sizes);
-    if ((scale == KERF_EDGY || scale == KERF_LONG) && size_count > 0)
+    if ((scale == KERF_TAILS || scale == KERF_LONG) && size_count > 0)
         stretched_count = kerf_one_in(random, 3) ? 2 : 1;
     for (int i = 0; i < stretched_count; i++) {
         stretched[i] = sizes[kerf_below(random, size_count)];
@@ -61,7 +61,7 @@ bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         if (domain->layouts[tensor].gaps & 2 && kerf_one_in(random, 2))
             kerf_draw_round_rows(it, tensor, random);
-    return kerf_fit(domain, it, scale > KERF_EDGY ? scale : KERF_EDGY, stretched, stretched_count,
+    return kerf_fit(domain, it, scale > KERF_TAILS ? scale : KERF_TAILS, stretched, stretched_count,
                     random);
 }
 

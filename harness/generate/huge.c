@@ -1,5 +1,5 @@
 /* Generating huge cases, whose offsets pass the marks at which 32-bit arithmetic wraps. */
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 #include <stdlib.h>
 
@@ -46,7 +46,7 @@ static void fill_exactly(kerf_case *it, kerf_random *random)
 bool kerf_generate_far(const kerf_domain *domain, kerf_random *random, kerf_case *it)
 {
     kerf_geometry geometry;
-    if (!kerf_generate_at(domain, (kerf_scale)kerf_between(random, KERF_TINY, KERF_EDGY), random,
+    if (!kerf_generate_at(domain, (kerf_scale)kerf_between(random, KERF_TINY, KERF_TAILS), random,
                           it) ||
         !kerf_case_geometry(it, &geometry))
         return false;

@@ -2,9 +2,9 @@
 
 #include "harness/case/fill.h"
 #include "harness/memory/canary.h"
+#include "harness/memory/large.h"
 #include "harness/memory/poison.h"
 #include "harness/memory/rows.h"
-#include "harness/memory/vast.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -124,8 +124,8 @@ static bool set_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
     if (kerf_is_input(it->op, tensor))
         kerf_decode_all(dtype, room->bits, room->values,
                         kerf_fill(it, &stage->geometry, tensor, room->bits));
-    if (stage->geometry.vast >> tensor & 1)
-        return kerf_vast_place(stage, it, tensor, staging->contract);
+    if (stage->geometry.large >> tensor & 1)
+        return kerf_large_place(stage, it, tensor, staging->contract);
     place_tensor(stage, it, tensor, staging->contract);
     return true;
 }
@@ -134,7 +134,7 @@ bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *
 {
     kerf_geometry *geometry = &stage->geometry;
     if (stage->bank == 0)
-        kerf_vast_release();
+        kerf_large_release();
     if (staging->geometry)
         *geometry = *staging->geometry;
     else
@@ -146,7 +146,7 @@ bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *
         stage->samples[tensor].count = geometry->elements[tensor] > 0;
         stage->samples[tensor].runs[0] = (struct kerf_run){0, geometry->elements[tensor]};
         if (geometry->tiled && kerf_is_output(it->op, tensor))
-            kerf_vast_sample(geometry, tensor, &stage->samples[tensor]);
+            kerf_large_sample(geometry, tensor, &stage->samples[tensor]);
         placed = placed && (tensor == guest || set_tensor(stage, it, tensor, staging));
     }
     if (guest >= 0) {
@@ -203,8 +203,8 @@ bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too
         const kerf_buffer *buffer = stage->buffers[tensor];
         if (!buffer)
             continue;
-        if (geometry->vast >> tensor & 1) {
-            intact &= kerf_vast_collect(stage, it, tensor, damage);
+        if (geometry->large >> tensor & 1) {
+            intact &= kerf_large_collect(stage, it, tensor, damage);
             continue;
         }
         kerf_buffer_unpoison(buffer);

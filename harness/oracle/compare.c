@@ -20,16 +20,16 @@ static long double outermost(const kerf_arithmetic *arithmetic, kerf_dtype dtype
 bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
                        long double got)
 {
-    if (got == expected.value || expected.doubts & KERF_OPEN ||
+    if (got == expected.value || expected.alternatives & KERF_OPEN ||
         (isfinite(got) && isfinite(expected.value) &&
          fabsl(got - expected.value) <= expected.error))
         return true;
     const kerf_format *format = kerf_format_of(dtype);
     const bool may_be_nan =
-        isnan(expected.value) || expected.doubts & (KERF_MAY_BE_NAN | KERF_MAY_OVERFLOW);
+        isnan(expected.value) || expected.alternatives & (KERF_MAY_BE_NAN | KERF_MAY_OVERFLOW);
     if (may_be_nan && (isnan(got) || arithmetic->contract.nan_unspecified))
         return true;
-    if (isinf(got) && expected.doubts & KERF_MAY_OVERFLOW)
+    if (isinf(got) && expected.alternatives & KERF_MAY_OVERFLOW)
         return true;
     if (isnan(expected.value))
         return false;
@@ -61,11 +61,11 @@ static inline double decode(kerf_dtype dtype, uint64_t bits)
 
 inline bool kerf_estimate_accepts(kerf_dtype dtype, const kerf_estimate *expected, double got)
 {
-    if (fabs(got - expected->value) <= expected->error || expected->doubts & KERF_OPEN)
+    if (fabs(got - expected->value) <= expected->error || expected->alternatives & KERF_OPEN)
         return true;
     if (!isfinite(got))
         return got == expected->value ||
-               expected->doubts & (KERF_MAY_OVERFLOW | (isnan(got) ? KERF_MAY_BE_NAN : 0));
+               expected->alternatives & (KERF_MAY_OVERFLOW | (isnan(got) ? KERF_MAY_BE_NAN : 0));
     return expected->error > 0 && got >= round_to(dtype, expected->value - expected->error) &&
            got <= round_to(dtype, expected->value + expected->error);
 }
@@ -84,7 +84,7 @@ typedef struct {
     const kerf_tensor *view;
     const kerf_format *format;
     const uint64_t *results;
-    const kerf_real *foreseen; /* or NULL */
+    const kerf_real *precomputed; /* or NULL */
     uint64_t prefill;
     bool prefilled, reported;
     double last_rounding, smallest; /* its relative error, and the least normal value */
@@ -211,7 +211,7 @@ static inline void judge_real(comparison *c, int part, const kerf_real *expected
 {
     const kerf_dtype dtype = c->format->scalar;
     const long double got = kerf_decode(dtype, c->results[c->scalar]);
-    const bool pinned = expected->doubts == 0 && !isnan(expected->value);
+    const bool pinned = expected->alternatives == 0 && !isnan(expected->value);
     const bool right = kerf_real_accepts(&c->reference->arithmetic, dtype, *expected, got);
     if (right && pinned && got != expected->value)
         note_accuracy(c, expected, got);
@@ -252,7 +252,7 @@ static void judge_element(comparison *c, const uint64_t *const *results)
         judge_real(c, 1, &expected.imaginary);
     } else {
         const kerf_real expected =
-            c->foreseen ? c->foreseen[c->scalar] : op->real(reference, c->index);
+            c->precomputed ? c->precomputed[c->scalar] : op->real(reference, c->index);
         judge_real(c, 0, &expected);
     }
 }
@@ -286,10 +286,10 @@ static bool judge_by_estimates(comparison *c, kerf_estimator *estimate, int64_t 
             judge_element(c, results);
             continue;
         }
-        informative += !expected->doubts & (expected->value != 0);
+        informative += !expected->alternatives & (expected->value != 0);
         const double error = fabs(got - expected->value);
         const double allowed = expected->error + fabs(got) * c->last_rounding + c->smallest;
-        if (error > worst * allowed && !expected->doubts)
+        if (error > worst * allowed && !expected->alternatives)
             worst = fmin(error / allowed, 1);
     }
     c->verdict->worst = fmax(c->verdict->worst, worst);
@@ -301,7 +301,7 @@ static bool judge_by_estimates(comparison *c, kerf_estimator *estimate, int64_t 
 static void judge_run(comparison *c, const struct kerf_run *run, const uint64_t *const *results)
 {
     const bool whole = run->length == kerf_elements(c->view);
-    kerf_estimator *estimate = c->foreseen || !whole ? NULL : kerf_estimator_for(c->reference);
+    kerf_estimator *estimate = c->precomputed || !whole ? NULL : kerf_estimator_for(c->reference);
     if (estimate && judge_by_estimates(c, estimate, run->length, results))
         return;
     index_at(c->view, run->first, c->index);
@@ -310,7 +310,7 @@ static void judge_run(comparison *c, const struct kerf_run *run, const uint64_t 
         judge_element(c, results);
 }
 
-void kerf_foresee(kerf_reference *reference, kerf_forecast *forecast)
+void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed)
 {
     const kerf_op *op = reference->args.op;
     const int tensor = kerf_first_output(op);
@@ -319,16 +319,16 @@ void kerf_foresee(kerf_reference *reference, kerf_forecast *forecast)
     const int64_t count = kerf_elements(view);
     int64_t index[KERF_MAX_RANK] = {0};
     if (op->accepts || op->copy || !format->floating || format->parts != 1 ||
-        count > KERF_MOST_FORESEEN)
+        count > KERF_MOST_PRECOMPUTED)
         return;
     reference->output = tensor;
     for (int64_t i = 0; i < count; i++, kerf_next_index(index, view->shape, view->rank))
-        forecast->reals[i] = op->real(reference, index);
-    forecast->made = true;
+        precomputed->reals[i] = op->real(reference, index);
+    precomputed->made = true;
 }
 
-void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, const kerf_stage *stage,
-                  kerf_verdict *verdict, kerf_suspect *suspect)
+void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed,
+                  const kerf_stage *stage, kerf_verdict *verdict, kerf_suspect *suspect)
 {
     const uint64_t *const *results = (const uint64_t *const *)stage->results;
     const kerf_op *op = reference->args.op;
@@ -344,18 +344,19 @@ void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, cons
         if (!kerf_is_output(op, tensor) || kerf_elements(view) == 0)
             continue;
         reference->output = tensor;
-        comparison c = {
-            .reference = reference,
-            .view = view,
-            .format = kerf_format_of(view->dtype),
-            .results = results[tensor],
-            .foreseen = forecast->made && tensor == kerf_first_output(op) ? forecast->reals : NULL,
-            .prefill = stage->prefill[tensor],
-            .prefilled = !kerf_is_input(op, tensor),
-            .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
-            .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
-            .verdict = verdict,
-            .suspect = suspect};
+        comparison c = {.reference = reference,
+                        .view = view,
+                        .format = kerf_format_of(view->dtype),
+                        .results = results[tensor],
+                        .precomputed = precomputed->made && tensor == kerf_first_output(op)
+                                           ? precomputed->reals
+                                           : NULL,
+                        .prefill = stage->prefill[tensor],
+                        .prefilled = !kerf_is_input(op, tensor),
+                        .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
+                        .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
+                        .verdict = verdict,
+                        .suspect = suspect};
         const kerf_sample *sample = &stage->samples[tensor];
         for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++)
             judge_run(&c, run, results);

@@ -21,21 +21,21 @@ bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf
 /* Where this holds, so does that. */
 bool kerf_estimate_accepts(kerf_dtype dtype, const kerf_estimate *expected, double got);
 
-enum { KERF_MOST_FORESEEN = 1 << 14 };
+enum { KERF_MOST_PRECOMPUTED = 1 << 14 };
 
 /* The reference for a case's first output, worked out while a device is still busy with it. */
 typedef struct {
     bool made;
-    kerf_real reals[KERF_MOST_FORESEEN];
-} kerf_forecast;
+    kerf_real reals[KERF_MOST_PRECOMPUTED];
+} kerf_precomputed;
 
 /* Makes one, if that output is real and not too large. The case must not be huge. */
-void kerf_foresee(kerf_reference *reference, kerf_forecast *forecast);
+void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed);
 
 /* Judges the stage's samples of each output. Makes the verdict a mismatch if any element is wrong,
  * and otherwise sets only `trivial` and `worst`. */
-void kerf_compare(kerf_reference *reference, const kerf_forecast *forecast, const kerf_stage *stage,
-                  kerf_verdict *verdict, kerf_suspect *suspect);
+void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed,
+                  const kerf_stage *stage, kerf_verdict *verdict, kerf_suspect *suspect);
 
 /* Holds the stage's outputs against `earlier` ones of the same call, by tensor. Makes the verdict
  * nondeterministic if a value differs. */

@@ -61,7 +61,7 @@ bool kerf_is_value_kind(kerf_kind kind)
 
 bool kerf_is_endless(const kerf_signature *signature)
 {
-    return signature->kind == KERF_HANG || kerf_same(signature->subject, KERF_GREEDY);
+    return signature->kind == KERF_HANG || kerf_same(signature->subject, KERF_RUNAWAY_MEMORY);
 }
 
 bool kerf_is_bounds_kind(kerf_kind kind)

@@ -80,7 +80,7 @@ bool kerf_is_value_kind(kerf_kind kind);
 bool kerf_is_bounds_kind(kerf_kind kind);
 
 /* The subject of a leak for which the call was stopped. */
-#define KERF_GREEDY "takes memory without end"
+#define KERF_RUNAWAY_MEMORY "takes memory without end"
 
 /* A hang or such a leak, each failure of which takes long. */
 bool kerf_is_endless(const kerf_signature *signature);

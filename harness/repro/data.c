@@ -120,14 +120,14 @@ static void add_place(kerf_repro *repro, int index, kerf_text *text)
     const kerf_format *format = kerf_format_of(geometry->tensors[index].dtype);
     const uint32_t begin = (uint32_t)((uintptr_t)geometry->tensors[index].data -
                                       (uintptr_t)geometry->origin[index] * format->size);
-    const bool vast = geometry->vast >> index & 1;
-    const bool fixed = !vast && repro->call.it->tensors[index].anchor > KERF_AT_START &&
+    const bool large = geometry->large >> index & 1;
+    const bool fixed = !large && repro->call.it->tensors[index].anchor > KERF_AT_START &&
                        !repro->it->schedule.same_buffers;
-    kerf_repro_feature(repro, "vast", vast);
+    kerf_repro_feature(repro, "large", large);
     kerf_repro_feature(repro, "tiled", geometry->tiled);
     kerf_repro_feature(repro, "address", fixed);
-    if (vast)
-        kerf_text_printf(text, ".vast = 1");
+    if (large)
+        kerf_text_printf(text, ".large = 1");
     else if (fixed)
         kerf_text_printf(text, ".fixed = 1, .low_address_bits = 0x%" PRIx32, begin);
     else

@@ -95,7 +95,7 @@ void kerf_send_repro(const kerf_request *request, const kerf_loaded *target,
         .seconds = fmax(least_seconds, 2 * request->timeout),
         .steps = schedule->mode == KERF_TWICE ? 2 : schedule->others + 1,
         .threads = schedule->mode == KERF_THREADED ? schedule->others + 1 : 1,
-        .invalid = it->breach.kind != KERF_NO_BREACH,
+        .invalid = it->invalid.kind != KERF_ALL_VALID,
         .own_operators = schedule->mode == KERF_ONCE || schedule->mode == KERF_IN_TURN};
     repro = (kerf_repro){request,
                          target,

@@ -1,7 +1,7 @@
 /* What a repro must know of each tensor: its contents, its place, and its right values. */
 #include "harness/repro/repro.h"
 
-#include "harness/case/breach.h"
+#include "harness/case/invalid.h"
 #include "harness/case/schedule.h"
 #include "harness/exec/step.h"
 #include "harness/memory/rows.h"
@@ -58,7 +58,7 @@ static kerf_accepted accepted_reals(const kerf_arithmetic *arithmetic, kerf_dtyp
         accepted.low = farthest(arithmetic, dtype, sure, place, -1);
         accepted.high = farthest(arithmetic, dtype, sure, place, 1);
     }
-    accepted.infinity = expected.doubts & KERF_MAY_OVERFLOW;
+    accepted.infinity = expected.alternatives & KERF_MAY_OVERFLOW;
     return accepted;
 }
 
@@ -136,7 +136,7 @@ void kerf_repro_keep_wrong_answers(kerf_repro *repro)
     static kerf_progress progress;
     const kerf_case *it = repro->it;
     const kerf_kind kind = repro->facts.kind;
-    if (!it->op->accepts || !repro->facts.fails || it->breach.kind ||
+    if (!it->op->accepts || !repro->facts.fails || it->invalid.kind ||
         !(kind == KERF_MISMATCH || kind == KERF_STATE))
         return;
     kerf_run_case(repro->kernel, it, &progress);
@@ -183,8 +183,8 @@ static void set_tensor(kerf_repro *repro, const kerf_stage *stage, int index)
     const size_t before = spec->anchor == KERF_AT_START ? (size_t)spec->offset : 0;
     const size_t after = (spec->anchor == KERF_AT_END ? (size_t)spec->offset : 0) +
                          repro->kernel->arithmetic.contract.overread_bytes;
-    const bool vast = geometry->vast >> host & 1;
-    const bool guard_before = vast || spec->anchor == KERF_AT_START;
+    const bool large = geometry->large >> host & 1;
+    const bool guard_before = large || spec->anchor == KERF_AT_START;
     repro->samples[index] = stage->samples[index];
     repro->tensors[index] = (kerf_repro_tensor){
         .scalars = geometry->elements[index] * kerf_format_of(view->dtype)->parts,
@@ -192,7 +192,7 @@ static void set_tensor(kerf_repro *repro, const kerf_stage *stage, int index)
         .canary = stage->prefill[index],
         .host = host == index ? NULL : it->op->tensors[host].name,
         .guard_before = guard_before,
-        .spare = vast           ? 0
+        .spare = large          ? 0
                  : guard_before ? before - (before - begin) % PAGE
                                 : after + (-end - after) % PAGE};
 }
@@ -201,27 +201,27 @@ static void set_tensor(kerf_repro *repro, const kerf_stage *stage, int index)
 static bool set_call(kerf_repro *repro, kerf_stage *stage)
 {
     static kerf_case it;
-    static kerf_broken_call broken;
-    const kerf_breach *breach = &repro->it->breach;
+    static kerf_invalid_call broken;
+    const kerf_invalid *invalid = &repro->it->invalid;
     kerf_staging staging = {repro->it->canary, &repro->kernel->arithmetic.contract};
     kerf_schedule_call(&repro->kernel->domain, repro->it,
                        (int)kerf_min(repro->facts.step, repro->it->schedule.others), &it);
-    if (breach->kind) {
-        kerf_breach_apply(repro->it, &broken);
+    if (invalid->kind) {
+        kerf_invalid_apply(repro->it, &broken);
         memcpy(it.params, broken.params, sizeof it.params);
         staging.geometry = &broken.memory;
     }
     if (!kerf_stage_set(stage, &it, &staging))
         return false;
-    if (breach->kind == KERF_BAD_INDEX)
-        stage->rooms[breach->which]
-            .bits[breach->axis ? broken.memory.elements[breach->which] - 1 : 0] =
-            kerf_wrap(broken.memory.tensors[breach->which].dtype, (uint64_t)broken.value.value);
+    if (invalid->kind == KERF_BAD_INDEX)
+        stage->rooms[invalid->which]
+            .bits[invalid->axis ? broken.memory.elements[invalid->which] - 1 : 0] =
+            kerf_wrap(broken.memory.tensors[invalid->which].dtype, (uint64_t)broken.value.value);
     for (int i = 0; i < stage->geometry.count; i++)
         broken.tensors[i].data = stage->geometry.tensors[i].data;
     repro->geometry = stage->geometry;
     repro->call.it = &it;
-    repro->call.tensors = breach->kind ? broken.tensors : repro->geometry.tensors;
+    repro->call.tensors = invalid->kind ? broken.tensors : repro->geometry.tensors;
     return true;
 }
 

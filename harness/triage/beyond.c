@@ -23,7 +23,8 @@ static bool is_another_finding(const comparison *c, const kerf_case *it, const k
     const kerf_kernel_memory *memory = kerf_memory_of_kernel(c->investigator, c->kernel);
     for (size_t i = 0; i < memory->extent_count; i++) {
         const struct kerf_named_extent *other = &memory->extents[i];
-        const kerf_finding *failing = kerf_ledger_finding(c->investigator->ledger, other->id);
+        const kerf_finding *failing =
+            kerf_known_finding(c->investigator->known_findings, other->id);
         if (other->extent == c->extent || (other->fixed && !failing))
             continue;
         /* A flaky one has no triggers, and may show in any case. */
@@ -151,8 +152,8 @@ static void take_runs(const comparison *c, const kerf_finding *finding, const ke
         const bool own = kerf_extent_has_trigger_for(c->extent, &it, c->symptom);
         if (own && !c->extent->closed)
             kerf_extent_widen(c->extent, harm);
-        if (own || !kerf_ledger_region_of(c->investigator->ledger, c->kernel, &finding->signature,
-                                          &it, NULL))
+        if (own || !kerf_known_region_of(c->investigator->known_findings, c->kernel,
+                                         &finding->signature, &it, NULL))
             kerf_extent_add_case(c->extent, harm);
     }
 }
@@ -160,9 +161,9 @@ static void take_runs(const comparison *c, const kerf_finding *finding, const ke
 /* A trigger that was measured beside a later fault may hold that one's cases too. */
 static void take_regions(const comparison *c, const kerf_finding *finding)
 {
-    kerf_ledger *ledger = c->investigator->ledger;
-    for (kerf_region *region = ledger->regions; region < ledger->regions + ledger->region_count;
-         region++) {
+    kerf_known_findings *known_findings = c->investigator->known_findings;
+    for (kerf_region *region = known_findings->regions;
+         region < known_findings->regions + known_findings->region_count; region++) {
         if (region->finding != finding || region->checked)
             continue;
         region->checked = true;
@@ -173,7 +174,7 @@ static void take_regions(const comparison *c, const kerf_finding *finding)
             kerf_extent_add_region(
                 c->extent, &(kerf_seen_region){region->signature, region->trigger, region->hash});
         if (before > 0 && c->extent->region_count > before &&
-            region->trigger.theme == KERF_ORDINARY &&
+            region->trigger.scenario == KERF_ORDINARY &&
             kerf_symptom_of(&region->signature) == c->symptom)
             kerf_extent_set_inexact(c->extent);
     }
@@ -190,8 +191,8 @@ static void note_missed_failures(const kerf_investigator *investigator, const ke
         if (runs->runs[i].harm.symptom != symptom || !before || !before->symptom)
             continue;
         kerf_case_of_run(&runs->runs[i], &it);
-        if (!kerf_ledger_region_of(investigator->ledger, finding->kernel, &finding->signature, &it,
-                                   NULL))
+        if (!kerf_known_region_of(investigator->known_findings, finding->kernel,
+                                  &finding->signature, &it, NULL))
             kerf_extent_set_inexact(finding->extent);
     }
 }
@@ -221,7 +222,7 @@ void kerf_check_finding(const kerf_investigator *investigator, kerf_finding *fin
     file_fresh(&c);
 }
 
-bool kerf_goes_beyond(kerf_inquiry *q, kerf_extent *extent, bool around)
+bool kerf_goes_beyond(kerf_examination *q, kerf_extent *extent, bool around)
 {
     comparison c = {q->investigator, q->kernel, extent, q->harm.symptom};
     kerf_runs own = {0};
@@ -256,7 +257,7 @@ static bool does_better(const kerf_extent *extent, uint32_t symptom, const kerf_
     return false;
 }
 
-bool kerf_falls_short(kerf_inquiry *q, const kerf_extent *extent)
+bool kerf_falls_short(kerf_examination *q, const kerf_extent *extent)
 {
     const comparison c = {q->investigator, q->kernel, NULL, q->harm.symptom};
     return kerf_extent_refutes(extent, &q->harm) || does_better(extent, c.symptom, &q->runs) ||
@@ -265,9 +266,9 @@ bool kerf_falls_short(kerf_inquiry *q, const kerf_extent *extent)
 
 void kerf_report_extents(const kerf_investigator *investigator, bool end)
 {
-    const kerf_ledger *ledger = investigator->ledger;
-    for (const kerf_finding *finding = ledger->findings;
-         finding < ledger->findings + ledger->finding_count; finding++) {
+    const kerf_known_findings *known_findings = investigator->known_findings;
+    for (const kerf_finding *finding = known_findings->findings;
+         finding < known_findings->findings + known_findings->finding_count; finding++) {
         if (end) {
             note_missed_failures(investigator, finding, &finding->runs);
             note_missed_failures(investigator, finding,

@@ -3,18 +3,18 @@
 #ifndef KERF_TRIAGE_BEYOND_H
 #define KERF_TRIAGE_BEYOND_H
 
-#include "harness/triage/inquiry.h"
+#include "harness/triage/examination.h"
 
 /* Looks at the finding's latest runs, and at its kernel's survey. */
 void kerf_check_finding(const kerf_investigator *investigator, kerf_finding *finding);
 
-/* For an inquiry whose case fails and belongs to a finding that is not in the ledger: whether that
- * goes beyond the extent. With `around`, also whether any of its runs or of the survey does, or
- * another finding explains the failure. What goes beyond has been investigated. */
-bool kerf_goes_beyond(kerf_inquiry *q, kerf_extent *extent, bool around);
+/* For an examination whose case fails and belongs to a finding that this worker does not know yet:
+ * whether that goes beyond the extent. With `around`, also whether any of its runs or of the survey
+ * does, or another finding explains the failure. What goes beyond has been investigated. */
+bool kerf_goes_beyond(kerf_examination *q, kerf_extent *extent, bool around);
 
 /* The reverse, for a pull request's base: whether it does better somewhere within the extent. */
-bool kerf_falls_short(kerf_inquiry *q, const kerf_extent *extent);
+bool kerf_falls_short(kerf_examination *q, const kerf_extent *extent);
 
 /* Reports what the extents have gained. At the `end` it is also known which triggers have missed
  * failures. */

@@ -1,7 +1,7 @@
 #include "harness/triage/core.h"
 
 #include "base/random.h"
-#include "harness/case/breach.h"
+#include "harness/case/invalid.h"
 #include "harness/triage/classes.h"
 
 #include <string.h>
@@ -104,16 +104,17 @@ static uint64_t hash_integers(const kerf_trigger *trigger, const kerf_case *it, 
 }
 
 /* The sizes at which such a fault shows depend on the other calls, the stride or the invalid value,
- * so only the choices that it needs say which fault it is. */
-static uint64_t hash_theme(uint64_t hash, const kerf_trigger *trigger, const kerf_case *it)
+ * so only the choices that it needs say which fault it is. Ids depend on the strings here. */
+static uint64_t hash_scenario(uint64_t hash, const kerf_trigger *trigger, const kerf_case *it)
 {
     kerf_geometry geometry;
-    hash = mix(hash, "theme", trigger->theme == KERF_THREADS ? KERF_SEQUENCE : trigger->theme);
-    if (it->breach.kind)
-        hash = mix(hash, kerf_breach_subject(it), 2 * it->breach.kind + (it->breach.excess < 0));
+    hash =
+        mix(hash, "theme", trigger->scenario == KERF_THREADS ? KERF_SEQUENCE : trigger->scenario);
+    if (it->invalid.kind)
+        hash = mix(hash, kerf_invalid_subject(it), 2 * it->invalid.kind + (it->invalid.excess < 0));
     if (it->huge && kerf_case_geometry(it, &geometry))
-        return mix(hash, "vast", geometry.vast);
-    for (int param = 0; it->breach.kind && it->op->params[param].name; param++)
+        return mix(hash, "vast", geometry.large);
+    for (int param = 0; it->invalid.kind && it->op->params[param].name; param++)
         if (it->op->params[param].kind == KERF_CHOICE && trigger->needed[param])
             hash = mix(hash, it->op->params[param].name, hash_integers(trigger, it, param));
     return hash;
@@ -123,8 +124,8 @@ uint64_t kerf_core_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_c
                         const kerf_verdict *verdict)
 {
     const kerf_op *op = smallest->op;
-    if (trigger->theme != KERF_ORDINARY)
-        return hash_theme(hash, trigger, smallest);
+    if (trigger->scenario != KERF_ORDINARY)
+        return hash_scenario(hash, trigger, smallest);
     if (kerf_core_is_exotic(trigger, smallest))
         return hash_exotic(hash, trigger, smallest, verdict);
     for (int param = 0; op->params[param].name; param++)

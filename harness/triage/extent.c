@@ -73,12 +73,12 @@ static void wire_trigger(kerf_wire *wire, const kerf_op *op, kerf_trigger *trigg
         trigger->layouts[tensor] = (unsigned)wire_number(wire, trigger->layouts[tensor]);
         trigger->values[tensor] = (unsigned)wire_number(wire, trigger->values[tensor]);
     }
-    kerf_breach *breach = &trigger->breach;
+    kerf_invalid *invalid = &trigger->invalid;
     trigger->in_place = wire_below(wire, trigger->in_place, 2);
-    trigger->theme = (kerf_theme)wire_below(wire, trigger->theme, KERF_THEME_END);
-    breach->kind = (kerf_breach_kind)wire_below(wire, breach->kind, KERF_BAD_INDEX + 1);
-    breach->which = wire_below(wire, breach->which, KERF_MAX_PARAMS);
-    breach->excess = -wire_below(wire, breach->excess < 0, 2);
+    trigger->scenario = (kerf_scenario)wire_below(wire, trigger->scenario, KERF_SCENARIO_END);
+    invalid->kind = (kerf_invalid_kind)wire_below(wire, invalid->kind, KERF_BAD_INDEX + 1);
+    invalid->which = wire_below(wire, invalid->which, KERF_MAX_PARAMS);
+    invalid->excess = -wire_below(wire, invalid->excess < 0, 2);
 }
 
 static void wire_region(kerf_wire *wire, const kerf_op *op, kerf_seen_region *region)
@@ -318,8 +318,8 @@ bool kerf_extent_covers(const kerf_extent *extent, const kerf_case *it, const ke
 
 bool kerf_extent_admits(const kerf_extent *extent, const kerf_case *it, const kerf_harm *harm)
 {
-    /* Too few cases of the other themes run for their triggers to be known well. */
-    return extent->closed && kerf_theme_of(it) == KERF_ORDINARY
+    /* Too few cases of the other scenarios run for their triggers to be known well. */
+    return extent->closed && kerf_scenario_of(it) == KERF_ORDINARY
                ? kerf_extent_covers(extent, it, harm)
                : !kerf_extent_refutes(extent, harm);
 }

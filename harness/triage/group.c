@@ -3,15 +3,15 @@
 #include "harness/triage/core.h"
 #include "harness/triage/rearrange.h"
 
-static bool may_join(const kerf_inquiry *q, const kerf_finding *finding)
+static bool may_join(const kerf_examination *q, const kerf_finding *finding)
 {
     return finding && kerf_extent_admits(finding->extent, &q->it, &q->harm);
 }
 
 static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
 {
-    kerf_inquiry *q = context;
-    const kerf_region *region = kerf_inquiry_region(q, rearranged);
+    kerf_examination *q = context;
+    const kerf_region *region = kerf_examination_region(q, rearranged);
     const kerf_verdict *theirs = &q->probe.verdict;
     if (!region || !may_join(q, region->finding) ||
         kerf_probe_run(&q->probe, rearranged) != KERF_SAME_FAULT ||
@@ -24,10 +24,10 @@ static bool lands_in_known_fault(void *context, const kerf_case *rearranged)
 }
 
 /* One of the two has all of the other's core. */
-static bool shares_core(const kerf_inquiry *q, const kerf_region *region)
+static bool shares_core(const kerf_examination *q, const kerf_region *region)
 {
     const kerf_finding *finding = region->finding;
-    if (finding->kernel != q->kernel || region->trigger.theme != KERF_ORDINARY ||
+    if (finding->kernel != q->kernel || region->trigger.scenario != KERF_ORDINARY ||
         !finding->smallest || finding->exotic || !may_join(q, finding) ||
         !kerf_same_signature(&finding->signature, &q->verdict.signature))
         return false;
@@ -37,23 +37,24 @@ static bool shares_core(const kerf_inquiry *q, const kerf_region *region)
             kerf_core_is_within(&q->trigger, finding->smallest));
 }
 
-kerf_finding *kerf_same_finding(kerf_inquiry *q, uint64_t hash)
+kerf_finding *kerf_same_finding(kerf_examination *q, uint64_t hash)
 {
-    kerf_ledger *ledger = q->investigator->ledger;
-    for (int i = 0; i < ledger->region_count; i++)
-        if (ledger->regions[i].hash == hash && may_join(q, ledger->regions[i].finding))
-            return ledger->regions[i].finding;
+    kerf_known_findings *known_findings = q->investigator->known_findings;
+    for (int i = 0; i < known_findings->region_count; i++)
+        if (known_findings->regions[i].hash == hash &&
+            may_join(q, known_findings->regions[i].finding))
+            return known_findings->regions[i].finding;
     for (int i = 0; i < q->probe.sites.count; i++) {
-        kerf_finding *finding = kerf_ledger_finding_at(ledger, q->kernel, &q->verdict.signature,
-                                                       q->probe.sites.sites[i]);
+        kerf_finding *finding = kerf_known_finding_at(
+            known_findings, q->kernel, &q->verdict.signature, q->probe.sites.sites[i]);
         if (may_join(q, finding))
             return finding;
     }
-    if (q->trigger.theme != KERF_ORDINARY)
+    if (q->trigger.scenario != KERF_ORDINARY)
         return NULL;
-    for (int i = 0; i < ledger->region_count; i++)
-        if (shares_core(q, &ledger->regions[i]))
-            return ledger->regions[i].finding;
+    for (int i = 0; i < known_findings->region_count; i++)
+        if (shares_core(q, &known_findings->regions[i]))
+            return known_findings->regions[i].finding;
     q->probe.taken = NULL;
     q->resembled = NULL;
     kerf_rearrange(&q->probe, &q->it, lands_in_known_fault, q);
@@ -69,14 +70,14 @@ bool kerf_is_smallest_yet(const kerf_finding *finding, const kerf_case *it)
             ours.total_elements < theirs.total_elements);
 }
 
-void kerf_enter_region(kerf_inquiry *q, kerf_finding *finding, uint64_t hash)
+void kerf_enter_region(kerf_examination *q, kerf_finding *finding, uint64_t hash)
 {
     if (!finding)
         return;
     /* A stored case lies in a stored region, which must not grow with a later fault's trigger. */
     if (!kerf_extent_has_trigger_for(finding->extent, &q->it, q->harm.symptom))
-        kerf_ledger_add_region(q->investigator->ledger, finding, &q->verdict.signature, &q->trigger,
-                               hash);
+        kerf_add_known_region(q->investigator->known_findings, finding, &q->verdict.signature,
+                              &q->trigger, hash);
     kerf_runs_move(&finding->runs, &q->runs);
     for (int i = 0; i < q->probe.sites.count; i++)
         kerf_sites_add(&finding->sites, q->probe.sites.sites[i]);

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "harness/case/bytes.h"
 #include "harness/exec/replay.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 #include "harness/triage/classes.h"
 
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static uint64_t key_of(const kerf_case *it)
 
 static bool has_only_ordinary_values(const kerf_case *it)
 {
-    bool ordinary = kerf_theme_of(it) == KERF_ORDINARY;
+    bool ordinary = kerf_scenario_of(it) == KERF_ORDINARY;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         ordinary &= !kerf_is_input(it->op, tensor) || kerf_has_ordinary_values(it, tensor);
     for (int param = 0; it->op->params[param].name; param++)

@@ -24,10 +24,11 @@ static void format_id(uint64_t hash, char *id)
 static kerf_finding *file_result(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                  const kerf_signature *signature, kerf_result *result)
 {
-    kerf_finding *finding = kerf_ledger_finding(investigator->ledger, result->id);
+    kerf_finding *finding = kerf_known_finding(investigator->known_findings, result->id);
     if (!finding)
-        finding = kerf_ledger_add_finding(investigator->ledger, result->id, kernel, signature,
-                                          kerf_extent_of(investigator, result->id, kernel));
+        finding =
+            kerf_add_known_finding(investigator->known_findings, result->id, kernel, signature,
+                                   kerf_extent_of(investigator, result->id, kernel));
     if (finding) {
         finding->hits--; /* the report stands for the failure that led to it */
         finding->flaky = result->state == KERF_RESULT_FLAKY;
@@ -51,14 +52,14 @@ kerf_finding *kerf_file_unminimized(const kerf_investigator *investigator,
 {
     kerf_result result = {0};
     format_bare_id(investigator, kernel, it, &verdict->signature, result.id);
-    kerf_finding *known = kerf_ledger_finding(investigator->ledger, result.id);
+    kerf_finding *known = kerf_known_finding(investigator->known_findings, result.id);
     if (known)
         return known;
     kerf_result_from_verdict(kernel, it, verdict, &result);
     return file_result(investigator, kernel, &verdict->signature, &result);
 }
 
-static void shrink(kerf_inquiry *q)
+static void shrink(kerf_examination *q)
 {
     kerf_executor *executor = q->investigator->executor;
     /* An offset that wraps at one mark faults, and at the next reads the wrong element. The first
@@ -88,7 +89,7 @@ static void shrink(kerf_inquiry *q)
 
 /* Near its limit, an overrun of the stack crashes only if the stack lies in the right place. Such a
  * crash is shrunk again, through cases that fail wherever it lies. */
-static void shrink_steadily(kerf_inquiry *q)
+static void shrink_steadily(kerf_examination *q)
 {
     static kerf_case original;
     const kerf_verdict verdict = q->verdict;
@@ -100,12 +101,12 @@ static void shrink_steadily(kerf_inquiry *q)
     kerf_case_copy(&q->it, &original);
     q->verdict = verdict;
     q->unsteady = false;
-    q->encores = KERF_STACK_PLACES - 1;
+    q->reruns = KERF_STACK_PLACES - 1;
     shrink(q);
 }
 
 /* Reports the case under that id. NULL if it does not fail by itself in a fresh process. */
-static kerf_finding *explain_and_file(kerf_inquiry *q, const char *id, double timeout)
+static kerf_finding *explain_and_file(kerf_examination *q, const char *id, double timeout)
 {
     kerf_executor *executor = q->investigator->executor;
     kerf_result result = {0};
@@ -123,14 +124,14 @@ static kerf_finding *explain_and_file(kerf_inquiry *q, const char *id, double ti
     return file_result(q->investigator, q->kernel, &verdict.signature, &result);
 }
 
-static kerf_finding *known_by_signature(const kerf_inquiry *q, char *id)
+static kerf_finding *known_by_signature(const kerf_examination *q, char *id)
 {
     format_bare_id(q->investigator, q->kernel, &q->it, &q->verdict.signature, id);
-    return kerf_ledger_finding(q->investigator->ledger, id);
+    return kerf_known_finding(q->investigator->known_findings, id);
 }
 
 /* Reports the case as it stands, with the rate at which it fails. */
-static kerf_finding *file_by_signature(kerf_inquiry *q)
+static kerf_finding *file_by_signature(kerf_examination *q)
 {
     kerf_executor *executor = q->investigator->executor;
     const kerf_signature signature = q->verdict.signature;
@@ -168,12 +169,12 @@ static kerf_finding *file_by_signature(kerf_inquiry *q)
     if (verdict.outcome != KERF_FAILED || !kerf_same_signature(&verdict.signature, &signature))
         kerf_result_from_verdict(q->kernel, &q->it, &q->verdict, &result);
     result.state = result.failures == result.tries ? KERF_RESULT_FAILED : KERF_RESULT_FLAKY;
-    kerf_describe_theme(&q->it, &result.needs);
+    kerf_describe_scenario(&q->it, &result.needs);
     return file_result(q->investigator, q->kernel, &signature, &result);
 }
 
 /* An id may be that of a finding which this failure goes beyond, fixed or not. */
-static void choose_id(const kerf_inquiry *q, uint64_t hash, char *id)
+static void choose_id(const kerf_examination *q, uint64_t hash, char *id)
 {
     for (format_id(hash, id);
          !kerf_extent_admits(kerf_extent_of(q->investigator, id, q->kernel), &q->it, &q->harm);
@@ -182,12 +183,12 @@ static void choose_id(const kerf_inquiry *q, uint64_t hash, char *id)
 }
 
 /* NULL if the smallest case does not fail by itself. */
-static kerf_finding *identify(kerf_inquiry *q, double timeout)
+static kerf_finding *identify(kerf_examination *q, double timeout)
 {
     shrink_steadily(q);
-    kerf_inquiry_harm(q);
-    const kerf_region *region = kerf_ledger_region_of(q->investigator->ledger, q->kernel,
-                                                      &q->verdict.signature, &q->it, &q->harm);
+    kerf_examination_harm(q);
+    const kerf_region *region = kerf_known_region_of(q->investigator->known_findings, q->kernel,
+                                                     &q->verdict.signature, &q->it, &q->harm);
     if (region)
         return region->finding;
     const uint64_t hash = kerf_measure_trigger(q);
@@ -207,10 +208,10 @@ static kerf_finding *identify(kerf_inquiry *q, double timeout)
     return finding;
 }
 
-static kerf_finding *identify_steady(kerf_inquiry *q)
+static kerf_finding *identify_steady(kerf_examination *q)
 {
     static kerf_case original;
-    kerf_ledger *ledger = q->investigator->ledger;
+    kerf_known_findings *known_findings = q->investigator->known_findings;
     const kerf_verdict verdict = q->verdict;
     kerf_case_copy(&original, &q->it);
     const double timeout = kerf_shorten_timeout(q->investigator->executor, &verdict.signature);
@@ -223,14 +224,16 @@ static kerf_finding *identify_steady(kerf_inquiry *q)
         return file_by_signature(q);
     }
     /* If it was sharpened, others like it need not be investigated again. */
-    const kerf_region *own =
-        finding->signature.kind != verdict.signature.kind ? kerf_inquiry_region(q, &q->it) : NULL;
-    if (own && !kerf_ledger_region_of(ledger, q->kernel, &verdict.signature, &q->it, NULL))
-        kerf_ledger_add_region(ledger, finding, &verdict.signature, &own->trigger, own->hash);
+    const kerf_region *own = finding->signature.kind != verdict.signature.kind
+                                 ? kerf_examination_region(q, &q->it)
+                                 : NULL;
+    if (own && !kerf_known_region_of(known_findings, q->kernel, &verdict.signature, &q->it, NULL))
+        kerf_add_known_region(known_findings, finding, &verdict.signature, &own->trigger,
+                              own->hash);
     return finding;
 }
 
-static kerf_finding *identify_unsteady(kerf_inquiry *q, bool shrinkable)
+static kerf_finding *identify_unsteady(kerf_examination *q, bool shrinkable)
 {
     char id[KERF_ID_SIZE];
     if (shrinkable && !known_by_signature(q, id)) {
@@ -250,7 +253,7 @@ static kerf_finding *identify_unsteady(kerf_inquiry *q, bool shrinkable)
 }
 
 /* The kernel's ordinary cases that ran before the failing one. */
-static int copy_recent(const kerf_inquiry *q, kerf_case *recent)
+static int copy_recent(const kerf_examination *q, kerf_case *recent)
 {
     int count = 0;
     for (int age = 1; age < KERF_RECENT_CASES; age++)
@@ -261,18 +264,18 @@ static int copy_recent(const kerf_inquiry *q, kerf_case *recent)
 }
 
 /* The finding for what a kernel carries over from one call to the next, if it has one. */
-static kerf_finding *state_finding(const kerf_inquiry *q)
+static kerf_finding *state_finding(const kerf_examination *q)
 {
-    kerf_ledger *ledger = q->investigator->ledger;
-    for (kerf_finding *finding = ledger->findings;
-         finding < ledger->findings + ledger->finding_count; finding++)
+    kerf_known_findings *known_findings = q->investigator->known_findings;
+    for (kerf_finding *finding = known_findings->findings;
+         finding < known_findings->findings + known_findings->finding_count; finding++)
         if (finding->kernel == q->kernel && finding->signature.kind == KERF_STATE)
             return finding;
     return NULL;
 }
 
 /* If an earlier call makes the case fail every time, that becomes part of it. */
-static bool needs_earlier_call(kerf_inquiry *q, const kerf_case *recent, int recent_count,
+static bool needs_earlier_call(kerf_examination *q, const kerf_case *recent, int recent_count,
                                int tries)
 {
     static kerf_case alone;
@@ -288,27 +291,27 @@ static bool needs_earlier_call(kerf_inquiry *q, const kerf_case *recent, int rec
 }
 
 /* An offset that wraps in a dense tensor has most likely been seen to wrap at a huge stride. */
-static kerf_finding *far_finding(const kerf_inquiry *q)
+static kerf_finding *far_finding(const kerf_examination *q)
 {
-    kerf_ledger *ledger = q->investigator->ledger;
-    for (const kerf_region *region = ledger->regions;
-         region < ledger->regions + ledger->region_count; region++)
-        if (region->finding->kernel == q->kernel && region->trigger.theme == KERF_FAR &&
+    kerf_known_findings *known_findings = q->investigator->known_findings;
+    for (const kerf_region *region = known_findings->regions;
+         region < known_findings->regions + known_findings->region_count; region++)
+        if (region->finding->kernel == q->kernel && region->trigger.scenario == KERF_FAR &&
             region->signature.kind == q->verdict.signature.kind)
             return region->finding;
     return NULL;
 }
 
-static kerf_finding *inquire(kerf_inquiry *q)
+static kerf_finding *examine(kerf_examination *q)
 {
     static kerf_case recent[KERF_RECENT_CASES];
     kerf_executor *executor = q->investigator->executor;
     const int recent_count = copy_recent(q, recent);
     kerf_isolate(executor, q->kernel, &q->it, &q->it, &q->verdict);
-    if (kerf_theme_of(&q->it) == KERF_TILED && far_finding(q))
+    if (kerf_scenario_of(&q->it) == KERF_TILED && far_finding(q))
         return far_finding(q);
     if (kerf_is_known_by_signature(q))
-        return identify_unsteady(q, kerf_theme_of(&q->it) != KERF_TILED);
+        return identify_unsteady(q, kerf_scenario_of(&q->it) != KERF_TILED);
     /* A hang is confirmed at the end, so as to wait for it only once more. */
     const int tries = q->investigator->impatient ? KERF_RATE_TRIES / 2 : KERF_CONFIRMATIONS;
     int failures = kerf_is_costly(q) ? tries : kerf_count_failures(q, tries);
@@ -327,7 +330,7 @@ static kerf_finding *inquire(kerf_inquiry *q)
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                const kerf_case *it, const kerf_verdict *verdict, kerf_lead lead)
 {
-    kerf_inquiry *q = kerf_start_inquiry(investigator, kernel, it, verdict);
+    kerf_examination *q = kerf_start_examination(investigator, kernel, it, verdict);
     q->id = lead.id;
     q->beyond = lead.beyond;
     if (lead.is_news) {
@@ -340,9 +343,9 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
         kerf_message_send();
         kerf_result_free(&result);
     }
-    kerf_finding *finding = inquire(q);
+    kerf_finding *finding = examine(q);
     if (lead.is_news)
         kerf_say(KERF_SAYS_EXAMINED, "");
-    kerf_end_inquiry(q);
+    kerf_end_examination(q);
     return finding;
 }

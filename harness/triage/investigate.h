@@ -2,7 +2,7 @@
 #ifndef KERF_TRIAGE_INVESTIGATE_H
 #define KERF_TRIAGE_INVESTIGATE_H
 
-#include "harness/triage/inquiry.h"
+#include "harness/triage/examination.h"
 
 /* What the caller knows of a failure. All of it may be zero. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } kerf_lead;
 
 /* Returns the finding, which is reported if it is new. NULL for a hang that does not come again,
- * or if the ledger is full. */
+ * or if the worker has no room for another finding. */
 kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf_runnable *kernel,
                                const kerf_case *it, const kerf_verdict *verdict, kerf_lead lead);
 

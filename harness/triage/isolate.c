@@ -1,7 +1,7 @@
 #include "harness/triage/isolate.h"
 
 #include "harness/case/schedule.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 enum { GENERATED_EARLIER_CALLS = 24 };
 
@@ -40,7 +40,7 @@ bool kerf_isolate(kerf_executor *executor, const kerf_runnable *kernel, const ke
                   kerf_case *ordinary, kerf_verdict *verdict)
 {
     static kerf_case trial;
-    if (kerf_theme_of(it) == KERF_ORDINARY)
+    if (kerf_scenario_of(it) == KERF_ORDINARY)
         return false;
     for (int index = it->schedule.others; index >= 0; index--) {
         kerf_geometry geometry;

@@ -2,7 +2,7 @@
 #include "harness/triage/minimize.h"
 
 #include "harness/case/describe.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 #include "harness/triage/classes.h"
 #include "harness/triage/rearrange.h"
 
@@ -133,8 +133,8 @@ static bool try_without_axis(const search *s, int gone, bool merge)
                 candidate.other_params[other][param].at[axis] =
                     candidate.other_params[other][param].at[axis + 1];
     }
-    candidate.breach.axis -=
-        candidate.breach.kind != KERF_BAD_INDEX && candidate.breach.axis > gone;
+    candidate.invalid.axis -=
+        candidate.invalid.kind != KERF_BAD_INDEX && candidate.invalid.axis > gone;
     return adopt_with_any_seed(s);
 }
 
@@ -199,7 +199,7 @@ static bool try_redrawn(const search *s, int64_t value)
 /* A size may be there only to give a pattern of values, such as a tie, more chances to come up. */
 static bool shrink_by_redrawing(kerf_probe *probe, kerf_case *it)
 {
-    if (probe->signature.kind != KERF_MISMATCH || kerf_theme_of(it) != KERF_ORDINARY)
+    if (probe->signature.kind != KERF_MISMATCH || kerf_scenario_of(it) != KERF_ORDINARY)
         return false;
     for (int param = 0; it->op->params[param].name; param++) {
         const bool is_size = it->op->params[param].kind == KERF_SIZE;
@@ -316,7 +316,7 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
         changed |= minimize_params(probe, it, true);
         changed |= kerf_minimize_schedule(probe, it);
         changed = changed || shrink_by_redrawing(probe, it);
-        if (!changed && (kerf_theme_of(it) != KERF_ORDINARY ||
+        if (!changed && (kerf_scenario_of(it) != KERF_ORDINARY ||
                          !kerf_rearrange(probe, it, adopt_if_simpler, &whole)))
             break;
     }

@@ -1,7 +1,7 @@
 /* The passes on what makes a case more than one valid call of a usual size. */
 #include "harness/triage/minimize.h"
 
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 #include <string.h>
 
@@ -15,9 +15,9 @@ static kerf_schedule *copy_of(const kerf_case *it)
     return &candidate.schedule;
 }
 
-static bool minimize_breach(kerf_probe *probe, kerf_case *it)
+static bool minimize_invalid(kerf_probe *probe, kerf_case *it)
 {
-    const int64_t excess = it->breach.excess;
+    const int64_t excess = it->invalid.excess;
     const int64_t sign = excess < 0 ? -1 : 1;
     const int64_t smaller[] = {sign, 2 * sign, 4 * sign, 64 * sign,
                                excess < 0 ? INT32_MIN : INT32_MAX};
@@ -26,21 +26,21 @@ static bool minimize_breach(kerf_probe *probe, kerf_case *it)
                        (excess < 0 ? smaller[i] > excess : smaller[i] < excess);
          i++) {
         copy_of(it);
-        candidate.breach.excess = smaller[i];
+        candidate.invalid.excess = smaller[i];
         changed = kerf_probe_adopt(probe, it, &candidate);
     }
-    for (int axis = 0; axis < it->breach.axis; axis++) {
+    for (int axis = 0; axis < it->invalid.axis; axis++) {
         copy_of(it);
-        candidate.breach.axis = axis;
+        candidate.invalid.axis = axis;
         changed |= kerf_probe_adopt(probe, it, &candidate);
     }
     /* One missing check may let several parameters through to the same instruction. */
     probe->any_tensor = true;
-    for (int which = 0; probe->verdict.site != 0 && which < it->breach.which; which++) {
-        for (kerf_anchor anchor = KERF_AT_END; anchor <= KERF_AT_START && which < it->breach.which;
+    for (int which = 0; probe->verdict.site != 0 && which < it->invalid.which; which++) {
+        for (kerf_anchor anchor = KERF_AT_END; anchor <= KERF_AT_START && which < it->invalid.which;
              anchor++) {
             copy_of(it);
-            candidate.breach.which = which;
+            candidate.invalid.which = which;
             for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
                 candidate.tensors[tensor].anchor = anchor;
             changed |= kerf_probe_adopt(probe, it, &candidate);
@@ -159,7 +159,7 @@ bool kerf_find_pause(kerf_probe *probe, kerf_case *it)
 
 bool kerf_minimize_schedule(kerf_probe *probe, kerf_case *it)
 {
-    bool changed = it->breach.kind && minimize_breach(probe, it);
+    bool changed = it->invalid.kind && minimize_invalid(probe, it);
     if (it->schedule.mode == KERF_THREADED && probe->signature.kind == KERF_STATE) {
         copy_of(it)->mode = KERF_REUSED;
         changed |= kerf_probe_adopt(probe, it, &candidate);

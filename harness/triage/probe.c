@@ -105,7 +105,7 @@ kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it)
         kerf_executor_run(probe->executor, probe->kernel, it, &verdict);
         probe->budget -= geometry.work / WORK_PER_UNIT + cost_of(probe, it, &verdict);
     }
-    for (int run = 0; run < probe->encores && verdict.outcome == KERF_FAILED; run++) {
+    for (int run = 0; run < probe->reruns && verdict.outcome == KERF_FAILED; run++) {
         kerf_executor_run(probe->executor, probe->kernel, it, &verdict);
         probe->budget -= geometry.work / WORK_PER_UNIT;
     }

@@ -35,7 +35,7 @@ typedef struct {
     double deadline;  /* on kerf_now's clock, or 0 */
     bool impatient;   /* it gives up when the worker is interrupted */
     int repeats;      /* of a case that passes, for a fault that shows only sometimes */
-    int encores;      /* further runs, in each of which a case must fail too */
+    int reruns;       /* further runs, in each of which a case must fail too */
     int64_t budget;   /* what is left, in units of about a millisecond, counted and not timed */
     kerf_verdict verdict; /* of the last case that showed the fault */
     kerf_sites sites;

@@ -34,9 +34,10 @@ bool kerf_sharpen(kerf_executor *executor, const kerf_runnable *kernel, kerf_cas
     const kerf_signature before = verdict->signature;
     /* A wrong value is the work of a stray read only if it changes with what lies around the
      * tensors. */
-    const bool stray = before.kind == KERF_MISMATCH
-                           ? kerf_canary_sway(executor, kernel, it, verdict) != KERF_SWAYS_NOTHING
-                           : kerf_is_bounds_kind(before.kind) || before.kind == KERF_CRASH;
+    const bool stray =
+        before.kind == KERF_MISMATCH
+            ? kerf_effect_of_canary(executor, kernel, it, verdict) != KERF_CHANGES_NOTHING
+            : kerf_is_bounds_kind(before.kind) || before.kind == KERF_CRASH;
     for (int attempt = 0; stray && attempt < 4; attempt++)
         if (try_guards(executor, kernel, it, attempt % 2 ? KERF_AT_START : KERF_AT_END, attempt < 2,
                        verdict))

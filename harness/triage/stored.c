@@ -9,7 +9,7 @@
 typedef struct {
     const kerf_stored_case *stored;
     kerf_extent *extent;
-    kerf_inquiry *q;
+    kerf_examination *q;
     kerf_result result;
     uint64_t hash; /* of its trigger, once that is measured */
 } replay;
@@ -48,15 +48,16 @@ static void measure(replay *r)
 /* A finding that made an earlier one worse is fixed when only that one is left. */
 static bool is_back_to_an_earlier_finding(const replay *r)
 {
-    const kerf_inquiry *q = r->q;
-    const kerf_ledger *ledger = q->investigator->ledger;
+    const kerf_examination *q = r->q;
+    const kerf_known_findings *known_findings = q->investigator->known_findings;
     const kerf_harm *before = kerf_extent_case(r->extent, &q->harm);
     if (!before ||
         !(kerf_harm_exceeds(before, &q->harm) || kerf_extent_refutes(r->extent, &q->harm)))
         return false;
-    for (int i = 0; i < ledger->finding_count; i++)
-        if (ledger->findings[i].kernel == q->kernel && ledger->findings[i].extent != r->extent &&
-            kerf_extent_covers(ledger->findings[i].extent, &q->it, &q->harm))
+    for (int i = 0; i < known_findings->finding_count; i++)
+        if (known_findings->findings[i].kernel == q->kernel &&
+            known_findings->findings[i].extent != r->extent &&
+            kerf_extent_covers(known_findings->findings[i].extent, &q->it, &q->harm))
             return true;
     return false;
 }
@@ -66,7 +67,7 @@ static kerf_result_state judge_steady_failure(replay *r)
 {
     const kerf_stored_case *stored = r->stored;
     const bool is_base = r->q->investigator->request->is_base;
-    kerf_inquiry_harm(r->q);
+    kerf_examination_harm(r->q);
     if (is_back_to_an_earlier_finding(r))
         return KERF_RESULT_PASSED;
     const bool around = !r->extent->is_new && (is_base ? stored->introduced : stored->fixed);
@@ -80,7 +81,7 @@ static kerf_result_state judge_steady_failure(replay *r)
 
 static void explain_anew(replay *r)
 {
-    const kerf_inquiry *q = r->q;
+    const kerf_examination *q = r->q;
     kerf_result latest = {
         .is_latest = true, .failures = r->result.failures, .tries = r->result.tries};
     kerf_verdict verdict;
@@ -110,7 +111,7 @@ static void enter_measured(replay *r, kerf_finding *finding)
 /* The run that stored it ended before it was minimized. */
 static void examine(replay *r)
 {
-    const kerf_inquiry *q = r->q;
+    const kerf_examination *q = r->q;
     const kerf_finding *finding = kerf_investigate(q->investigator, q->kernel, &q->it, &q->verdict,
                                                    (kerf_lead){.id = r->stored->id});
     if (finding && !kerf_same(finding->id, r->stored->id))
@@ -119,10 +120,10 @@ static void examine(replay *r)
 
 static void take_failure(replay *r, bool measures)
 {
-    kerf_inquiry *q = r->q;
+    kerf_examination *q = r->q;
     const kerf_investigator *investigator = q->investigator;
     const kerf_stored_case *stored = r->stored;
-    kerf_finding *finding = kerf_ledger_finding(investigator->ledger, stored->id);
+    kerf_finding *finding = kerf_known_finding(investigator->known_findings, stored->id);
     const int more_tries = kerf_is_costly(q) ? 0 : KERF_CONFIRMATIONS;
     r->result.failures += kerf_count_failures(q, more_tries);
     r->result.tries += more_tries;
@@ -139,8 +140,8 @@ static void take_failure(replay *r, bool measures)
         (stored->stale || !kerf_same(stored->got, q->verdict.got)))
         explain_anew(r);
     if (!finding)
-        finding = kerf_ledger_add_finding(investigator->ledger, stored->id, q->kernel,
-                                          &q->verdict.signature, r->extent);
+        finding = kerf_add_known_finding(investigator->known_findings, stored->id, q->kernel,
+                                         &q->verdict.signature, r->extent);
     if (!finding)
         return;
     finding->flaky = flaky;
@@ -168,14 +169,14 @@ kerf_stored_end kerf_replay_stored(const kerf_investigator *investigator,
     const bool otherwise = verdict.outcome == KERF_FAILED &&
                            !kerf_same(kerf_kind_names[verdict.signature.kind], stored->kind);
     if (verdict.outcome == KERF_FAILED) {
-        r.q = kerf_start_inquiry(investigator, kernel, &it, &verdict);
+        r.q = kerf_start_examination(investigator, kernel, &it, &verdict);
         if (otherwise)
             r.result.state = KERF_RESULT_NOT_RUN;
         else if (stored->unexamined && !is_base)
             examine(&r);
         else
             take_failure(&r, measures);
-        kerf_end_inquiry(r.q);
+        kerf_end_examination(r.q);
     }
     const bool fails = r.result.state == KERF_RESULT_FAILED || r.result.state == KERF_RESULT_FLAKY;
     kerf_send_result(&r.result);

@@ -19,11 +19,11 @@ enum {
 static const double most_seconds = 1, most_seconds_without_clock = 10;
 
 /* Whether the case is sure to cost a process, and enough of those have run. */
-static bool is_spared(const kerf_ledger *ledger, const kerf_runnable *kernel, const kerf_case *it,
-                      int deaths)
+static bool is_spared(const kerf_known_findings *known_findings, const kerf_runnable *kernel,
+                      const kerf_case *it, int deaths)
 {
-    for (const kerf_region *region = ledger->regions;
-         region < ledger->regions + ledger->region_count; region++)
+    for (const kerf_region *region = known_findings->regions;
+         region < known_findings->regions + known_findings->region_count; region++)
         if (region->finding->kernel == kernel && !kerf_is_value_kind(region->signature.kind) &&
             (deaths >= MOST_KNOWN_DEATHS || kerf_is_endless(&region->signature)) &&
             kerf_trigger_matches(&region->trigger, it))
@@ -66,7 +66,7 @@ kerf_runs *kerf_survey(const kerf_investigator *investigator, const kerf_runnabl
         kerf_geometry geometry;
         if (!kerf_generate(&kernel->domain, &(kerf_random){kerf_scramble(i + 1)}, &it) ||
             !kerf_case_geometry(&it, &geometry) || geometry.work > MOST_WORK ||
-            is_spared(investigator->ledger, kernel, &it, deaths))
+            is_spared(investigator->known_findings, kernel, &it, deaths))
             continue;
         deaths += run_for_the_record(investigator, kernel, &it, &memory->survey);
     }
@@ -94,13 +94,13 @@ static void vary(const kerf_domain *domain, kerf_random *random, kerf_case *it)
             kerf_draw_layout(&it->tensors[tensor].layout, random);
 }
 
-void kerf_survey_around(kerf_inquiry *q)
+void kerf_survey_around(kerf_examination *q)
 {
     static kerf_case it;
     const double end = end_of_survey(q->investigator);
     kerf_geometry smallest;
     int deaths = 0;
-    if (q->investigator->request->job != KERF_FUZZ || q->trigger.theme != KERF_ORDINARY ||
+    if (q->investigator->request->job != KERF_FUZZ || q->trigger.scenario != KERF_ORDINARY ||
         !kerf_case_geometry(&q->it, &smallest))
         return;
     for (uint64_t i = 0; i < CASES_AROUND && deaths < MOST_KNOWN_DEATHS && kerf_now() < end; i++) {
@@ -109,7 +109,7 @@ void kerf_survey_around(kerf_inquiry *q)
         vary(&q->kernel->domain, &(kerf_random){kerf_scramble(i + 1)}, &it);
         if (kerf_probe_reshape(&q->probe, &it, &smallest) && kerf_case_geometry(&it, &geometry) &&
             geometry.work <= MOST_WORK_AROUND && !kerf_trigger_matches(&q->trigger, &it) &&
-            !is_spared(q->investigator->ledger, q->kernel, &it, MOST_KNOWN_DEATHS))
+            !is_spared(q->investigator->known_findings, q->kernel, &it, MOST_KNOWN_DEATHS))
             deaths += run_for_the_record(q->investigator, q->kernel, &it, &q->runs);
     }
 }

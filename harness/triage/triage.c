@@ -43,7 +43,7 @@ kerf_triage *kerf_triage_create(kerf_executor *executor, const kerf_loaded *targ
         (kerf_investigator){executor,
                             target,
                             request,
-                            kerf_map_zeros(sizeof(kerf_ledger), true),
+                            kerf_map_zeros(sizeof(kerf_known_findings), true),
                             kerf_new((size_t)target->count, sizeof(kerf_kernel_memory)),
                             .by_clock = fuzzes && request->cases == 0};
     triage->owners = kerf_new(request->stored_count, sizeof(const kerf_runnable *));
@@ -83,8 +83,8 @@ static void follow_up(kerf_triage *triage, const kerf_finding *finding, size_t f
             (is_behind(triage) && (followed > 0 || !run->harm.is_exotic)))
             continue;
         kerf_case_of_run(run, &it);
-        if (kerf_ledger_region_of(investigator->ledger, finding->kernel, &finding->signature, &it,
-                                  NULL))
+        if (kerf_known_region_of(investigator->known_findings, finding->kernel, &finding->signature,
+                                 &it, NULL))
             continue;
         followed++;
         kerf_executor_run(investigator->executor, finding->kernel, &it, &verdict);
@@ -98,9 +98,9 @@ static void follow_up(kerf_triage *triage, const kerf_finding *finding, size_t f
 static void check_findings(kerf_triage *triage)
 {
     const kerf_investigator *investigator = &triage->investigator;
-    kerf_ledger *ledger = investigator->ledger;
-    for (int i = 0; i < ledger->finding_count && !investigator->request->is_base; i++) {
-        kerf_finding *finding = &ledger->findings[i];
+    kerf_known_findings *known_findings = investigator->known_findings;
+    for (int i = 0; i < known_findings->finding_count && !investigator->request->is_base; i++) {
+        kerf_finding *finding = &known_findings->findings[i];
         const size_t first = finding->checked;
         if (first < finding->runs.count) {
             kerf_check_finding(investigator, finding);
@@ -163,14 +163,14 @@ typedef struct {
 
 static kerf_region *region_of(const kerf_triage *triage, const failure *f)
 {
-    return kerf_ledger_region_of(triage->investigator.ledger, f->kernel, &f->verdict->signature,
-                                 f->it, &f->harm);
+    return kerf_known_region_of(triage->investigator.known_findings, f->kernel,
+                                &f->verdict->signature, f->it, &f->harm);
 }
 
 static kerf_finding *finding_at_site(const kerf_triage *triage, const failure *f)
 {
-    kerf_finding *finding = kerf_ledger_finding_at(triage->investigator.ledger, f->kernel,
-                                                   &f->verdict->signature, f->verdict->site);
+    kerf_finding *finding = kerf_known_finding_at(triage->investigator.known_findings, f->kernel,
+                                                  &f->verdict->signature, f->verdict->site);
     return finding && kerf_extent_admits(finding->extent, f->it, &f->harm) ? finding : NULL;
 }
 
@@ -179,14 +179,14 @@ static kerf_finding *finding_at_site(const kerf_triage *triage, const failure *f
 static kerf_lead lead_for(const kerf_triage *triage, const failure *f)
 {
     const kerf_kernel_memory *memory = kerf_memory_of_kernel(&triage->investigator, f->kernel);
-    kerf_ledger *ledger = triage->investigator.ledger;
+    kerf_known_findings *known_findings = triage->investigator.known_findings;
     const kerf_kind kind = f->verdict->signature.kind;
     const bool may_sharpen =
         kind == KERF_MISMATCH || kind == KERF_CRASH || kerf_is_bounds_kind(kind);
     kerf_lead lead = {.is_news = true};
     for (size_t i = 0; i < memory->extent_count; i++) {
         const kerf_extent *extent = memory->extents[i].extent;
-        const kerf_finding *known = kerf_ledger_finding(ledger, memory->extents[i].id);
+        const kerf_finding *known = kerf_known_finding(known_findings, memory->extents[i].id);
         const bool in_trigger = kerf_extent_has_trigger_for(extent, f->it, f->harm.symptom);
         const bool admits = kerf_extent_admits(extent, f->it, &f->harm);
         if (known && in_trigger && !admits)
@@ -195,7 +195,7 @@ static kerf_lead lead_for(const kerf_triage *triage, const failure *f)
         if (known && kerf_symptom_of(&known->signature) == f->harm.symptom)
             lead.is_news &= !admits;
         else if (known)
-            lead.is_news &= kerf_theme_of(f->it) == KERF_ORDINARY &&
+            lead.is_news &= kerf_scenario_of(f->it) == KERF_ORDINARY &&
                             !(may_sharpen && kerf_is_bounds_kind(known->signature.kind));
     }
     lead.beyond = region_of(triage, f) ? NULL : lead.beyond;
@@ -207,14 +207,14 @@ static kerf_lead lead_for(const kerf_triage *triage, const failure *f)
 static kerf_finding *investigate(kerf_triage *triage, const failure *f, kerf_backoff *backoff,
                                  int64_t growth)
 {
-    const int findings = triage->investigator.ledger->finding_count;
+    const int findings = triage->investigator.known_findings->finding_count;
     const double start = kerf_now();
     kerf_finding *finding =
         kerf_investigate(&triage->investigator, f->kernel, f->it, f->verdict, lead_for(triage, f));
     check_findings(triage);
     const double end = kerf_now();
     triage->spent += end - start;
-    if (triage->investigator.ledger->finding_count > findings)
+    if (triage->investigator.known_findings->finding_count > findings)
         *backoff = (kerf_backoff){0};
     else
         *backoff = (kerf_backoff){backoff->seen, growth * backoff->seen,
@@ -225,7 +225,7 @@ static kerf_finding *investigate(kerf_triage *triage, const failure *f, kerf_bac
 /* For a failure that lies in no known region. */
 static kerf_finding *follow_streak(kerf_triage *triage, kerf_streak *streak, const failure *f)
 {
-    const bool ordinary = kerf_theme_of(f->it) == KERF_ORDINARY;
+    const bool ordinary = kerf_scenario_of(f->it) == KERF_ORDINARY;
     kerf_finding *at_site = finding_at_site(triage, f);
     if (at_site && ordinary && kerf_symptom_of(&at_site->signature) == f->harm.symptom)
         kerf_extent_set_inexact(at_site->extent);
@@ -250,11 +250,11 @@ static kerf_finding *follow_streak(kerf_triage *triage, kerf_streak *streak, con
  * this build yet cannot speak for what lies outside its triggers. */
 static kerf_finding *likeliest_finding(const kerf_triage *triage, const failure *f)
 {
-    kerf_ledger *ledger = triage->investigator.ledger;
+    kerf_known_findings *known_findings = triage->investigator.known_findings;
     const kerf_region *region = region_of(triage, f);
     kerf_finding *found = region ? region->finding : finding_at_site(triage, f);
-    for (kerf_finding *each = ledger->findings;
-         !found && each < ledger->findings + ledger->finding_count; each++)
+    for (kerf_finding *each = known_findings->findings;
+         !found && each < known_findings->findings + known_findings->finding_count; each++)
         if (each->kernel == f->kernel &&
             kerf_same_signature(&each->signature, &f->verdict->signature) &&
             kerf_extent_admits(each->extent, f->it, &f->harm))
@@ -280,11 +280,11 @@ static kerf_finding *likeliest_within(kerf_triage *triage, const failure *f)
 
 static void measure_stored(kerf_triage *triage, const kerf_runnable *kernel)
 {
-    kerf_ledger *ledger = triage->investigator.ledger;
+    kerf_known_findings *known_findings = triage->investigator.known_findings;
     const double start = kerf_now();
     bool any = false;
-    for (kerf_finding *each = ledger->findings; each < ledger->findings + ledger->finding_count;
-         each++) {
+    for (kerf_finding *each = known_findings->findings;
+         each < known_findings->findings + known_findings->finding_count; each++) {
         const kerf_stored_case *stored = each->kernel == kernel ? each->unmeasured : NULL;
         if (stored) {
             each->unmeasured = NULL;
@@ -315,7 +315,7 @@ static void place_failure(kerf_triage *triage, const kerf_runnable *kernel, cons
         count_hit(recheck ? investigate(triage, &f, &region->backoff, 16) : region->finding);
     } else {
         kerf_streak *streak =
-            kerf_ledger_streak(triage->investigator.ledger, kernel, &verdict->signature, it);
+            kerf_streak_of(triage->investigator.known_findings, kernel, &verdict->signature, it);
         count_hit(streak ? follow_streak(triage, streak, &f) : NULL);
         region = region_of(triage, &f);
     }
@@ -331,7 +331,7 @@ static void place_case(kerf_triage *triage, const kerf_runnable *kernel, const k
     kerf_verdict verdict = {0};
     kerf_error unfit;
     if (kerf_case_for_kernel(kernel, bytes, it, &unfit) &&
-        kerf_triage_course(triage, kernel, it) != KERF_AVOIDED)
+        kerf_triage_risk(triage, kernel, it) != KERF_AVOIDED)
         kerf_executor_run(triage->investigator.executor, kernel, it, &verdict);
     if (verdict.outcome == KERF_FAILED)
         place_failure(triage, kernel, it, &verdict, 0);
@@ -473,13 +473,13 @@ bool kerf_triage_stray_death(kerf_triage *triage, const kerf_verdict *verdict, k
     return culprit >= 0;
 }
 
-kerf_course kerf_triage_course(const kerf_triage *triage, const kerf_runnable *kernel,
-                               const kerf_case *it)
+kerf_risk kerf_triage_risk(const kerf_triage *triage, const kerf_runnable *kernel,
+                           const kerf_case *it)
 {
-    const kerf_ledger *ledger = triage->investigator.ledger;
-    kerf_course course = KERF_CLEAR;
-    for (const kerf_region *region = ledger->regions;
-         region < ledger->regions + ledger->region_count; region++) {
+    const kerf_known_findings *known_findings = triage->investigator.known_findings;
+    kerf_risk risk = KERF_CLEAR;
+    for (const kerf_region *region = known_findings->regions;
+         region < known_findings->regions + known_findings->region_count; region++) {
         if (region->finding->kernel != kernel || kerf_is_value_kind(region->signature.kind))
             continue;
         const bool endless = kerf_is_endless(&region->signature);
@@ -488,17 +488,17 @@ kerf_course kerf_triage_course(const kerf_triage *triage, const kerf_runnable *k
             continue;
         if (endless || kerf_now() < region->avoid_until)
             return KERF_AVOIDED;
-        course = KERF_RISKY;
+        risk = KERF_RISKY;
     }
-    return course;
+    return risk;
 }
 
 void kerf_triage_finish(kerf_triage *triage)
 {
-    kerf_ledger *ledger = triage->investigator.ledger;
+    kerf_known_findings *known_findings = triage->investigator.known_findings;
     kerf_report_extents(&triage->investigator, true);
-    for (kerf_finding *finding = ledger->findings;
-         finding < ledger->findings + ledger->finding_count; finding++) {
+    for (kerf_finding *finding = known_findings->findings;
+         finding < known_findings->findings + known_findings->finding_count; finding++) {
         kerf_hits hits = {.hits = finding->hits, .flaky = finding->flaky};
         KERF_SET_STRING(hits.id, finding->id);
         if (hits.hits > 0) {

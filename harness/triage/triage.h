@@ -33,12 +33,12 @@ typedef enum {
     KERF_CLEAR,
     KERF_RISKY,  /* in the trigger of a fault that costs a process */
     KERF_AVOIDED /* and that has had its share of the time */
-} kerf_course;
+} kerf_risk;
 
 /* Hangs are always avoided, and with a budget in cases all else is clear. May be called in the
  * executor's child. */
-kerf_course kerf_triage_course(const kerf_triage *triage, const kerf_runnable *kernel,
-                               const kerf_case *it);
+kerf_risk kerf_triage_risk(const kerf_triage *triage, const kerf_runnable *kernel,
+                           const kerf_case *it);
 
 /* Reports the hits, and what the extents have gained. */
 void kerf_triage_finish(kerf_triage *triage);

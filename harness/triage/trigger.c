@@ -1,7 +1,7 @@
 /* The uses of a measured trigger. */
 #include "harness/triage/trigger.h"
 
-#include "harness/case/breach.h"
+#include "harness/case/invalid.h"
 #include "harness/triage/classes.h"
 
 #include <stdlib.h>
@@ -20,17 +20,17 @@ static bool param_matches(const kerf_trigger *trigger, const kerf_case *it, int 
     return true;
 }
 
-static bool theme_matches(const kerf_trigger *trigger, const kerf_case *it)
+static bool scenario_matches(const kerf_trigger *trigger, const kerf_case *it)
 {
-    const kerf_breach *breach = &trigger->breach;
-    return breach->kind == it->breach.kind && breach->which == it->breach.which &&
-           (breach->excess < 0) == (it->breach.excess < 0) &&
-           (trigger->theme == KERF_ORDINARY || trigger->theme == kerf_theme_of(it));
+    const kerf_invalid *invalid = &trigger->invalid;
+    return invalid->kind == it->invalid.kind && invalid->which == it->invalid.which &&
+           (invalid->excess < 0) == (it->invalid.excess < 0) &&
+           (trigger->scenario == KERF_ORDINARY || trigger->scenario == kerf_scenario_of(it));
 }
 
 bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it)
 {
-    if (!theme_matches(trigger, it))
+    if (!scenario_matches(trigger, it))
         return false;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         if (!(trigger->layouts[tensor] >> kerf_layout_class_of(&it->tensors[tensor].layout) & 1))
@@ -104,22 +104,22 @@ static bool describe_param(const kerf_trigger *trigger, const kerf_case *smalles
     return needs->size != before;
 }
 
-void kerf_describe_theme(const kerf_case *it, kerf_text *needs)
+void kerf_describe_scenario(const kerf_case *it, kerf_text *needs)
 {
     static const char *const schedules[] = {[KERF_TWICE] = "a second run",
                                             [KERF_IN_TURN] = "an earlier call",
                                             [KERF_REUSED] = "an earlier run of the operator",
                                             [KERF_THREADED] = "a call on another thread"};
-    const kerf_breach *breach = &it->breach;
+    const kerf_invalid *invalid = &it->invalid;
     kerf_geometry geometry = {0};
-    if (breach->kind == KERF_BAD_SHAPE)
-        kerf_text_item(needs, ", ", "%s is too %s", kerf_breach_subject(it),
-                       breach->excess < 0 ? "small" : "large");
-    else if (breach->kind)
-        kerf_text_item(needs, ", ", "%s is %s", kerf_breach_subject(it),
-                       breach->excess == 0  ? "nan"
-                       : breach->excess < 0 ? "below its range"
-                                            : "above its range");
+    if (invalid->kind == KERF_BAD_SHAPE)
+        kerf_text_item(needs, ", ", "%s is too %s", kerf_invalid_subject(it),
+                       invalid->excess < 0 ? "small" : "large");
+    else if (invalid->kind)
+        kerf_text_item(needs, ", ", "%s is %s", kerf_invalid_subject(it),
+                       invalid->excess == 0  ? "nan"
+                       : invalid->excess < 0 ? "below its range"
+                                             : "above its range");
     if (it->schedule.mode != KERF_ONCE)
         kerf_text_item(needs, ", ", "%s", schedules[it->schedule.mode]);
     if (it->schedule.pool > 1)
@@ -129,7 +129,7 @@ void kerf_describe_theme(const kerf_case *it, kerf_text *needs)
                        (int)it->heap_offset, kerf_anchor_names[it->heap]);
     for (int tensor = 0;
          it->huge && it->op->tensors[tensor].name && kerf_case_geometry(it, &geometry); tensor++)
-        if (geometry.vast >> tensor & 1)
+        if (geometry.large >> tensor & 1)
             kerf_text_item(needs, ", ", "%s spans 2^%d elements or more",
                            it->op->tensors[tensor].name, ilogb((double)geometry.span[tensor]));
 }
@@ -138,7 +138,7 @@ void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domai
                            const kerf_case *smallest, kerf_text *needs, kerf_text *ignores)
 {
     const kerf_op *op = smallest->op;
-    kerf_describe_theme(smallest, needs);
+    kerf_describe_scenario(smallest, needs);
     for (int param = 0; op->params[param].name; param++)
         if (domain->params[param].varies && op->params[param].kind != KERF_RANK &&
             !describe_param(trigger, smallest, param, needs))

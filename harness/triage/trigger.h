@@ -4,7 +4,7 @@
 #ifndef KERF_TRIAGE_TRIGGER_H
 #define KERF_TRIAGE_TRIGGER_H
 
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 #include "harness/triage/condition.h"
 
 typedef struct {
@@ -16,8 +16,8 @@ typedef struct {
     /* The tensor must hold a value of one of these classes; 0 if ordinary values do. */
     unsigned values[KERF_MAX_TENSORS];
     bool in_place;
-    kerf_theme theme;
-    kerf_breach breach;
+    kerf_scenario scenario;
+    kerf_invalid invalid;
     /* What the minimized case has that a plain one has not; see core.h. */
     uint8_t needed[KERF_MAX_PARAMS]; /* one bit for each axis */
 } kerf_trigger;
@@ -29,7 +29,7 @@ void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_tri
 bool kerf_trigger_matches(const kerf_trigger *trigger, const kerf_case *it);
 
 /* Adds what a case has beyond one valid call of a usual size. */
-void kerf_describe_theme(const kerf_case *it, kerf_text *needs);
+void kerf_describe_scenario(const kerf_case *it, kerf_text *needs);
 
 /* Adds what the fault needs, and the names of what it does not, as two lists. */
 void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domain,

@@ -233,8 +233,8 @@ void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_tri
     measurement m = {probe, smallest, {0}};
     kerf_case_geometry(smallest, &m.geometry);
     *trigger = (kerf_trigger){.in_place = smallest->in_place >= 0,
-                              .theme = kerf_theme_of(smallest),
-                              .breach = smallest->breach};
+                              .scenario = kerf_scenario_of(smallest),
+                              .invalid = smallest->invalid};
     for (int tensor = 0; tensor < m.geometry.count; tensor++) {
         trigger->layouts[tensor] = measure_layout(&m, tensor);
         trigger->values[tensor] = measure_values(&m, tensor);

@@ -23,7 +23,7 @@ enum {
 typedef struct kerf_real {
     long double value;
     long double error;
-    unsigned doubts;
+    unsigned alternatives;
 } kerf_real;
 
 typedef struct kerf_complex {
@@ -88,7 +88,7 @@ typedef struct kerf_sum {
     int64_t terms;
     bool fractional;         /* some factor is no integer */
     bool zero_times_special; /* 0 * NaN or 0 * infinity occurred */
-    unsigned doubts;
+    unsigned alternatives;
 } kerf_sum;
 
 static inline void kerf_sum_product(kerf_sum *sum, double a, double b)
@@ -117,7 +117,7 @@ static inline void kerf_sum_product(kerf_sum *sum, double a, double b)
 static inline void kerf_sum_padding(kerf_sum *sum, double factor)
 {
     if (!(fabs(factor) <= DBL_MAX))
-        sum->doubts |= KERF_MAY_BE_NAN;
+        sum->alternatives |= KERF_MAY_BE_NAN;
 }
 
 kerf_real kerf_sum_total(const kerf_arithmetic *arithmetic, kerf_sum sum);
@@ -133,7 +133,7 @@ kerf_real kerf_sum_mean(const kerf_arithmetic *arithmetic, kerf_sum sum, int64_t
 typedef struct kerf_terms {
     long double value, magnitude, error;
     int64_t count;
-    unsigned doubts;
+    unsigned alternatives;
 } kerf_terms;
 
 void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_real term);

@@ -59,18 +59,18 @@ KERF_INLINED void finish(const kerf_summer *s, const sums *total)
                (double)(terms - 1 + s->roundings) * step + (double)terms * s->tiny, ALL(0));
     const masks overflows = finite & (magnitude > s->highest);
     const masks is_nan = ~(SIZE(value) >= 0);
-    const masks doubts = s->nan_unspecified ? (overflows | is_nan) & (int64_t)KERF_OPEN
-                                            : (overflows & (int64_t)KERF_MAY_OVERFLOW) |
-                                                  (is_nan & (int64_t)KERF_MAY_BE_NAN);
+    const masks alternatives = s->nan_unspecified ? (overflows | is_nan) & (int64_t)KERF_OPEN
+                                                  : (overflows & (int64_t)KERF_MAY_OVERFLOW) |
+                                                        (is_nan & (int64_t)KERF_MAY_BE_NAN);
     const masks limited = (value - error < s->low) | (value + error > s->high);
     const lanes result =
         CHOOSE(value < s->low, ALL(s->low), CHOOSE(value > s->high, ALL(s->high), value));
     const lanes own_error = CHOOSE(limited, ALL(0), error);
-    const masks own_doubts = doubts & ~limited;
+    const masks own_alternatives = alternatives & ~limited;
 #pragma clang loop unroll(full)
     for (int lane = 0; lane < KERF_SUM_LANES; lane++)
         *s->results[lane] =
-            (kerf_estimate){result[lane], own_error[lane], (unsigned)own_doubts[lane]};
+            (kerf_estimate){result[lane], own_error[lane], (unsigned)own_alternatives[lane]};
 }
 
 KERF_WIDEST static void estimate_lanes(const kerf_summer *summer)

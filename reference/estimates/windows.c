@@ -86,14 +86,14 @@ static int64_t count_unfinite(const double *values, int64_t first, int64_t count
 }
 
 /* A kernel may multiply the padding by its weights, and get NaN from one that is not finite. */
-static void doubt_padding(const kerf_summer *summer, int64_t filter, int64_t taps,
-                          kerf_estimate *estimate)
+static void loosen_for_padding(const kerf_summer *summer, int64_t filter, int64_t taps,
+                               kerf_estimate *estimate)
 {
     int64_t outside = count_unfinite(summer->b, filter, taps * summer->length, 1);
     for (int64_t i = 0; outside > 0 && i < summer->start_count; i++)
         outside -= count_unfinite(summer->b, filter + starts[i].b, summer->length, taps);
     if (outside > 0)
-        estimate->doubts |= summer->nan_unspecified ? KERF_OPEN : KERF_MAY_BE_NAN;
+        estimate->alternatives |= summer->nan_unspecified ? KERF_OPEN : KERF_MAY_BE_NAN;
 }
 
 bool kerf_estimate_convolution(const kerf_reference *reference, kerf_estimate *estimates)
@@ -115,8 +115,8 @@ bool kerf_estimate_convolution(const kerf_reference *reference, kerf_estimate *e
     summer.length = p[KERF_CONV_INPUTS].value;
     summer.step = (kerf_distances){at.windows.plane_size, at.windows.taps};
     summer.has_rest = p[KERF_CONV_HAS_BIAS].value;
-    const bool doubtful = count_unfinite(summer.b, 0, groups * outputs * filter, 1) > 0 &&
-                          summer.low == -INFINITY && summer.high == INFINITY;
+    const bool padding_matters = count_unfinite(summer.b, 0, groups * outputs * filter, 1) > 0 &&
+                                 summer.low == -INFINITY && summer.high == INFINITY;
     for (int64_t w = 0; w < windows; w++, next_window(&at)) {
         enter_window(&at, &summer);
         kerf_estimate *next = estimates + w;
@@ -126,13 +126,13 @@ bool kerf_estimate_convolution(const kerf_reference *reference, kerf_estimate *e
                     kerf_summer_add(
                         &summer, (kerf_distances){(n * groups + g) * group + at.corner, o * filter},
                         summer.has_rest ? bias[o] : 0, next);
-        if (!doubtful || summer.start_count == at.windows.taps)
+        if (!padding_matters || summer.start_count == at.windows.taps)
             continue;
         kerf_summer_flush(&summer);
         for (int64_t plane = 0; plane < batch * groups * outputs; plane++)
-            if (!estimates[plane * windows + w].doubts)
-                doubt_padding(&summer, plane % (groups * outputs) * filter, at.windows.taps,
-                              &estimates[plane * windows + w]);
+            if (!estimates[plane * windows + w].alternatives)
+                loosen_for_padding(&summer, plane % (groups * outputs) * filter, at.windows.taps,
+                                   &estimates[plane * windows + w]);
     }
     kerf_summer_flush(&summer);
     return true;
@@ -163,7 +163,7 @@ bool kerf_estimate_average_pooling(const kerf_reference *reference, kerf_estimat
         for (int64_t plane = 0; plane < planes; plane++) {
             kerf_estimate *result = &estimates[plane * windows + w];
             if (count == 0)
-                *result = (kerf_estimate){.doubts = KERF_OPEN};
+                *result = (kerf_estimate){.alternatives = KERF_OPEN};
             else
                 kerf_summer_add(&summer,
                                 (kerf_distances){plane * at.windows.plane_size + at.corner}, 0,

@@ -40,7 +40,7 @@ kerf_real kerf_logistic(const kerf_arithmetic *arithmetic, kerf_real x)
     /* As defined, it is 0 once the divisor overflows. */
     const kerf_real divisor = kerf_stored(
         arithmetic, kerf_one_plus(arithmetic, kerf_exponential(arithmetic, kerf_negated(x))));
-    const bool overflows = divisor.doubts & KERF_MAY_OVERFLOW;
+    const bool overflows = divisor.alternatives & KERF_MAY_OVERFLOW;
     return kerf_either(folded,
                        overflows ? kerf_exact(0) : kerf_div(arithmetic, kerf_exact(1), divisor));
 }

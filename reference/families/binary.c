@@ -95,7 +95,7 @@ kerf_real kerf_binary_real(const kerf_reference *reference, const int64_t *index
         return result;
     /* Where a quiet NaN is ignored, as in hypot(inf, NaN), a signalling one need not be. */
     if (signals(reference, KERF_BINARY_A, index) || signals(reference, KERF_BINARY_B, index))
-        result.doubts |= KERF_MAY_BE_NAN;
+        result.alternatives |= KERF_MAY_BE_NAN;
     result = kerf_either(result, rule(arithmetic, loaded_a, b));
     result = kerf_either(result, rule(arithmetic, a, loaded_b));
     return kerf_either(result, rule(arithmetic, loaded_a, loaded_b));

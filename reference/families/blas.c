@@ -62,11 +62,11 @@ static kerf_real combined(const kerf_arithmetic *arithmetic, double f, const ker
     const kerf_real second = share(arithmetic, g, *b, rest, f, a);
     /* Each of the two bounds covers all the terms. */
     kerf_real part = {first.value + second.value, fmaxl(first.error, second.error),
-                      first.doubts | second.doubts};
+                      first.alternatives | second.alternatives};
     if (part.error != 0 && isfinite(part.value))
         part.error += KERF_REFERENCE_UNIT * fabsl(part.value);
     if ((fabsl(f) + fabsl(g)) * a->largest_factor > arithmetic->highest)
-        part.doubts |= KERF_MAY_OVERFLOW;
+        part.alternatives |= KERF_MAY_OVERFLOW;
     return part;
 }
 
@@ -97,14 +97,15 @@ kerf_complex kerf_complex_update(const kerf_arithmetic *arithmetic, kerf_number 
             combined(&skipping, alpha.real, &sum.imaginary, alpha.imaginary, &sum.real,
                      rest.imaginary)};
     /* One more complex product spreads a NaN or an infinity to both parts, in either class. */
-    if (z.real.doubts || z.imaginary.doubts || !isfinite(z.real.value + z.imaginary.value)) {
-        z.real.doubts |= KERF_MAY_OVERFLOW;
-        z.imaginary.doubts |= KERF_MAY_OVERFLOW;
+    if (z.real.alternatives || z.imaginary.alternatives ||
+        !isfinite(z.real.value + z.imaginary.value)) {
+        z.real.alternatives |= KERF_MAY_OVERFLOW;
+        z.imaginary.alternatives |= KERF_MAY_OVERFLOW;
     }
     if (may_cancel_before_special(alpha, &sum) && rest.real.special == 0 &&
         rest.imaginary.special == 0) {
-        z.real.doubts |= KERF_OPEN;
-        z.imaginary.doubts |= KERF_OPEN;
+        z.real.alternatives |= KERF_OPEN;
+        z.imaginary.alternatives |= KERF_OPEN;
     }
     return z;
 }

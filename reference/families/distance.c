@@ -34,14 +34,14 @@ kerf_real kerf_distance_power(const kerf_arithmetic *arithmetic, kerf_real x, lo
     if (exponent == 1)
         return x;
     x = kerf_stored(arithmetic, x);
-    kerf_real result = {powl(x.value, exponent), 0, x.doubts};
+    kerf_real result = {powl(x.value, exponent), 0, x.alternatives};
     if (!isfinite(x.value) || (x.value == 0 && x.error == 0))
         return result;
     const long double one_end = powl(fmaxl(x.value - x.error, 0), exponent);
     const long double other_end = powl(x.value + x.error, exponent);
     const long double top = fmaxl(one_end, other_end);
     /* An overflow to a negative power is finite again. */
-    if (isinf(top) || (exponent < 0 && x.doubts & KERF_MAY_OVERFLOW))
+    if (isinf(top) || (exponent < 0 && x.alternatives & KERF_MAY_OVERFLOW))
         return kerf_anything();
     result.error = fmaxl(top - result.value, result.value - fminl(one_end, other_end)) +
                    kerf_function(arithmetic, top).error;

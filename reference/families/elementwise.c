@@ -20,13 +20,13 @@ kerf_real kerf_either(kerf_real usual, kerf_real other)
     const bool swap = isfinite(other.value) ? !isfinite(usual.value) : isnan(usual.value);
     kerf_real kept = swap ? other : usual;
     const kerf_real rest = swap ? usual : other;
-    kept.doubts |= rest.doubts;
+    kept.alternatives |= rest.alternatives;
     if (isfinite(rest.value))
         kept.error = fmaxl(kept.error, fabsl(rest.value - kept.value) + rest.error);
     else if (isnan(rest.value))
-        kept.doubts |= KERF_MAY_BE_NAN;
+        kept.alternatives |= KERF_MAY_BE_NAN;
     else if (rest.value != kept.value)
-        kept.doubts |= KERF_MAY_OVERFLOW;
+        kept.alternatives |= KERF_MAY_OVERFLOW;
     return kept;
 }
 
@@ -41,7 +41,7 @@ kerf_real kerf_rounded(const kerf_arithmetic *arithmetic, long double value, int
 
 kerf_real kerf_image(kerf_scalar_function *function, kerf_real x)
 {
-    kerf_real image = {function(x.value), 0, x.doubts & KERF_OPEN};
+    kerf_real image = {function(x.value), 0, x.alternatives & KERF_OPEN};
     if (x.error == 0 || !isfinite(x.value) || !isfinite(image.value))
         return image;
     const long double reach = x.error + KERF_REFERENCE_UNIT * fabsl(x.value);

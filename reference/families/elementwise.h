@@ -25,8 +25,8 @@ kerf_real kerf_either(kerf_real usual, kerf_real other);
 kerf_real kerf_rounded(const kerf_arithmetic *arithmetic, long double value, int roundings);
 
 /* A monotonic function of an argument that the kernel holds within its error. kerf_image adds no
- * error of the function's own, and kerf_through adds the contract's ULPs. Neither passes on a doubt
- * about overflow, which many functions absorb. */
+ * error of the function's own, and kerf_through adds the contract's ULPs. Neither passes on an
+ * alternative about overflow, which many functions absorb. */
 kerf_real kerf_image(kerf_scalar_function *function, kerf_real x);
 kerf_real kerf_through(const kerf_arithmetic *arithmetic, kerf_scalar_function *function,
                        kerf_real x);

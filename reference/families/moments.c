@@ -33,10 +33,10 @@ kerf_moments kerf_moments_of(const kerf_reference *reference, const kerf_line *l
                             {fmaxl(squares / n - (sum / n) * (sum / n), 0),
                              (variance_gamma + own) * squares / n + underflow}};
     if (2 * sizes * (1 + mean_gamma) > arithmetic->highest)
-        moments.mean.doubts = KERF_MAY_OVERFLOW;
+        moments.mean.alternatives = KERF_MAY_OVERFLOW;
     /* The square of the sum, or of the distance between two partial means times their counts. */
     if (2 * n * squares * (1 + variance_gamma) > arithmetic->highest)
-        moments.variance.doubts = KERF_MAY_OVERFLOW;
+        moments.variance.alternatives = KERF_MAY_OVERFLOW;
     return moments;
 }
 

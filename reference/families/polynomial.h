@@ -11,7 +11,7 @@ typedef struct kerf_polynomial {
     long double magnitude; /* the sum of the monomials' sizes */
     long double reach;     /* the same, with each factor taken as at least 1 */
     int64_t additions, degree;
-    unsigned doubts;
+    unsigned alternatives;
 } kerf_polynomial;
 
 kerf_polynomial kerf_poly_factor(const kerf_arithmetic *arithmetic, kerf_real x);

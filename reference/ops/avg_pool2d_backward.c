@@ -43,7 +43,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
         kerf_sum_product(&undivided, grad, 1);
     } while (kerf_next_tap(&windows, tap));
     /* A kernel may add first and divide last. That rounds no more often, but overflows sooner. */
-    shares.doubts |= kerf_sum_total(arithmetic, undivided).doubts;
+    shares.alternatives |= kerf_sum_total(arithmetic, undivided).alternatives;
     return kerf_terms_total(arithmetic, shares);
 }
 

@@ -22,7 +22,7 @@ static kerf_real euclidean(const kerf_reference *reference, int64_t a, int64_t b
     }
     const kerf_real squares = kerf_poly_total(&reference->arithmetic, sum);
     /* -2 a . b may overflow, and be clamped to 0. */
-    if (isfinite(squares.value) && squares.doubts & KERF_MAY_OVERFLOW)
+    if (isfinite(squares.value) && squares.alternatives & KERF_MAY_OVERFLOW)
         return kerf_anything();
     return kerf_distance_power(&reference->arithmetic, squares, 0.5);
 }

@@ -33,7 +33,7 @@ static kerf_real corner_slope(const kerf_reference *reference, double a, double 
     const bool everywhere = kerf_distance_order(&reference->args) == 1;
     const kerf_real gap = kerf_stored(arithmetic, kerf_distance_gap(arithmetic, a, b));
     if (isnan(gap.value) ||
-        (!everywhere && (gap.doubts || isinf(gap.value) || !isfinite(distance))))
+        (!everywhere && (gap.alternatives || isinf(gap.value) || !isfinite(distance))))
         return kerf_anything();
     const long double sign = (a > b) - (a < b);
     const bool may_vanish = arithmetic->contract.flush_to_zero && gap.value <= gap.error;
@@ -55,7 +55,7 @@ static kerf_polynomial slope(const kerf_reference *reference, double a, double b
         return kerf_poly_factor(arithmetic, corner_slope(reference, a, b, distance));
     const kerf_real gap = kerf_distance_gap(arithmetic, a, b);
     if (distance == 0 || (p < 1 && gap.value == 0))
-        return (kerf_polynomial){.doubts = isfinite(gap.value) ? 0 : KERF_MAY_BE_NAN};
+        return (kerf_polynomial){.alternatives = isfinite(gap.value) ? 0 : KERF_MAY_BE_NAN};
     kerf_real power = kerf_distance_power(arithmetic, gap, p - 1);
     power.value = a < b ? -power.value : power.value;
     /* For p = 2 a matrix product may take a and b apart. */
@@ -82,7 +82,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
             slope(reference, a, b, kerf_scalar_at(reference, KERF_DISTANCES, pair));
         /* A pair with no slope may be skipped, or multiplied by 0. */
         if (factor.degree == 0)
-            sum.doubts |= factor.doubts | (isfinite(grad.value) ? 0 : KERF_MAY_BE_NAN);
+            sum.alternatives |= factor.alternatives | (isfinite(grad.value) ? 0 : KERF_MAY_BE_NAN);
         else
             sum = kerf_poly_add(sum, kerf_poly_mul(grad, factor));
     }

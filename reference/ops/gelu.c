@@ -30,7 +30,7 @@ static kerf_real tanh_gate(const kerf_arithmetic *arithmetic, long double x)
 {
     const kerf_real z = kerf_rounded(arithmetic, sqrtl(M_2_PIl) * (x + 0.044715L * x * x * x), 9);
     const kerf_real half = kerf_logistic(arithmetic, (kerf_real){2 * z.value, 2 * z.error, 0});
-    return kerf_either((kerf_real){2 * half.value, 2 * half.error, half.doubts},
+    return kerf_either((kerf_real){2 * half.value, 2 * half.error, half.alternatives},
                        kerf_one_plus(arithmetic, kerf_through(arithmetic, tanhl, z)));
 }
 

@@ -34,7 +34,7 @@ static kerf_integer element(const kerf_reference *reference, const int64_t *inde
     (void)index;
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
     long double largest;
-    long double swayed_below = arithmetic->min_normal; /* by flushing subnormals */
+    long double changed_below = arithmetic->min_normal; /* by flushing subnormals */
     int64_t best;
     if (kerf_format_of(reference->args.dtype)->parts == 1) {
         best = first_largest(reference, 1, KERF_NO_DTYPE, &largest);
@@ -43,10 +43,10 @@ static kerf_integer element(const kerf_reference *reference, const int64_t *inde
         best = first_largest(reference, 2, arithmetic->contract.accumulator, &largest);
         if (best != first_largest(reference, 2, KERF_NO_DTYPE, &largest))
             best = -1;
-        swayed_below *= 2 / arithmetic->unit;
+        changed_below *= 2 / arithmetic->unit;
     }
     const bool flushed =
-        arithmetic->contract.flush_to_zero && largest > 0 && largest < swayed_below;
+        arithmetic->contract.flush_to_zero && largest > 0 && largest < changed_below;
     return (kerf_integer){(uint64_t)best, best < 0 || flushed};
 }
 

@@ -16,7 +16,7 @@ static kerf_real two_products(const kerf_arithmetic *arithmetic, double a, doubl
     kerf_real result = kerf_sum_total(arithmetic, sum);
     /* C's Annex G turns some of these NaNs back into infinities. */
     if (!isfinite(result.value))
-        result.doubts |= KERF_MAY_OVERFLOW;
+        result.alternatives |= KERF_MAY_OVERFLOW;
     return result;
 }
 

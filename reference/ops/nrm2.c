@@ -32,7 +32,7 @@ static kerf_real norm_of(const kerf_reference *reference, int64_t n)
     if (arithmetic->contract.unscaled_norm) {
         result.error += sqrtl(2 * (long double)n * arithmetic->tiny);
         if (squares * (1 + kerf_gamma(arithmetic, n)) > arithmetic->highest)
-            result.doubts |= KERF_MAY_OVERFLOW;
+            result.alternatives |= KERF_MAY_OVERFLOW;
     }
     return result;
 }

@@ -84,7 +84,7 @@ static kerf_real score(const kerf_reference *reference, query q, int64_t j)
     /* A kernel may skip a hidden key, or add -infinity to its score. */
     if (added == -INFINITY || (p[CAUSAL].value && j > q.place) ||
         (p[MASK].value == BOOLEAN && !reference->bits[BOOLEAN_MASK][at])) {
-        const bool harmless = isfinite(result.value) && !result.doubts &&
+        const bool harmless = isfinite(result.value) && !result.alternatives &&
                               result.value + result.error + added < arithmetic->highest;
         return (kerf_real){-INFINITY, 0, harmless ? 0 : KERF_MAY_BE_NAN};
     }
@@ -101,7 +101,7 @@ static kerf_real largest_score(const kerf_reference *reference, query q)
     long double ceiling = -INFINITY;
     for (int64_t j = 0; j < reference->args.params[KEYS].value; j++) {
         const kerf_real s = score(reference, q, j);
-        largest.doubts |= s.doubts;
+        largest.alternatives |= s.alternatives;
         if (s.value > largest.value || isnan(s.value))
             largest.value = s.value;
         ceiling = fmaxl(ceiling, s.value + s.error);
@@ -148,7 +148,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     const int64_t head = index[0] * p[HEADS].value * p[GROUP].value + index[1];
     const query q = {head * p[QUERIES].value + index[2], index[2], head / p[GROUP].value * keys};
     const kerf_real largest = remembered(reference, q, keys, kerf_exact(0));
-    if (largest.doubts & (KERF_MAY_OVERFLOW | KERF_OPEN) || largest.error > 1)
+    if (largest.alternatives & (KERF_MAY_OVERFLOW | KERF_OPEN) || largest.error > 1)
         return kerf_anything();
     /* With every key hidden the formula gives NaN, and many kernels give 0. */
     if (largest.value == -INFINITY)
@@ -157,13 +157,13 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
         return kerf_exact(NAN);
 
     kerf_terms total = {0};
-    kerf_polynomial sum = {.doubts = largest.doubts};
+    kerf_polynomial sum = {.alternatives = largest.alternatives};
     for (int64_t j = 0; j < keys; j++) {
         const kerf_real w = remembered(reference, q, j, largest);
         const int64_t at = (q.first_key + j) * p[VALUE_SIZE].value + index[3];
         const kerf_polynomial v = kerf_poly_at(reference, VALUE, at);
         if (w.value == 0 && w.error == 0) {
-            sum.doubts |= isfinite(v.value) ? 0 : KERF_MAY_BE_NAN;
+            sum.alternatives |= isfinite(v.value) ? 0 : KERF_MAY_BE_NAN;
             continue;
         }
         kerf_terms_add(arithmetic, &total, w);

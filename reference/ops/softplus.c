@@ -34,7 +34,7 @@ static kerf_real soft_maximum(const kerf_arithmetic *arithmetic, kerf_real z)
         kerf_add(arithmetic, z.value < 0 ? kerf_exact(0) : z, kerf_through(arithmetic, log1pl, e));
     const kerf_real sum =
         kerf_stored(arithmetic, kerf_one_plus(arithmetic, kerf_exponential(arithmetic, z)));
-    return kerf_either(folded, sum.doubts & KERF_MAY_OVERFLOW
+    return kerf_either(folded, sum.alternatives & KERF_MAY_OVERFLOW
                                    ? kerf_exact(INFINITY)
                                    : kerf_through(arithmetic, logl, sum));
 }

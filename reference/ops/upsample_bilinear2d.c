@@ -33,9 +33,9 @@ static void add_pixel(const kerf_arithmetic *arithmetic, kerf_coordinate y, kerf
 {
     /* A pixel of weight 0 may still meet a product, or a difference that overflows. */
     if (!isfinite(pixel))
-        result->doubts |= KERF_MAY_BE_NAN;
+        result->alternatives |= KERF_MAY_BE_NAN;
     else if (2 * fabsl(pixel) * (1 + kerf_gamma(arithmetic, ROUNDINGS)) > arithmetic->highest)
-        result->doubts |= KERF_MAY_OVERFLOW;
+        result->alternatives |= KERF_MAY_OVERFLOW;
     if (isfinite(pixel))
         range->largest = fmaxl(range->largest, fabs(pixel));
     if (!may_weigh(y, at[0]) || !may_weigh(x, at[1]))
@@ -43,7 +43,7 @@ static void add_pixel(const kerf_arithmetic *arithmetic, kerf_coordinate y, kerf
     if (isfinite(pixel))
         *range = (extremes){fminl(range->least, pixel), fmaxl(range->most, pixel), range->largest};
     else if (!must_weigh(y, at[0]) || !must_weigh(x, at[1]))
-        result->doubts |= KERF_OPEN;
+        result->alternatives |= KERF_OPEN;
     result->value +=
         fmaxl(0, 1 - fabsl(y.exact - at[0])) * fmaxl(0, 1 - fabsl(x.exact - at[1])) * pixel;
 }

@@ -3,7 +3,7 @@
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,9 +50,9 @@ const kerf_case *any_case(kerf_random *random)
     int count;
     const kerf_domain *domains = all_domains(&count);
     const kerf_domain *domain = &domains[kerf_below(random, count)];
-    const kerf_theme theme = (kerf_theme)kerf_below(random, KERF_THEME_END);
-    bool good = kerf_generate_theme(domain, theme, random, &it);
-    while (good && theme == KERF_ORDINARY && !kerf_one_in(random, 4))
+    const kerf_scenario scenario = (kerf_scenario)kerf_below(random, KERF_SCENARIO_END);
+    bool good = kerf_generate_scenario(domain, scenario, random, &it);
+    while (good && scenario == KERF_ORDINARY && !kerf_one_in(random, 4))
         good = kerf_mutate(domain, &hints, random, &it);
     return good ? &it : NULL;
 }

@@ -14,7 +14,7 @@ void require(bool holds, const char *property, const char *detail);
 /* Every op, each in a few of its dtypes. */
 const kerf_domain *all_domains(int *count);
 
-/* A case of any op and theme, at times with explicit values. NULL if none came up. */
+/* A case of any op and scenario, at times with explicit values. NULL if none came up. */
 const kerf_case *any_case(kerf_random *random);
 
 /* A case that a reader has accepted can be described, and comes back from both formats. */

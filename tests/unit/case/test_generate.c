@@ -2,7 +2,7 @@
 
 #include "harness/case/bytes.h"
 #include "harness/case/json.h"
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 static void check_valid(const kerf_domain *domain, const kerf_case *it)
 {
@@ -43,21 +43,21 @@ TEST(any_bytes_decode_to_a_valid_case)
     for_generated_cases(100, check_damaged_bytes);
 }
 
-static int themes_seen[KERF_THEME_END];
+static int scenarios_seen[KERF_SCENARIO_END];
 
-static void check_themes(const kerf_domain *domain, kerf_case *it)
+static void check_scenarios(const kerf_domain *domain, kerf_case *it)
 {
     static kerf_random random;
     static kerf_text bytes;
     static kerf_case read;
-    for (kerf_theme theme = KERF_BROKEN; theme < KERF_THEME_END; theme++) {
+    for (kerf_scenario scenario = KERF_INVALID_CALL; scenario < KERF_SCENARIO_END; scenario++) {
         kerf_text json = {0};
         kerf_text again = {0};
         kerf_error error;
-        if (!kerf_generate_theme(domain, theme, &random, it))
+        if (!kerf_generate_scenario(domain, scenario, &random, it))
             continue;
-        themes_seen[theme]++;
-        assert_int_equal(kerf_theme_of(it), theme);
+        scenarios_seen[scenario]++;
+        assert_int_equal(kerf_scenario_of(it), scenario);
         check_valid(domain, it);
         kerf_case_to_json(it, &json);
         kerf_case_to_bytes(case_from(json.data), &bytes);
@@ -69,11 +69,11 @@ static void check_themes(const kerf_domain *domain, kerf_case *it)
     }
 }
 
-TEST(cases_of_every_theme_are_admitted_and_survive_saving)
+TEST(cases_of_every_scenario_are_admitted_and_survive_saving)
 {
-    for_generated_cases(6, check_themes);
-    for (kerf_theme theme = KERF_BROKEN; theme < KERF_THEME_END; theme++)
-        assert_true(themes_seen[theme] > 300);
+    for_generated_cases(6, check_scenarios);
+    for (kerf_scenario scenario = KERF_INVALID_CALL; scenario < KERF_SCENARIO_END; scenario++)
+        assert_true(scenarios_seen[scenario] > 300);
 }
 
 static kerf_domain domain_of(const char *op, const char *takes, const char *layouts)
@@ -113,10 +113,10 @@ TEST(a_kernel_that_promises_nothing_gets_no_invalid_call_and_no_threads)
     static kerf_case it;
     const kerf_domain domain = domain_of("pad", NULL, NULL);
     kerf_random random = {1};
-    assert_false(kerf_generate_theme(&domain, KERF_BROKEN, &random, &it));
-    assert_false(kerf_generate_theme(&domain, KERF_THREADS, &random, &it));
-    assert_false(kerf_generate_theme(&domain, KERF_POOL, &random, &it));
-    assert_true(kerf_generate_theme(&domain, KERF_SEQUENCE, &random, &it));
+    assert_false(kerf_generate_scenario(&domain, KERF_INVALID_CALL, &random, &it));
+    assert_false(kerf_generate_scenario(&domain, KERF_THREADS, &random, &it));
+    assert_false(kerf_generate_scenario(&domain, KERF_POOL, &random, &it));
+    assert_true(kerf_generate_scenario(&domain, KERF_SEQUENCE, &random, &it));
 }
 
 TEST(sizes_reach_zero_the_vector_tails_and_past_cache_blocks)
@@ -136,7 +136,7 @@ TEST(sizes_reach_zero_the_vector_tails_and_past_cache_blocks)
 
 RUN_TESTS(cmocka_unit_test(generated_cases_and_their_mutants_are_valid),
           cmocka_unit_test(any_bytes_decode_to_a_valid_case),
-          cmocka_unit_test(cases_of_every_theme_are_admitted_and_survive_saving),
+          cmocka_unit_test(cases_of_every_scenario_are_admitted_and_survive_saving),
           cmocka_unit_test(a_kernel_gets_only_what_it_takes),
           cmocka_unit_test(a_kernel_that_promises_nothing_gets_no_invalid_call_and_no_threads),
           cmocka_unit_test(sizes_reach_zero_the_vector_tails_and_past_cache_blocks))

@@ -1,4 +1,4 @@
-#include "harness/memory/vast.h"
+#include "harness/memory/large.h"
 
 #include "base/files.h"
 #include "base/sanitizers.h"
@@ -21,12 +21,12 @@ static struct mapping {
 } mappings[3 * KERF_MAX_TENSORS];
 static int mapping_count;
 
-bool kerf_vast_available(void)
+bool kerf_large_available(void)
 {
     return KERF_ROOMY && !kerf_has_tsan();
 }
 
-void kerf_vast_release(void)
+void kerf_large_release(void)
 {
     for (; mapping_count > 0; mapping_count--)
         munmap(mappings[mapping_count - 1].start, mappings[mapping_count - 1].size);
@@ -76,7 +76,7 @@ static void add_run(kerf_sample *sample, int64_t middle, int64_t length, int64_t
 
 /* Both ends, and both sides of each power of two at which bytes or elements pass a mark. In a
  * smaller output, the parts whose inputs lie there. */
-void kerf_vast_sample(const kerf_geometry *geometry, int tensor, kerf_sample *sample)
+void kerf_large_sample(const kerf_geometry *geometry, int tensor, kerf_sample *sample)
 {
     const int64_t elements = geometry->elements[tensor];
     const int64_t length =
@@ -153,8 +153,8 @@ static uint8_t *place_far(kerf_stage *stage, const kerf_case *it, int tensor, si
     return memory;
 }
 
-bool kerf_vast_place(kerf_stage *stage, const kerf_case *it, int tensor,
-                     const kerf_contract *contract)
+bool kerf_large_place(kerf_stage *stage, const kerf_case *it, int tensor,
+                      const kerf_contract *contract)
 {
     kerf_geometry *geometry = &stage->geometry;
     const size_t element = kerf_format_of(geometry->tensors[tensor].dtype)->size;
@@ -170,7 +170,7 @@ bool kerf_vast_place(kerf_stage *stage, const kerf_case *it, int tensor,
     return true;
 }
 
-bool kerf_vast_collect(kerf_stage *stage, const kerf_case *it, int tensor, kerf_location *damage)
+bool kerf_large_collect(kerf_stage *stage, const kerf_case *it, int tensor, kerf_location *damage)
 {
     const kerf_geometry *geometry = &stage->geometry;
     const kerf_format *format = kerf_format_of(geometry->tensors[tensor].dtype);

@@ -1,12 +1,12 @@
-#include "harness/case/breach.h"
+#include "harness/case/invalid.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *kerf_breach_subject(const kerf_case *it)
+const char *kerf_invalid_subject(const kerf_case *it)
 {
-    return it->breach.kind == KERF_BAD_PARAM ? it->op->params[it->breach.which].name
-                                             : it->op->tensors[it->breach.which].name;
+    return it->invalid.kind == KERF_BAD_PARAM ? it->op->params[it->invalid.which].name
+                                              : it->op->tensors[it->invalid.which].name;
 }
 
 /* The first index that the op's constraint does not leave alone, or 0 if the tensor holds none. */
@@ -38,31 +38,31 @@ static int64_t index_limit(const kerf_case *it, const kerf_geometry *geometry, i
  * count from the end. */
 static kerf_range valid_range(const kerf_case *it, const kerf_geometry *geometry)
 {
-    const kerf_breach *breach = &it->breach;
+    const kerf_invalid *invalid = &it->invalid;
     const kerf_range nothing = {1, 0};
-    if (breach->kind == KERF_BAD_SHAPE) {
-        const kerf_tensor *tensor = &geometry->tensors[breach->which];
-        const long double size = (long double)tensor->shape[breach->axis];
-        return breach->axis < tensor->rank ? (kerf_range){size, size} : nothing;
+    if (invalid->kind == KERF_BAD_SHAPE) {
+        const kerf_tensor *tensor = &geometry->tensors[invalid->which];
+        const long double size = (long double)tensor->shape[invalid->axis];
+        return invalid->axis < tensor->rank ? (kerf_range){size, size} : nothing;
     }
-    if (breach->kind == KERF_BAD_INDEX) {
-        const long double limit = (long double)index_limit(it, geometry, breach->which);
-        return breach->axis <= 1 ? (kerf_range){-limit, limit - 1} : nothing;
+    if (invalid->kind == KERF_BAD_INDEX) {
+        const long double limit = (long double)index_limit(it, geometry, invalid->which);
+        return invalid->axis <= 1 ? (kerf_range){-limit, limit - 1} : nothing;
     }
-    const kerf_param *about = &it->op->params[breach->which];
+    const kerf_param *about = &it->op->params[invalid->which];
     const kerf_args args = kerf_case_args(it);
     if (about->kind == KERF_CHOICE || about->kind == KERF_RANK ||
-        breach->axis >= kerf_param_axes(it, breach->which))
+        invalid->axis >= kerf_param_axes(it, invalid->which))
         return nothing;
     if (about->range)
-        return about->range(&args, breach->axis);
+        return about->range(&args, invalid->axis);
     return about->kind == KERF_SCALAR ? nothing : (kerf_range){(long double)about->min, INFINITY};
 }
 
 static bool breaks_scalar(const kerf_case *it)
 {
-    return it->breach.kind == KERF_BAD_PARAM &&
-           it->op->params[it->breach.which].kind == KERF_SCALAR;
+    return it->invalid.kind == KERF_BAD_PARAM &&
+           it->op->params[it->invalid.which].kind == KERF_SCALAR;
 }
 
 static bool is_extreme(int64_t number)
@@ -70,10 +70,10 @@ static bool is_extreme(int64_t number)
     return number > KERF_MAX_SIZE || number < -KERF_MAX_SIZE;
 }
 
-static bool broken_value(const kerf_case *it, const kerf_geometry *geometry, kerf_value *value)
+static bool invalid_value(const kerf_case *it, const kerf_geometry *geometry, kerf_value *value)
 {
     const kerf_range range = valid_range(it, geometry);
-    const int64_t excess = it->breach.excess;
+    const int64_t excess = it->invalid.excess;
     const long double edge = excess > 0 ? range.max : range.min;
     if (range.min > range.max)
         return false;
@@ -89,7 +89,7 @@ static bool broken_value(const kerf_case *it, const kerf_geometry *geometry, ker
     return value->value < range.min || value->value > range.max;
 }
 
-bool kerf_breach_aim(kerf_case *it, kerf_value value)
+bool kerf_invalid_aim(kerf_case *it, kerf_value value)
 {
     kerf_geometry geometry;
     if (!kerf_case_geometry(it, &geometry))
@@ -99,11 +99,11 @@ bool kerf_breach_aim(kerf_case *it, kerf_value value)
     if (range.min > range.max || (number >= range.min && number <= range.max))
         return false;
     if (breaks_scalar(it))
-        it->breach.excess = (number > range.max) - (number < range.min);
+        it->invalid.excess = (number > range.max) - (number < range.min);
     else if (is_extreme(value.value))
-        it->breach.excess = value.value;
+        it->invalid.excess = value.value;
     else
-        it->breach.excess = (int64_t)(number - (number > range.max ? range.max : range.min));
+        it->invalid.excess = (int64_t)(number - (number > range.max ? range.max : range.min));
     return true;
 }
 
@@ -128,7 +128,7 @@ static bool some_param_explains(const kerf_case *it, const kerf_shape *broken, i
             kerf_shape shapes[KERF_MAX_TENSORS];
             memcpy(params, it->params, sizeof params);
             const int64_t value = params[param].at[i / 2] +=
-                i % 2 ? it->breach.excess : -it->breach.excess;
+                i % 2 ? it->invalid.excess : -it->invalid.excess;
             const kerf_range range = kerf_param_range(it, param, i / 2);
             if (value < range.min || value > range.max)
                 continue;
@@ -145,28 +145,28 @@ static bool some_param_explains(const kerf_case *it, const kerf_shape *broken, i
  * fault. */
 static bool shapes_follow(const kerf_case *it, int64_t value)
 {
-    const kerf_param *about = &it->op->params[it->breach.which];
+    const kerf_param *about = &it->op->params[it->invalid.which];
     if (about->kind == KERF_SIZE)
         return value >= -KERF_MAX_RANK && value <= KERF_MAX_SIZE;
-    return about->kind == KERF_COUNT && about->axes != 0 && it->breach.excess > 0 &&
+    return about->kind == KERF_COUNT && about->axes != 0 && it->invalid.excess > 0 &&
            value <= KERF_MAX_COUNT;
 }
 
-static bool break_shapes(const kerf_case *it, kerf_broken_call *broken, kerf_shape *shapes)
+static bool break_shapes(const kerf_case *it, kerf_invalid_call *broken, kerf_shape *shapes)
 {
-    const kerf_breach *breach = &it->breach;
+    const kerf_invalid *invalid = &it->invalid;
     const int64_t value = broken->value.value;
     kerf_args args = kerf_case_args(it);
-    if (breach->kind == KERF_BAD_PARAM && shapes_follow(it, value))
+    if (invalid->kind == KERF_BAD_PARAM && shapes_follow(it, value))
         args.params = broken->params;
-    else if (breach->kind == KERF_BAD_PARAM && it->op->params[breach->which].kind == KERF_SIZE)
+    else if (invalid->kind == KERF_BAD_PARAM && it->op->params[invalid->which].kind == KERF_SIZE)
         return false; /* an adapter that reads it off a tensor would see nothing wrong */
     it->op->shape(&args, shapes);
-    if (breach->kind != KERF_BAD_SHAPE)
+    if (invalid->kind != KERF_BAD_SHAPE)
         return true;
     /* A size of 1 may broadcast, and one of 0 may stand for a tensor that is absent. */
-    int64_t *size = &shapes[breach->which].size[breach->axis];
-    const bool telling = *size > 1 && value > 1 && !is_extreme(breach->excess);
+    int64_t *size = &shapes[invalid->which].size[invalid->axis];
+    const bool telling = *size > 1 && value > 1 && !is_extreme(invalid->excess);
     *size = value;
     return telling && !some_param_explains(it, shapes, broken->memory.count);
 }
@@ -177,20 +177,20 @@ static bool has_work(const kerf_op *op, const kerf_geometry *geometry)
     return geometry->elements[kerf_first_output(op)] > 0;
 }
 
-bool kerf_breach_apply(const kerf_case *it, kerf_broken_call *broken)
+bool kerf_invalid_apply(const kerf_case *it, kerf_invalid_call *broken)
 {
-    const kerf_breach *breach = &it->breach;
+    const kerf_invalid *invalid = &it->invalid;
     kerf_shape shapes[KERF_MAX_TENSORS];
     kerf_geometry geometry;
     if (!kerf_case_geometry(it, &broken->memory) ||
-        !broken_value(it, &broken->memory, &broken->value))
+        !invalid_value(it, &broken->memory, &broken->value))
         return false;
-    if (breach->kind == KERF_BAD_INDEX && it->op->tensors[breach->which].dtype == KERF_I32 &&
+    if (invalid->kind == KERF_BAD_INDEX && it->op->tensors[invalid->which].dtype == KERF_I32 &&
         (int32_t)broken->value.value != broken->value.value)
         return false;
     memcpy(broken->params, it->params, sizeof broken->params);
-    if (breach->kind == KERF_BAD_PARAM)
-        broken->params[breach->which].at[breach->axis] = broken->value.value;
+    if (invalid->kind == KERF_BAD_PARAM)
+        broken->params[invalid->which].at[invalid->axis] = broken->value.value;
     bool works = has_work(it->op, &broken->memory);
     if (!break_shapes(it, broken, shapes))
         return false;
@@ -211,19 +211,19 @@ bool kerf_breach_apply(const kerf_case *it, kerf_broken_call *broken)
     return works;
 }
 
-bool kerf_breach_repair(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)
+bool kerf_invalid_repair(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)
 {
-    kerf_breach *breach = &it->breach;
-    kerf_broken_call broken;
-    if (breach->kind == KERF_NO_BREACH)
+    kerf_invalid *invalid = &it->invalid;
+    kerf_invalid_call broken;
+    if (invalid->kind == KERF_ALL_VALID)
         return true;
-    const bool of_param = breach->kind == KERF_BAD_PARAM;
-    if (!((of_param ? domain->checked_params : domain->checked_tensors) >> breach->which & 1) ||
-        (of_param && !domain->params[breach->which].varies))
+    const bool of_param = invalid->kind == KERF_BAD_PARAM;
+    if (!((of_param ? domain->checked_params : domain->checked_tensors) >> invalid->which & 1) ||
+        (of_param && !domain->params[invalid->which].varies))
         return false;
-    const int axes = of_param                         ? kerf_param_axes(it, breach->which)
-                     : breach->kind == KERF_BAD_SHAPE ? geometry->tensors[breach->which].rank
-                                                      : 2;
-    breach->axis = (int)kerf_clamp(breach->axis, 0, axes - 1);
-    return kerf_breach_apply(it, &broken);
+    const int axes = of_param                          ? kerf_param_axes(it, invalid->which)
+                     : invalid->kind == KERF_BAD_SHAPE ? geometry->tensors[invalid->which].rank
+                                                       : 2;
+    invalid->axis = (int)kerf_clamp(invalid->axis, 0, axes - 1);
+    return kerf_invalid_apply(it, &broken);
 }

@@ -1,12 +1,12 @@
-#include "harness/generate/theme.h"
+#include "harness/generate/scenario.h"
 
 #include "harness/case/schedule.h"
 
-kerf_theme kerf_theme_of(const kerf_case *it)
+kerf_scenario kerf_scenario_of(const kerf_case *it)
 {
     kerf_geometry geometry;
-    if (it->breach.kind)
-        return KERF_BROKEN;
+    if (it->invalid.kind)
+        return KERF_INVALID_CALL;
     if (it->schedule.mode != KERF_ONCE)
         return it->schedule.mode == KERF_THREADED ? KERF_THREADS : KERF_SEQUENCE;
     if (it->huge)
@@ -16,7 +16,7 @@ kerf_theme kerf_theme_of(const kerf_case *it)
 
 static kerf_scale modest_scale(kerf_random *random)
 {
-    static const kerf_scale scales[] = {KERF_TINY, KERF_TINY, KERF_SMALL, KERF_SMALL, KERF_EDGY};
+    static const kerf_scale scales[] = {KERF_TINY, KERF_TINY, KERF_SMALL, KERF_SMALL, KERF_TAILS};
     return KERF_PICK(random, scales);
 }
 
@@ -33,7 +33,7 @@ static int64_t draw_excess(kerf_random *random)
     return kerf_one_in(random, 2) ? size : -size - (draw >= 6 && kerf_one_in(random, 2));
 }
 
-static bool generate_broken(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+static bool generate_invalid(const kerf_domain *domain, kerf_random *random, kerf_case *it)
 {
     kerf_slot slots[KERF_MAX_SLOTS];
     kerf_geometry geometry;
@@ -44,16 +44,16 @@ static bool generate_broken(const kerf_domain *domain, kerf_random *random, kerf
     if (sizes > 0 && kerf_one_in(random, 6))
         *kerf_slot_in(it, slots[kerf_below(random, sizes)]) = 0;
     for (int tries = 0; tries < 8; tries++) {
-        const kerf_breach_kind kind =
+        const kerf_invalid_kind kind =
             kerf_one_in(random, 2)
                 ? KERF_BAD_PARAM
-                : (kerf_breach_kind)kerf_between(random, KERF_BAD_SHAPE, KERF_BAD_INDEX);
+                : (kerf_invalid_kind)kerf_between(random, KERF_BAD_SHAPE, KERF_BAD_INDEX);
         const int count =
             kind == KERF_BAD_PARAM ? kerf_param_count(it->op) : kerf_tensor_count(it->op);
-        it->breach.kind = kind;
-        it->breach.which = (int)kerf_below(random, count);
-        it->breach.axis = (int)kerf_below(random, kerf_one_in(random, 2) ? 2 : KERF_MAX_RANK);
-        it->breach.excess = draw_excess(random);
+        it->invalid.kind = kind;
+        it->invalid.which = (int)kerf_below(random, count);
+        it->invalid.axis = (int)kerf_below(random, kerf_one_in(random, 2) ? 2 : KERF_MAX_RANK);
+        it->invalid.excess = draw_excess(random);
         if (kerf_repair(domain, it, &geometry))
             return true;
     }
@@ -77,7 +77,7 @@ static void draw_other(const kerf_domain *domain, kerf_random *random, kerf_case
     if (changed && style > 1)
         kerf_draw_slot(domain, &other, slots[kerf_below(random, count)], modest_scale(random),
                        random);
-    if (changed && kerf_fit(domain, &other, KERF_EDGY, NULL, 0, random))
+    if (changed && kerf_fit(domain, &other, KERF_TAILS, NULL, 0, random))
         kerf_schedule_set_other(it, index, &other);
 }
 
@@ -122,7 +122,7 @@ static bool generate_pooled(const kerf_domain *domain, kerf_random *random, kerf
 {
     static const int pools[] = {2, 2, 2, 3, 3, 4, 4, 5, 7, 8, 16};
     const kerf_scale scale = kerf_one_in(random, 24)
-                                 ? KERF_BULKY
+                                 ? KERF_LARGE
                                  : (kerf_scale)kerf_between(random, KERF_TINY, KERF_LONG);
     if (!kerf_generate_at(domain, scale, random, it))
         return false;
@@ -130,14 +130,14 @@ static bool generate_pooled(const kerf_domain *domain, kerf_random *random, kerf
     return true;
 }
 
-static bool applies(const kerf_domain *domain, kerf_theme theme)
+static bool applies(const kerf_domain *domain, kerf_scenario scenario)
 {
-    bool vast = false;
+    bool large = false;
     for (int tensor = 0; domain->op->tensors[tensor].name; tensor++)
-        vast |=
-            !domain->layouts[tensor].narrow && (theme != KERF_FAR || domain->layouts[tensor].gaps);
-    switch (theme) {
-    case KERF_BROKEN:
+        large |= !domain->layouts[tensor].narrow &&
+                 (scenario != KERF_FAR || domain->layouts[tensor].gaps);
+    switch (scenario) {
+    case KERF_INVALID_CALL:
         return domain->checked_params || domain->checked_tensors;
     case KERF_THREADS:
         return domain->concurrent;
@@ -145,23 +145,23 @@ static bool applies(const kerf_domain *domain, kerf_theme theme)
         return domain->thread_pool;
     case KERF_FAR:
     case KERF_TILED:
-        return vast && domain->max_dim >= KERF_MAX_SIZE;
+        return large && domain->max_dim >= KERF_MAX_SIZE;
     default:
         return true;
     }
 }
 
-bool kerf_generate_theme(const kerf_domain *domain, kerf_theme theme, kerf_random *random,
-                         kerf_case *it)
+bool kerf_generate_scenario(const kerf_domain *domain, kerf_scenario scenario, kerf_random *random,
+                            kerf_case *it)
 {
     static bool (*const generators[])(const kerf_domain *, kerf_random *, kerf_case *) = {
-        [KERF_BROKEN] = generate_broken,   [KERF_SEQUENCE] = generate_sequence,
-        [KERF_THREADS] = generate_threads, [KERF_POOL] = generate_pooled,
-        [KERF_FAR] = kerf_generate_far,    [KERF_TILED] = kerf_generate_tiled};
-    if (theme == KERF_ORDINARY)
+        [KERF_INVALID_CALL] = generate_invalid, [KERF_SEQUENCE] = generate_sequence,
+        [KERF_THREADS] = generate_threads,      [KERF_POOL] = generate_pooled,
+        [KERF_FAR] = kerf_generate_far,         [KERF_TILED] = kerf_generate_tiled};
+    if (scenario == KERF_ORDINARY)
         return kerf_generate(domain, random, it);
-    for (int tries = applies(domain, theme) ? 100 : 0; tries > 0; tries--)
-        if (generators[theme](domain, random, it))
+    for (int tries = applies(domain, scenario) ? 100 : 0; tries > 0; tries--)
+        if (generators[scenario](domain, random, it))
             return true;
     return false;
 }

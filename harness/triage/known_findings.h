@@ -1,7 +1,7 @@
 /* What one worker knows of its findings. It is in shared memory, for steering in the executor's
  * child, and lasts as long as the process. */
-#ifndef KERF_TRIAGE_LEDGER_H
-#define KERF_TRIAGE_LEDGER_H
+#ifndef KERF_TRIAGE_KNOWN_FINDINGS_H
+#define KERF_TRIAGE_KNOWN_FINDINGS_H
 
 #include "harness/protocol/protocol.h"
 #include "harness/triage/extent.h"
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     const kerf_runnable *kernel;
     kerf_signature signature;
-    uint32_t sort; /* of case: its theme, and what is invalid in it */
+    uint32_t sort; /* of case: its scenario, and what is invalid in it */
     kerf_backoff backoff, at_known_site;
     kerf_finding *last; /* that the last one to be investigated came to */
 } kerf_streak;
@@ -53,24 +53,25 @@ typedef struct {
     kerf_finding findings[KERF_MOST_FINDINGS];
     kerf_streak streaks[KERF_MOST_STREAKS];
     kerf_region regions[KERF_MOST_REGIONS];
-} kerf_ledger;
+} kerf_known_findings;
 
 /* These return NULL if there is none, or no room. With a `harm`, a region counts only if its
  * finding's extent admits that. */
-kerf_region *kerf_ledger_region_of(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                   const kerf_signature *signature, const kerf_case *it,
-                                   const kerf_harm *harm);
-kerf_finding *kerf_ledger_finding_at(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                     const kerf_signature *signature, uintptr_t site);
-kerf_streak *kerf_ledger_streak(kerf_ledger *ledger, const kerf_runnable *kernel,
-                                const kerf_signature *signature, const kerf_case *it);
-kerf_finding *kerf_ledger_finding(kerf_ledger *ledger, const char *id);
+kerf_region *kerf_known_region_of(kerf_known_findings *known_findings, const kerf_runnable *kernel,
+                                  const kerf_signature *signature, const kerf_case *it,
+                                  const kerf_harm *harm);
+kerf_finding *kerf_known_finding_at(kerf_known_findings *known_findings,
+                                    const kerf_runnable *kernel, const kerf_signature *signature,
+                                    uintptr_t site);
+kerf_streak *kerf_streak_of(kerf_known_findings *known_findings, const kerf_runnable *kernel,
+                            const kerf_signature *signature, const kerf_case *it);
+kerf_finding *kerf_known_finding(kerf_known_findings *known_findings, const char *id);
 /* With the regions of its extent. */
-kerf_finding *kerf_ledger_add_finding(kerf_ledger *ledger, const char *id,
-                                      const kerf_runnable *kernel, const kerf_signature *signature,
-                                      kerf_extent *extent);
-kerf_region *kerf_ledger_add_region(kerf_ledger *ledger, kerf_finding *finding,
-                                    const kerf_signature *signature, const kerf_trigger *trigger,
-                                    uint64_t hash);
+kerf_finding *kerf_add_known_finding(kerf_known_findings *known_findings, const char *id,
+                                     const kerf_runnable *kernel, const kerf_signature *signature,
+                                     kerf_extent *extent);
+kerf_region *kerf_add_known_region(kerf_known_findings *known_findings, kerf_finding *finding,
+                                   const kerf_signature *signature, const kerf_trigger *trigger,
+                                   uint64_t hash);
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/triage/inquiry.h"
+#include "harness/triage/examination.h"
 
 #include "base/clock.h"
 #include "base/cpu.h"
@@ -65,14 +65,15 @@ double kerf_shorten_timeout(kerf_executor *executor, const kerf_signature *signa
     if (signature->kind != KERF_HANG)
         kerf_executor_set_timeout(executor, fmax(brief_timeout, timeout / 8));
     if (signature->kind != KERF_HANG && kerf_is_endless(signature))
-        kerf_executor_expect_greed(executor);
+        kerf_executor_expect_runaway_memory(executor);
     return timeout;
 }
 
-kerf_inquiry *kerf_start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                                 const kerf_case *it, const kerf_verdict *verdict)
+kerf_examination *kerf_start_examination(const kerf_investigator *investigator,
+                                         const kerf_runnable *kernel, const kerf_case *it,
+                                         const kerf_verdict *verdict)
 {
-    kerf_inquiry *q = kerf_new(1, sizeof *q);
+    kerf_examination *q = kerf_new(1, sizeof *q);
     q->investigator = investigator;
     q->kernel = kernel;
     q->verdict = *verdict;
@@ -82,53 +83,54 @@ kerf_inquiry *kerf_start_inquiry(const kerf_investigator *investigator, const ke
     return q;
 }
 
-void kerf_end_inquiry(kerf_inquiry *q)
+void kerf_end_examination(kerf_examination *q)
 {
     kerf_runs_free(&q->runs);
     free(q);
 }
 
-kerf_region *kerf_inquiry_region(const kerf_inquiry *q, const kerf_case *it)
+kerf_region *kerf_examination_region(const kerf_examination *q, const kerf_case *it)
 {
-    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->verdict.signature, it,
-                                 NULL);
+    return kerf_known_region_of(q->investigator->known_findings, q->kernel, &q->verdict.signature,
+                                it, NULL);
 }
 
 static bool is_taken(const void *context, const kerf_case *it)
 {
-    const kerf_inquiry *q = context;
-    return kerf_ledger_region_of(q->investigator->ledger, q->kernel, &q->probe.signature, it,
-                                 NULL) != NULL;
+    const kerf_examination *q = context;
+    return kerf_known_region_of(q->investigator->known_findings, q->kernel, &q->probe.signature, it,
+                                NULL) != NULL;
 }
 
 static bool is_known(const void *context, const kerf_case *it, const kerf_verdict *verdict)
 {
-    const kerf_inquiry *q = context;
+    const kerf_examination *q = context;
     const kerf_harm harm = kerf_harm_of(it, verdict);
     return kerf_extent_covers(q->beyond, it, &harm) ||
-           kerf_ledger_region_of(q->investigator->ledger, q->kernel, &verdict->signature, it,
-                                 &harm);
+           kerf_known_region_of(q->investigator->known_findings, q->kernel, &verdict->signature, it,
+                                &harm);
 }
 
 /* A case that starts outside the known regions stays outside them, so that it cannot drift into a
  * known fault and hide its own. */
-void kerf_start_probe(kerf_inquiry *q)
+void kerf_start_probe(kerf_examination *q)
 {
-    q->probe = (kerf_probe){.executor = q->investigator->executor,
-                            .kernel = q->kernel,
-                            .signature = q->verdict.signature,
-                            .taken = q->beyond || kerf_inquiry_region(q, &q->it) ? NULL : is_taken,
-                            .known = q->beyond ? is_known : NULL,
-                            .context = q,
-                            .deadline = q->deadline,
-                            .impatient = q->investigator->impatient,
-                            .encores = q->encores,
-                            .budget = PROBE_BUDGET,
-                            .verdict = q->verdict};
+    q->probe =
+        (kerf_probe){.executor = q->investigator->executor,
+                     .kernel = q->kernel,
+                     .signature = q->verdict.signature,
+                     .taken = q->beyond || kerf_examination_region(q, &q->it) ? NULL : is_taken,
+                     .known = q->beyond ? is_known : NULL,
+                     .context = q,
+                     .deadline = q->deadline,
+                     .impatient = q->investigator->impatient,
+                     .reruns = q->reruns,
+                     .budget = PROBE_BUDGET,
+                     .verdict = q->verdict};
     kerf_sites_add(&q->probe.sites, q->verdict.site);
 }
 
-int kerf_count_failures(kerf_inquiry *q, int tries)
+int kerf_count_failures(kerf_examination *q, int tries)
 {
     int failures = 0;
     for (int run = 0; run < tries; run++) {
@@ -143,18 +145,18 @@ int kerf_count_failures(kerf_inquiry *q, int tries)
 }
 
 /* One case that is only to be minimized has no history to be held against. */
-static bool keeps_extents(const kerf_inquiry *q)
+static bool keeps_extents(const kerf_examination *q)
 {
     return q->investigator->request->job == KERF_FUZZ;
 }
 
-void kerf_inquiry_harm(kerf_inquiry *q)
+void kerf_examination_harm(kerf_examination *q)
 {
     if (keeps_extents(q))
         q->harm = kerf_measure_harm(q->investigator->executor, q->kernel, &q->it, &q->verdict);
 }
 
-uint64_t kerf_measure_trigger(kerf_inquiry *q)
+uint64_t kerf_measure_trigger(kerf_examination *q)
 {
     /* The way down may have passed through other faults' instructions. */
     q->beyond = NULL;
@@ -163,28 +165,28 @@ uint64_t kerf_measure_trigger(kerf_inquiry *q)
     q->probe.runs = keeps_extents(q) ? &q->runs : NULL;
     kerf_trigger_measure(&q->probe, &q->it, &q->trigger);
     q->probe.runs = NULL;
-    const kerf_ledger *ledger = q->investigator->ledger;
+    const kerf_known_findings *known_findings = q->investigator->known_findings;
     uint64_t hash =
         kerf_core_hash(kerf_signature_hash(q->investigator, q->kernel, &q->verdict.signature),
                        &q->trigger, &q->it, &q->verdict);
     /* A library's name is no part of an id, so the later of two crashes with one core gives way. */
-    for (int i = 0; i < ledger->region_count; i++)
-        if (ledger->regions[i].hash == hash &&
-            ledger->regions[i].finding->signature.library != q->verdict.signature.library)
+    for (int i = 0; i < known_findings->region_count; i++)
+        if (known_findings->regions[i].hash == hash &&
+            known_findings->regions[i].finding->signature.library != q->verdict.signature.library)
             hash = kerf_hash_string(hash, "another library");
     return hash;
 }
 
-bool kerf_is_known_by_signature(const kerf_inquiry *q)
+bool kerf_is_known_by_signature(const kerf_examination *q)
 {
     const kerf_kind kind = q->verdict.signature.kind;
     return kind == KERF_RACE || kind == KERF_NONDETERMINISTIC || kind == KERF_BUILD ||
-           kerf_theme_of(&q->it) == KERF_TILED;
+           kerf_scenario_of(&q->it) == KERF_TILED;
 }
 
-bool kerf_is_costly(const kerf_inquiry *q)
+bool kerf_is_costly(const kerf_examination *q)
 {
     const kerf_kind kind = q->verdict.signature.kind;
     return kind == KERF_BUILD || kerf_is_endless(&q->verdict.signature) ||
-           kerf_theme_of(&q->it) == KERF_TILED;
+           kerf_scenario_of(&q->it) == KERF_TILED;
 }

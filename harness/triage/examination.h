@@ -1,10 +1,10 @@
 /* The work on one failure, and the steps that a new failure and a stored one share. An investigator
- * lasts as long as the process, and an inquiry until kerf_end_inquiry. */
-#ifndef KERF_TRIAGE_INQUIRY_H
-#define KERF_TRIAGE_INQUIRY_H
+ * lasts as long as the process, and an examination until kerf_end_examination. */
+#ifndef KERF_TRIAGE_EXAMINATION_H
+#define KERF_TRIAGE_EXAMINATION_H
 
 #include "harness/exec/loader.h"
-#include "harness/triage/ledger.h"
+#include "harness/triage/known_findings.h"
 
 enum { KERF_CONFIRMATIONS = KERF_STACK_PLACES, KERF_RATE_TRIES = 20 };
 
@@ -25,7 +25,7 @@ typedef struct {
     kerf_executor *executor;
     const kerf_loaded *target;
     const kerf_request *request;
-    kerf_ledger *ledger;
+    kerf_known_findings *known_findings;
     kerf_kernel_memory *kernels;
     bool by_clock;  /* an investigation that takes too long is cut short */
     bool impatient; /* and so is one that is interrupted */
@@ -58,30 +58,31 @@ typedef struct {
     kerf_runs runs; /* of the case itself, and those that measured the trigger */
     kerf_finding *resembled;
     double deadline; /* or 0 */
-    int encores;     /* as for its probes */
+    int reruns;      /* as for its probes */
     bool unsteady;   /* it has been seen to pass */
-} kerf_inquiry;
+} kerf_examination;
 
-kerf_inquiry *kerf_start_inquiry(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                                 const kerf_case *it, const kerf_verdict *verdict);
-void kerf_end_inquiry(kerf_inquiry *q);
+kerf_examination *kerf_start_examination(const kerf_investigator *investigator,
+                                         const kerf_runnable *kernel, const kerf_case *it,
+                                         const kerf_verdict *verdict);
+void kerf_end_examination(kerf_examination *q);
 
-/* The known region in which that case would fail as the inquiry's does, or NULL. */
-kerf_region *kerf_inquiry_region(const kerf_inquiry *q, const kerf_case *it);
+/* The known region in which that case would fail as the examination's does, or NULL. */
+kerf_region *kerf_examination_region(const kerf_examination *q, const kerf_case *it);
 
-void kerf_start_probe(kerf_inquiry *q);
+void kerf_start_probe(kerf_examination *q);
 
 /* Returns in how many fresh processes the case fails, and takes the verdict of one that does. */
-int kerf_count_failures(kerf_inquiry *q, int tries);
+int kerf_count_failures(kerf_examination *q, int tries);
 
 /* Sets `harm`. */
-void kerf_inquiry_harm(kerf_inquiry *q);
+void kerf_examination_harm(kerf_examination *q);
 
 /* Sets `trigger` and `runs`, after `harm`. Returns the hash that a finding's id is made from. */
-uint64_t kerf_measure_trigger(kerf_inquiry *q);
+uint64_t kerf_measure_trigger(kerf_examination *q);
 
 /* Each try of such a failure is slow or proves little, so it gets no trigger. */
-bool kerf_is_known_by_signature(const kerf_inquiry *q);
-bool kerf_is_costly(const kerf_inquiry *q);
+bool kerf_is_known_by_signature(const kerf_examination *q);
+bool kerf_is_costly(const kerf_examination *q);
 
 #endif

@@ -29,7 +29,7 @@ static bool seed_corpora(const char *dir, const kerf_plan *plan, kerf_error *err
 {
     for (const kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++) {
         const bool reads_corpus =
-            plan->settings->mode != KERF_MODE_RUN || unit->group->engines != 1U << KERF_SWEEP;
+            plan->settings->mode != KERF_MODE_RUN || kerf_engines_for(unit->group, unit->entry) != 1U << KERF_SWEEP;
         if (reads_corpus && unit->weight > 0 && !kerf_workspace_seed(dir, unit, error))
             return false;
     }

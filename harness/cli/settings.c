@@ -64,6 +64,9 @@ static bool read_group(const kerf_arguments *arguments, kerf_mode mode, kerf_gro
         .selection = {flags[KERF_FLAG_OP], flags[KERF_FLAG_DTYPE], flags[KERF_FLAG_KERNEL]},
         .isa = flags[KERF_FLAG_ISA],
         .engines = 1U << KERF_SWEEP | (mode == KERF_MODE_RUN ? 0 : 1U << KERF_LIBFUZZER)};
+    /* A budget in cases is for runs that can be repeated, as only the sweep's can. */
+    if (!flags[KERF_FLAG_ENGINE] && !flags[KERF_FLAG_CASES])
+        group->coverage_engines = 1U << KERF_LIBFUZZER;
     const bool good =
         kerf_flag_choices(arguments, KERF_FLAG_ENGINE, kerf_engine_names, &group->engines, error) &&
         kerf_flag_choices(arguments, KERF_FLAG_LANE, kerf_lane_names, lanes, error) &&
@@ -132,7 +135,7 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         group->weight /= __builtin_popcount(lanes);
         /* The emulated lane has no fuzzer, so it takes the sweep alone if that is among them. */
         if (kerf_same(kerf_lane_names[lane], "arm64") && group->engines >> KERF_SWEEP & 1)
-            group->engines = 1U << KERF_SWEEP;
+            group->engines = group->coverage_engines = 1U << KERF_SWEEP;
         /* Likewise the 32-bit lane has no AFL++. */
         if (kerf_same(kerf_lane_names[lane], "m32") && group->engines != 1U << KERF_AFL)
             group->engines &= ~(1U << KERF_AFL);

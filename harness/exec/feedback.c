@@ -21,6 +21,7 @@ static struct shared {
         int32_t difference;
         int32_t nearness; /* NEAR less the smallest difference so far */
         uint8_t tries;
+        bool of_variables; /* so either side may be the one that the case can move */
     } sites[SITES];
     uint8_t seen[KERF_MAP_SLOTS]; /* a bit for each class of hit count */
 } * shared;
@@ -102,10 +103,12 @@ int kerf_feedback_near_misses(int64_t *differences)
 {
     int count = 0;
     for (struct site *site = shared->sites;
-         site < shared->sites + SITES && count < KERF_MOST_MISSES; site++) {
+         site < shared->sites + SITES && count + 2 <= KERF_MOST_MISSES; site++) {
         if (site->run == shared->runs && site->run != 0 && site->tries < MOST_TRIES) {
             site->tries++;
             differences[count++] = site->difference;
+            if (site->of_variables)
+                differences[count++] = -site->difference;
         }
     }
     return count;
@@ -119,22 +122,28 @@ static uint64_t spread(uint64_t value)
     return value * UINT64_C(0x9e3779b97f4a7c15) >> 40;
 }
 
-static void note_constant(uint64_t constant, int64_t difference, uintptr_t instruction)
+static void note_comparison(int64_t difference, bool of_variables, uintptr_t instruction)
 {
     struct site *site = &shared->sites[spread(instruction) % SITES];
-    shared->hints.values[spread(constant) % KERF_HINTS] = constant;
     if (difference == 0) {
         site->tries = MOST_TRIES;
         site->nearness = NEAR;
     } else if (difference >= -NEAR && difference <= NEAR) {
         site->run = shared->runs + 1;
         site->difference = (int32_t)difference;
+        site->of_variables = of_variables;
         if (NEAR - abs(site->difference) > site->nearness) {
             site->nearness = NEAR - abs(site->difference);
             site->tries = 0;
             shared->closer_run = site->run;
         }
     }
+}
+
+static void note_constant(uint64_t constant, int64_t difference, uintptr_t instruction)
+{
+    shared->hints.values[spread(constant) % KERF_HINTS] = constant;
+    note_comparison(difference, false, instruction);
 }
 
 /* TSan's, where the lane has it. */
@@ -181,7 +190,8 @@ void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
     }                                                                                          \
     void __sanitizer_cov_trace_cmp##bytes(uint##bits##_t a, uint##bits##_t b)                  \
     {                                                                                          \
-        (void)a, (void)b;                                                                      \
+        if (shared->watching) \
+ note_comparison((int##bits##_t)(a - b), true, (uintptr_t)__builtin_return_address(0)); \
     }
 
 COMPARISON_HOOKS(1, 8)

@@ -46,7 +46,7 @@ const kerf_hints *kerf_feedback_hints(void);
 
 /* Lists by how much the last case missed the comparisons that have never come out equal, and
  * returns how many. Each is listed only a few times. */
-enum { KERF_MOST_MISSES = 8 };
+enum { KERF_MOST_MISSES = 16 };
 int kerf_feedback_near_misses(int64_t *differences);
 
 static inline void kerf_feedback_mark(kerf_feedback *feedback, uint64_t slot, uint8_t hits)

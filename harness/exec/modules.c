@@ -44,6 +44,7 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *context)
     for (int i = 0; i < KERF_SANITIZERS; i++)
         d->info->sanitizers |= (int64_t)(strstr(kerf_text_string(&names), hooks[i]) != NULL)
                                << (first + i);
+    d->info->has_coverage |= strstr(kerf_text_string(&names), " __sanitizer_cov_8bit") != NULL;
     d->info->code = (int64_t)((uint64_t)d->info->code + hash_module(module));
     kerf_text_free(&names);
     return 0;

@@ -68,6 +68,7 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
     kerf_wire_bool(wire, &library->isa_preset);
     kerf_wire_int(wire, &library->code);
     kerf_wire_int(wire, &library->sanitizers);
+    kerf_wire_bool(wire, &library->has_coverage);
     WIRE_ARRAY(wire, library->isas, library->isa_count);
     for (size_t i = 0; i < library->isa_count; i++) {
         KERF_WIRE_CHARS(wire, library->isas[i].name);

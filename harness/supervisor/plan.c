@@ -35,9 +35,14 @@ typedef struct kerf_track {
     double round_end;
 } track;
 
+static unsigned engines_of(const kerf_unit *unit)
+{
+    return kerf_engines_for(unit->group, unit->entry);
+}
+
 static bool has_engine(const kerf_unit *unit, kerf_engine engine)
 {
-    return unit->weight > 0 && !unit->problem.text[0] && unit->group->engines >> engine & 1;
+    return unit->weight > 0 && !unit->problem.text[0] && engines_of(unit) >> engine & 1;
 }
 
 static bool is_guided(const kerf_unit *unit)
@@ -53,7 +58,7 @@ static share *list_pairs(const kerf_plan *plan, size_t *count)
         for (kerf_engine engine = KERF_SWEEP; engine <= KERF_AFL; engine++)
             if (has_engine(unit, engine))
                 *KERF_APPEND(pairs, *count) = (share){
-                    unit, engine, -1, unit->weight / __builtin_popcount(unit->group->engines)};
+                    unit, engine, -1, unit->weight / __builtin_popcount(engines_of(unit))};
     return pairs;
 }
 

@@ -102,9 +102,13 @@ void kerf_name_engines_and_lanes(const kerf_settings *settings, kerf_text *engin
                                  kerf_text *lanes)
 {
     for (size_t i = 0; i < settings->group_count; i++) {
-        add_once(lanes, settings->groups[i].catalog.lane);
+        const kerf_group *group = &settings->groups[i];
+        unsigned used = group->engines;
+        for (size_t entry = 0; entry < group->catalog.count; entry++)
+            used |= kerf_engines_for(group, &group->catalog.entries[entry]);
+        add_once(lanes, group->catalog.lane);
         for (int engine = 0; kerf_engine_names[engine]; engine++)
-            if (settings->groups[i].engines >> engine & 1)
+            if (used >> engine & 1)
                 add_once(engines, kerf_engine_names[engine]);
     }
 }

@@ -18,8 +18,14 @@ typedef struct {
     kerf_selection selection;
     const char *isa;  /* or NULL for all */
     unsigned engines; /* a bit for each kerf_engine */
+    unsigned coverage_engines; /* further ones, for a target that is built with coverage */
     double weight;    /* of each target's time, beside the usual 1 */
 } kerf_group;
+
+static inline unsigned kerf_engines_for(const kerf_group *group, const kerf_entry *entry)
+{
+    return group->engines | (entry->info.has_coverage ? group->coverage_engines : 0);
+}
 
 typedef struct {
     kerf_mode mode;

@@ -2,9 +2,11 @@ import json
 import struct
 
 import pytest
+import scal
 
 ENGINES = ["sweep", "libfuzzer", "afl"]
 FUZZERS = ENGINES[1:]
+COVERAGE = ["-fsanitize=fuzzer-no-link"]
 
 
 def deep_case():
@@ -83,3 +85,23 @@ def test_sweep_repeats_exactly_whatever_the_jobs(kerf, planted):
         outcomes.append((kerf.rows(work, workspace), kerf.rows(found, workspace)))
     assert outcomes[0] == outcomes[1]
     assert outcomes[0][0] != outcomes[2][0]
+
+
+def test_a_plain_run_finds_a_rare_branch_in_code_with_coverage(kerf):
+    fault = "SCALE if (n == 3584) X(0) += 1;"
+    run = ["run", "--target", "./mine.so", "--jobs", 2, "--max-findings", 1]
+    scal.build(kerf, fault, flags=COVERAGE)
+    kerf(*run, "--time", 120, status=1)
+    kerf(*run, "--cases", 10, "--dir", "repeatable")
+    scal.build(kerf, fault)
+    kerf(*run, "--time", 0.2, "--dir", "prebuilt", status=None)
+    used = [kerf.rows("SELECT engine FROM runs", name) for name in (None, "repeatable", "prebuilt")]
+    assert [rows[0]["engine"] for rows in used] == ["sweep,libfuzzer", "sweep", "sweep"]
+
+
+@pytest.mark.parametrize("engine", FUZZERS)
+@pytest.mark.parametrize("condition", ["n == limit", "limit == n"])
+def test_the_fuzzers_make_two_variables_equal(kerf, engine, condition):
+    top = "static volatile int64_t limit = 2731;"
+    scal.build(kerf, f"SCALE if ({condition}) X(0) += 1;", flags=COVERAGE, top=top)
+    kerf("run", *scal.flags("--engine", engine, "--cases", 5000, "--max-findings", 1), status=1)

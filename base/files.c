@@ -37,9 +37,9 @@ bool kerf_read_file(const char *path, size_t limit, kerf_text *contents, kerf_er
     return read_well;
 }
 
-static bool from_utf16(kerf_text *contents, const char *encoding)
+static bool from_utf16(kerf_text *contents)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
         return false;
     size_t left = contents->size;
@@ -57,14 +57,9 @@ static bool from_utf16(kerf_text *contents, const char *encoding)
 
 bool kerf_normalize_text(kerf_text *contents, kerf_error *error)
 {
-    const uint8_t *start = (const uint8_t *)kerf_text_string(contents);
-    if (contents->size >= 2) {
-        const bool little = (start[0] == 0xff && start[1] == 0xfe) || (start[0] && !start[1]);
-        const bool big = (start[0] == 0xfe && start[1] == 0xff) || (!start[0] && start[1]);
-        if ((little || big) && !from_utf16(contents, little ? "UTF-16LE" : "UTF-16BE"))
-            return kerf_fail(error, "not a text file; save it as UTF-8");
-    }
-    if (strlen(kerf_text_string(contents)) != contents->size)
+    const char *start = kerf_text_string(contents);
+    const bool is_utf16 = strncmp(start, "\xff\xfe", 2) == 0 || strncmp(start, "\xfe\xff", 2) == 0;
+    if ((is_utf16 && !from_utf16(contents)) || strlen(kerf_text_string(contents)) != contents->size)
         return kerf_fail(error, "not a text file; save it as UTF-8");
     if (strncmp(kerf_text_string(contents), "\xef\xbb\xbf", 3) == 0) {
         contents->size -= 3;

@@ -7,7 +7,7 @@
 /* Replaces `contents`. A file of more than `limit` bytes is refused. */
 bool kerf_read_file(const char *path, size_t limit, kerf_text *contents, kerf_error *error);
 
-/* Turns a text file as editors save it (a byte-order mark, UTF-16) into plain UTF-8. */
+/* Turns a text file that starts with a byte-order mark into plain UTF-8. */
 bool kerf_normalize_text(kerf_text *contents, kerf_error *error);
 
 /* A reader sees the old file or the whole new one. */

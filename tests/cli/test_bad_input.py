@@ -120,11 +120,16 @@ def test_file_that_is_no_case(kerf, contents, message):
     assert message in refused(kerf, "replay", "case")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_case_reads_the_same_however_it_was_saved(kerf, planted, encoding):
     text = json.dumps(CASE, indent=2).replace("\n", "\r\n") + "\r\n\r\n"
     (kerf.folder / "it's a case.json").write_bytes(text.encode(encoding))
     assert "m=2 n=3 k=1" in kerf("replay", "it's a case.json", "--target", planted("blas")).stdout
+
+
+def test_utf16_without_a_byte_order_mark_is_refused_with_the_fix(kerf):
+    (kerf.folder / "case").write_bytes(json.dumps(CASE).encode("utf-16-le"))
+    assert "save it as UTF-8" in refused(kerf, "replay", "case")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/suggest.h"
 #include "harness/case/describe.h"
+#include "harness/cli/op_sheet.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/selection.h"
 #include "harness/supervisor/workspace.h"
@@ -167,8 +168,16 @@ static bool list_catalog(const kerf_arguments *arguments, int which, listing *ou
         good = add_libraries(&catalog, error);
     else
         good = good && kerf_add_targets(arguments, &catalog, true, error);
+    const kerf_op *named = NULL;
+    good = good &&
+           (arguments->operand_count == 1 || kerf_find_op(arguments->operands[1], &named, error));
     for (const kerf_op *const *op = kerf_ops; good && which == OPS && *op; op++)
-        list_op(*op, &catalog, out);
+        if (!named || *op == named)
+            list_op(*op, &catalog, out);
+    if (good && named) {
+        kerf_text_clear(&out->lines);
+        kerf_op_sheet(named, &out->lines);
+    }
     for (size_t i = 0; good && which != OPS && i < catalog.count; i++) {
         const kerf_entry *entry = &catalog.entries[i];
         if (which == TARGETS)
@@ -204,6 +213,10 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
     int which;
     if (!kerf_choose("list", lists, arguments->operand, &which, error))
         return KERF_EXIT_BAD_INPUT;
+    if (arguments->operand_count > (which == OPS ? 2 : 1)) {
+        kerf_error_set(error, "only 'kerf list ops' takes a name, and only one");
+        return KERF_EXIT_BAD_INPUT;
+    }
     for (kerf_flag_id flag = KERF_FLAG_TARGET; flag <= KERF_FLAG_LIBRARY; flag++) {
         const bool names_target = flag == KERF_FLAG_TARGET || flag == KERF_FLAG_LIBRARY;
         if (arguments->flags[flag] && which != KERNELS && (which == FINDINGS || !names_target)) {
@@ -231,13 +244,16 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 const kerf_command kerf_list_command = {
     .name = "list",
     .operand = "ops|targets|kernels|findings",
+    .many_operands = true,
     .summary = "the ops, targets, kernels or findings",
     .details = "Prints one on each line, the name first. An op comes with the authority that its "
                "reference is\n"
                "checked against, the number of its kernels in each target, and its dtypes; with "
                "--json, also\n"
                "with its formula, parameters and tensors. The flags that select are for 'list "
-               "kernels'.\n\n"
+               "kernels'.\n"
+               "'list ops NAME' shows that op's parameters, ranges, defaults and shapes.\n\n"
+               "  kerf list ops conv2d\n"
                "  kerf list kernels --dtype f32 --op 'conv*'\n",
     .flags = KERF_TAKES(TARGET) | KERF_TAKES(OP) | KERF_TAKES(DTYPE) | KERF_TAKES(KERNEL) |
              KERF_TAKES(LIBRARY) | KERF_TAKES(JSON) | KERF_TAKES(DIR),

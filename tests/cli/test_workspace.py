@@ -217,3 +217,17 @@ def test_doctor_says_how_to_get_what_is_missing(kerf):
     lines = kerf("doctor", env={**os.environ, "PATH": "/nowhere"}).stdout.splitlines()
     assert any(line.split()[:3] == ["ok", "blis", "BLIS"] for line in lines)
     assert any("not run" in line and "apt-get install afl++" in line for line in lines)
+
+
+def test_one_op_is_listed_with_its_shapes_ranges_and_defaults(kerf):
+    lines = [" ".join(line.split()) for line in kerf("list", "ops", "gemm").stdout.splitlines()]
+    for line in [
+        "a input dtype [m, k]",
+        "c in-out dtype [m, n]",
+        "k - 0..",
+        "beta 0 any number",
+    ]:
+        assert line in lines
+    assert len(json.loads(kerf("list", "ops", "gemm", "--json").stdout)) == 1
+    assert "did you mean 'gemm'" in kerf("list", "ops", "gemmm", status=2).stderr
+    assert "only one" in kerf("list", "kernels", "gemm", status=2).stderr

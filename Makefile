@@ -4,7 +4,11 @@ VERSION := 0.1.0
 BUILD := build
 HOME_DIR := $(BUILD)/lib/kerf
 KERF := $(BUILD)/bin/kerf
+
+# lanes/NAME.mk describes each; mk/lanes.mk says how. The extra ones are built on request.
 LANES := asan plain
+EXTRA_LANES := tsan m32 arm64
+include $(patsubst %,lanes/%.mk,$(LANES) $(EXTRA_LANES))
 
 # A target's build.mk adds the packages of its library.
 PACKAGES := clang libclang-rt-dev llvm binutils afl++ libsqlite3-dev libcjson-dev
@@ -18,8 +22,6 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonlitera
 CFLAGS ?= -O2 -g
 ALL_CFLAGS = -std=c17 $(WARNINGS) -ffp-contract=off -fno-math-errno -fPIC $(CFLAGS)
 
-SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-SANITIZE_plain :=
 COVERAGE := -fsanitize=fuzzer-no-link
 
 # For linking a 64-bit program. Where vm.mmap_rnd_bits is 32, Linux may load a position-independent
@@ -74,14 +76,14 @@ $(KERF): $(call objects,$(KERF_SOURCES))
 	$(call link,-lsqlite3 -lcjson -lm)
 
 # kerf collects coverage itself, so libFuzzer's hooks give way to those in feedback.c.
-$(BUILD)/obj/libfuzzer.a: | packages
+$(BUILD)/obj/libfuzzer-%.a: | packages
 	@mkdir -p $(@D)
 	objcopy --wildcard --weaken-symbol='__sanitizer_cov_*' \
 		"$$(find "$$($(CC) -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer_no_main*.a' \
-		-path "*$$(uname -m)*" | head -n 1)" $@
+		-path '*$**' | head -n 1)" $@
 
 WORKER_EXPORTS := -Xlinker --dynamic-list=harness/worker/exports.list
-$(HOME_DIR)/%/kerf-worker: $(call objects,$(WORKER_SOURCES)) $(BUILD)/obj/libfuzzer.a \
+$(HOME_DIR)/%/kerf-worker: $(call objects,$(WORKER_SOURCES)) $(BUILD)/obj/libfuzzer-$(shell uname -m).a \
 		harness/worker/exports.list Makefile
 	$(call link,$(call sanitized_program,$*) $(WORKER_EXPORTS) -lstdc++ -lm)
 

@@ -1,22 +1,22 @@
-# The lanes that are built on request. docs/lanes.md says what each is for.
+# The lanes. docs/lanes.md says what each is for. lanes/NAME.mk may set:
+#   SANITIZE_NAME   flags for its targets, and for linking its worker
+#   TRAITS_NAME     its kerf_lane, as in harness/protocol/lanes.h
+# and for another machine, which needs a harness of its own:
+#   MACHINE_NAME    the flags that choose that machine
+#   PACKAGES_NAME   what it needs of Debian
+#   LIBFUZZER_NAME  clang's name for the machine, if it has a libFuzzer for that
+#   EMULATOR_NAME   the command that runs its programs, if they do not run by themselves
 
-EXTRA_LANES := tsan m32 arm64
+$(BUILD)/generated/lanes.def: Makefile $(wildcard lanes/*.mk)
+	@mkdir -p $(@D)
+	printf '%s\n' $(foreach lane,$(LANES) $(EXTRA_LANES),'KERF_LANE("$(lane)", $(TRAITS_$(lane)))') >$@
+
+FOREIGN_LANES := $(foreach lane,$(EXTRA_LANES),$(if $(MACHINE_$(lane)),$(lane)))
+$(patsubst %,$(BUILD)/obj/%harness/protocol/lanes.o,fuzz/ $(FOREIGN_LANES:%=harness-%/)) \
+	$(BUILD)/obj/harness/protocol/lanes.o $(BUILD)/tidy/harness/protocol/lanes.ok: $(BUILD)/generated/lanes.def
 
 # Targets whose code is compiled here, and the adapter for a BLAS that the user compiles.
 LANE_TARGETS := simd cblas
-
-# gcc-multilib would do for m32, but it cannot be installed beside a cross compiler.
-PACKAGES_m32 := libc6-dev-i386 lib32gcc-12-dev lib32stdc++-12-dev
-PACKAGES_arm64 := binutils-aarch64-linux-gnu libgcc-12-dev-arm64-cross libc6-dev-arm64-cross qemu-user
-
-# SSE, since x87 arithmetic rounds twice. Without gcc-multilib, <asm/> is found among the 64-bit
-# headers, which serve both.
-MACHINE_m32 := -m32 -msse2 -mfpmath=sse -D_FILE_OFFSET_BITS=64 -idirafter /usr/include/x86_64-linux-gnu
-MACHINE_arm64 := --target=aarch64-linux-gnu
-
-SANITIZE_tsan := -fsanitize=thread -fno-omit-frame-pointer
-SANITIZE_m32 := $(MACHINE_m32) $(SANITIZE_asan)
-SANITIZE_arm64 := $(MACHINE_arm64)
 
 lane_files = $(HOME_DIR)/$(1)/kerf-worker $(LANE_TARGETS:%=$(HOME_DIR)/$(1)/targets/%.so) \
 	$(call zoo_plugins,$(1))
@@ -25,9 +25,11 @@ $(foreach lane,$(EXTRA_LANES),$(eval $(call lane_rules,$(lane))) $(eval $(call z
 	$(foreach target,$(LANE_TARGETS),$(eval $(call target_rule,$(lane),$(target)))) \
 	$(call simd_rules,$(lane)) $(eval lane-$(lane): $(call lane_files,$(lane))))
 
-# --- m32 and arm64 need a harness of their own; tsan links the usual one --------------------------
+# --- Other machines ------------------------------------------------------------------------------
 
 foreign_objects = $(patsubst %.c,$(BUILD)/obj/harness-$(1)/%.o,$(2))
+
+WITHOUT_LIBFUZZER := $(filter-out %/libfuzzer.c,$(WORKER_SOURCES)) lanes/without_libfuzzer.c
 
 define foreign_rules
 packages-$(1): | packages
@@ -40,36 +42,27 @@ $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(foreach target,$(LANE_TARGETS),$($(target)_
 	$(call objects_in,$(target)))): | packages-$(1)
 
 $(HOME_DIR)/$(1)/targets/%: private LDFLAGS += $(MACHINE_$(1))
+
+$(HOME_DIR)/$(1)/kerf-worker$(if $(EMULATOR_$(1)),.real): harness/worker/exports.list \
+		$(if $(LIBFUZZER_$(1)),$(call foreign_objects,$(1),$(WORKER_SOURCES)) \
+		$(BUILD)/obj/libfuzzer-$(LIBFUZZER_$(1)).a,$(call foreign_objects,$(1),$(WITHOUT_LIBFUZZER)))
+	$$(call link,$$(SANITIZE_$(1)) $$(WORKER_EXPORTS) $(if $(LIBFUZZER_$(1)),-lstdc++) -lm)
+
+ifdef EMULATOR_$(1)
+$(HOME_DIR)/$(1)/kerf-worker: lanes/emulated-worker.in lanes/$(1).mk $(HOME_DIR)/$(1)/kerf-worker.real
+	sed 's|@EMULATOR@|$(EMULATOR_$(1))|' $$< >$$@ && chmod 755 $$@
+endif
 endef
 
-$(foreach lane,m32 arm64,$(eval $(call foreign_rules,$(lane))))
-
-$(BUILD)/obj/harness-m32/libfuzzer.a: | packages
-	@mkdir -p $(@D)
-	objcopy --wildcard --weaken-symbol='__sanitizer_cov_*' \
-		"$$(find "$$($(CC) -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer_no_main*.a' \
-		-path '*i386*' | head -n 1)" $@
-
-$(HOME_DIR)/m32/kerf-worker: $(call foreign_objects,m32,$(WORKER_SOURCES)) \
-		$(BUILD)/obj/harness-m32/libfuzzer.a harness/worker/exports.list
-	$(call link,$(SANITIZE_m32) $(WORKER_EXPORTS) -lstdc++ -lm)
-
-$(HOME_DIR)/arm64/kerf-worker.aarch64: harness/worker/exports.list $(call foreign_objects,arm64, \
-		$(filter-out %/libfuzzer.c,$(WORKER_SOURCES)) harness/lanes/without_libfuzzer.c)
-	$(call link,$(MACHINE_arm64) $(WORKER_EXPORTS) -lm)
-
-$(HOME_DIR)/arm64/kerf-worker: harness/lanes/emulated-worker $(HOME_DIR)/arm64/kerf-worker.aarch64
-	install -m 755 $< $@
+$(foreach lane,$(FOREIGN_LANES),$(eval $(call foreign_rules,$(lane))))
 
 # --- Commands -------------------------------------------------------------------------------------
 
 .PHONY: lanes lane-plain $(EXTRA_LANES:%=lane-%) $(addprefix packages-,$(LANES) $(EXTRA_LANES))
 
 lane-plain: all $(call zoo_plugins,plain) ## add the bug zoo to lane plain
-lane-tsan: all ## build the lane with ThreadSanitizer
-lane-m32: all ## build the 32-bit lane
-lane-arm64: all ## build the lane for NEON and SVE, which runs under qemu
-lanes: lane-plain $(EXTRA_LANES:%=lane-%) ## build every lane
+$(EXTRA_LANES:%=lane-%): all
+lanes: lane-plain $(EXTRA_LANES:%=lane-%) ## build every lane; lane-NAME builds one, such as lane-tsan
 
 # What has been built once is kept up to date, since a worker must match the program.
 all: $(wildcard $(call zoo_plugins,plain) $(foreach lane,$(EXTRA_LANES),$(call lane_files,$(lane))))

@@ -19,7 +19,7 @@ $(foreach file,$(wildcard include/kerf/*.h), \
 # The starter's workflow builds kerf from this, so it needs no address for kerf, and runs the version
 # that the user has. The same sources give the same bytes.
 ARCHIVED := Makefile LICENSE action.yml $(STARTER:%=examples/%) $(shell find base corpus db harness include \
-	mk packaging python reference reports scripts targets \( -name '.*' -o -name __pycache__ \) -prune \
+	lanes mk packaging python reference reports scripts targets \( -name '.*' -o -name __pycache__ \) -prune \
 	-o -type f -print | grep -v '[^A-Za-z0-9_+./-]')
 all: $(HOME_DIR)/starter/.github/kerf.tar.gz
 $(HOME_DIR)/starter/.github/kerf.tar.gz: $(ARCHIVED)
@@ -34,7 +34,7 @@ plugin_flags = $(strip -g -fPIC $(SANITIZE_$(1)) $(COVERAGE) \
 $(foreach lane,$(LANES) $(EXTRA_LANES), \
 	$(eval $(HOME_DIR)/$(lane)/kerf-worker: | $(HOME_DIR)/$(lane)/plugin-flags))
 all: $(patsubst %,$(HOME_DIR)/%/plugin-flags,$(LANES))
-$(HOME_DIR)/%/plugin-flags: Makefile $(wildcard mk/*.mk)
+$(HOME_DIR)/%/plugin-flags: Makefile $(wildcard mk/*.mk lanes/*.mk)
 	@mkdir -p $(@D)
 	echo '$(call plugin_flags,$*)' >$@
 

@@ -4,7 +4,7 @@
 
 RAW_CASE := bench/zoo_tools/raw_case.c
 LARGE_CASE_SOURCES := bench/zoo_tools/large_case.c $(RAW_CASE) \
-	$(filter-out harness/worker/main.c %/libfuzzer.c,$(WORKER_SOURCES)) harness/lanes/without_libfuzzer.c
+	$(filter-out harness/worker/main.c,$(WITHOUT_LIBFUZZER))
 
 $(BUILD)/bench/plain-fuzzer: $(call objects,bench/zoo_tools/plain_fuzzer.c $(RAW_CASE) $(CASE_SOURCES))
 	$(call link,$(call sanitized_program,asan) -fsanitize=fuzzer -rdynamic -lm)

@@ -10,7 +10,7 @@ HARNESS = [
     ["harness/cli"],
     ["harness/supervisor", "reports"],
     ["db"],
-    ["harness/worker", "harness/lanes"],
+    ["harness/worker", "lanes"],
     ["harness/engines", "harness/repro"],
     ["harness/triage"],
     ["harness/exec"],

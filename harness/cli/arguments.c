@@ -22,7 +22,9 @@ static const struct flag {
     [KERF_FLAG_LIBRARY] = {"--library", "PATH", "your own build of the target's library"},
     [KERF_FLAG_CONTRACT] = {"--contract", "FILE",
                             "what your library documents, such as over-reads or flushing"},
-    [KERF_FLAG_ENGINE] = {"--engine", "E", "sweep, libfuzzer or afl; by default the sweep, and libfuzzer on code with coverage"},
+    [KERF_FLAG_ENGINE] =
+        {"--engine", "E",
+         "sweep, libfuzzer or afl; by default the sweep, and libfuzzer on code with coverage"},
     [KERF_FLAG_LANE] = {"--lane", "L",
                         "asan (the default: ASan and UBSan), plain, tsan, m32 or arm64"},
     [KERF_FLAG_TIME] = {"--time", "SECONDS", "the budget of the whole run, as 90, 90s, 10m or 2h"},

@@ -14,9 +14,13 @@
 bool kerf_campaign_can_start(const kerf_settings *settings, kerf_error *error)
 {
     for (size_t i = 0; i < settings->group_count; i++)
-        if (settings->groups[i].engines >> KERF_AFL & 1 && !kerf_have_program("afl-fuzz"))
-            return kerf_fail(error,
-                             "not run: AFL++ is missing; get it with: sudo apt-get install afl++");
+        for (const kerf_engine_info *engine = kerf_engines; engine < kerf_engines + KERF_REVIEW;
+             engine++)
+            if (settings->groups[i].engines >> (engine - kerf_engines) & 1 && engine->program &&
+                !kerf_have_program(engine->program))
+                return kerf_fail(error,
+                                 "not run: %s is missing; get it with: sudo apt-get install %s",
+                                 engine->program, engine->package);
     size_t count;
     kerf_unit *units = kerf_units_make(settings, &count);
     kerf_units_free(units, count);
@@ -28,8 +32,8 @@ bool kerf_campaign_can_start(const kerf_settings *settings, kerf_error *error)
 static bool seed_corpora(const char *dir, const kerf_plan *plan, kerf_error *error)
 {
     for (const kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++) {
-        const bool reads_corpus =
-            plan->settings->mode != KERF_MODE_RUN || kerf_engines_for(unit->group, unit->entry) != 1U << KERF_SWEEP;
+        const bool reads_corpus = plan->settings->mode != KERF_MODE_RUN ||
+                                  kerf_any_is_guided(kerf_engines_for(unit->group, unit->entry));
         if (reads_corpus && unit->weight > 0 && !kerf_workspace_seed(dir, unit, error))
             return false;
     }

@@ -126,9 +126,13 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
     kerf_catalog_free(&catalog);
 
     printf("\nengines\n");
-    print_check(true, "sweep", "");
-    print_check(true, "libfuzzer", "");
-    print_program("afl", kerf_have_program("afl-fuzz"), "afl-fuzz is not on the PATH", "afl++");
+    for (int i = 0; kerf_engine_names[i]; i++) {
+        const char *program = kerf_engines[i].program;
+        kerf_error missing;
+        kerf_error_set(&missing, "%s is not on the PATH", program ? program : "");
+        print_program(kerf_engine_names[i], !program || kerf_have_program(program), missing.text,
+                      kerf_engines[i].package);
+    }
 
     printf("\nlanes\n");
     for (const char *const *lane = kerf_lane_names; *lane; lane++) {

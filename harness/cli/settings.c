@@ -133,12 +133,10 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         kerf_error unbuilt;
         *group = common;
         group->weight /= __builtin_popcount(lanes);
-        /* The emulated lane has no fuzzer, so it takes the sweep alone if that is among them. */
-        if (kerf_same(kerf_lane_names[lane], "arm64") && group->engines >> KERF_SWEEP & 1)
-            group->engines = group->coverage_engines = 1U << KERF_SWEEP;
-        /* Likewise the 32-bit lane has no AFL++. */
-        if (kerf_same(kerf_lane_names[lane], "m32") && group->engines != 1U << KERF_AFL)
-            group->engines &= ~(1U << KERF_AFL);
+        /* If the lane has none of them, its worker says so. */
+        if (group->engines & ~kerf_lanes[lane].lacks)
+            group->engines &= ~kerf_lanes[lane].lacks;
+        group->coverage_engines &= ~kerf_lanes[lane].lacks;
         group->catalog.contract = "";
         one_lane.flags[KERF_FLAG_LANE] = kerf_lane_names[lane];
         good = kerf_catalog_from_flags(&one_lane, &group->catalog, error);

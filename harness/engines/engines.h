@@ -1,4 +1,4 @@
-/* The three sources of cases. Each runs until its session ends, and fails only if it cannot go on.
+/* The sources of cases. Each runs until its session ends, and fails only if it cannot go on.
  */
 #ifndef KERF_ENGINES_ENGINES_H
 #define KERF_ENGINES_ENGINES_H
@@ -7,7 +7,9 @@
 
 typedef bool kerf_engine_loop(kerf_session *session, kerf_error *error);
 
-kerf_engine_loop kerf_sweep, kerf_libfuzzer, kerf_afl;
+#define KERF_ENGINE(constant, name, loop, ...) kerf_engine_loop loop;
+#include "harness/protocol/engines.def"
+#undef KERF_ENGINE
 
 /* Runs each case of the corpus once, and reports which of them add to the coverage. */
 kerf_engine_loop kerf_review;

@@ -1,5 +1,7 @@
 #include "harness/exec/elf.h"
 
+#include "harness/protocol/lanes.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -85,29 +87,28 @@ bool kerf_elf_suits_lane(const char *path, kerf_error *error)
                                               {"__msan_init", "with MSan"},
                                               {"__afl_area_ptr", "with AFL++'s compiler"},
                                               {"__ubsan_vptr_type_cache", "with -fsanitize=vptr"}};
-    static const char *const hooks[][2] = {{"__tsan_init", "tsan"}, {"__asan_init", "asan"}};
     ElfW(Ehdr) header;
     const int file = open_elf(path, &header);
     if (file < 0)
         return true;
     close(file);
-    const char *lane = header.e_machine == OWN_MACHINE  ? NULL
-                       : header.e_machine == EM_386     ? "m32"
-                       : header.e_machine == EM_AARCH64 ? "arm64"
-                       : header.e_machine == EM_X86_64  ? "asan"
-                                                        : NULL;
+    const char *lane = NULL;
+    for (const kerf_lane *other = kerf_lanes; !lane && other->name; other++)
+        if (header.e_machine != OWN_MACHINE && header.e_machine == other->machine)
+            lane = other->name;
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
         if (kerf_elf_mentions(path, runtimes[i][0]) && !dlsym(RTLD_DEFAULT, runtimes[i][0]))
             return kerf_fail(error,
                              "%s was built %s, which does not fit kerf's workers; build it with "
                              "'kerf build', or with clang and the flags of 'kerf build --flags'",
                              path, runtimes[i][1]);
-    for (size_t i = 0; !lane && i < sizeof hooks / sizeof *hooks; i++)
-        if (kerf_elf_mentions(path, hooks[i][0]) && !dlsym(RTLD_DEFAULT, hooks[i][0]))
-            lane = hooks[i][1];
+    for (const kerf_lane *other = kerf_lanes; !lane && other->name; other++)
+        if (other->hook && kerf_elf_mentions(path, other->hook) &&
+            !dlsym(RTLD_DEFAULT, other->hook))
+            lane = other->name;
     if (!lane && kerf_elf_mentions(path, "__ubsan_") && !kerf_elf_mentions(path, "libubsan.so") &&
         !dlsym(RTLD_DEFAULT, "__ubsan_handle_add_overflow"))
-        lane = "asan";
+        lane = kerf_lanes[0].name;
     return !lane || kerf_fail(error,
                               "%s was built for another lane; run it with --lane %s, or build it "
                               "again with 'kerf build --lane' for this one",

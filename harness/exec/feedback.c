@@ -181,17 +181,17 @@ void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
         note_constant(cases[2 + i], (int64_t)(cases[2 + i] - value), (uintptr_t)&cases[2 + i]);
 }
 
-#define COMPARISON_HOOKS(bytes, bits)                                                          \
-    void __sanitizer_cov_trace_const_cmp##bytes(uint##bits##_t constant, uint##bits##_t value) \
-    {                                                                                          \
-        if (shared->watching)                                                                  \
-            note_constant(constant, (int##bits##_t)(constant - value),                         \
-                          (uintptr_t)__builtin_return_address(0));                             \
-    }                                                                                          \
-    void __sanitizer_cov_trace_cmp##bytes(uint##bits##_t a, uint##bits##_t b)                  \
-    {                                                                                          \
-        if (shared->watching) \
- note_comparison((int##bits##_t)(a - b), true, (uintptr_t)__builtin_return_address(0)); \
+#define COMPARISON_HOOKS(bytes, bits)                                                              \
+    void __sanitizer_cov_trace_const_cmp##bytes(uint##bits##_t constant, uint##bits##_t value)     \
+    {                                                                                              \
+        if (shared->watching)                                                                      \
+            note_constant(constant, (int##bits##_t)(constant - value),                             \
+                          (uintptr_t)__builtin_return_address(0));                                 \
+    }                                                                                              \
+    void __sanitizer_cov_trace_cmp##bytes(uint##bits##_t a, uint##bits##_t b)                      \
+    {                                                                                              \
+        if (shared->watching)                                                                      \
+            note_comparison((int##bits##_t)(a - b), true, (uintptr_t)__builtin_return_address(0)); \
     }
 
 COMPARISON_HOOKS(1, 8)

@@ -7,8 +7,6 @@
 
 enum { MOST_ITEMS = 1 << 20, HEADER_BYTES = 8 };
 
-const char *const kerf_engine_names[] = {"sweep", "libfuzzer", "afl", NULL};
-
 /* Carries the length of an array, and when reading allocates it. */
 static void *wire_array(kerf_wire *wire, void *items, size_t *count, size_t size)
 {

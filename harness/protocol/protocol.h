@@ -6,6 +6,7 @@
 #define KERF_PROTOCOL_PROTOCOL_H
 
 #include "base/wire.h"
+#include "harness/protocol/engines.h"
 #include "harness/protocol/verdict.h"
 
 enum {
@@ -26,9 +27,6 @@ typedef enum {
     KERF_SERVE_OPS,
     KERF_JOB_END
 } kerf_job;
-/* KERF_REVIEW runs the corpus and makes no cases of its own, so it has no name for --engine. */
-typedef enum { KERF_SWEEP, KERF_LIBFUZZER, KERF_AFL, KERF_REVIEW } kerf_engine;
-extern const char *const kerf_engine_names[];
 
 /* A case to run: a finding that is stored already, or the one to replay. */
 typedef struct {

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *const kerf_lane_names[] = {"asan", "plain", "tsan", "m32", "arm64", NULL};
-
 char *kerf_home_path(const char *format, ...)
 {
     char relative[512];

@@ -3,9 +3,7 @@
 #define KERF_SUPERVISOR_HOME_H
 
 #include "base/error.h"
-
-/* The lanes of the interface, ending with NULL. A build need not have them all. */
-extern const char *const kerf_lane_names[];
+#include "harness/protocol/lanes.h"
 
 /* A path under lib/kerf. The caller frees it. */
 char *kerf_home_path(const char *format, ...) KERF_PRINTF(1);

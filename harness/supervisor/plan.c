@@ -47,7 +47,7 @@ static bool has_engine(const kerf_unit *unit, kerf_engine engine)
 
 static bool is_guided(const kerf_unit *unit)
 {
-    return has_engine(unit, KERF_LIBFUZZER) || has_engine(unit, KERF_AFL);
+    return unit->weight > 0 && !unit->problem.text[0] && kerf_any_is_guided(engines_of(unit));
 }
 
 /* Each unit with each of its engines. The caller frees the list. */
@@ -55,10 +55,10 @@ static share *list_pairs(const kerf_plan *plan, size_t *count)
 {
     share *pairs = NULL;
     for (kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++)
-        for (kerf_engine engine = KERF_SWEEP; engine <= KERF_AFL; engine++)
+        for (kerf_engine engine = 0; engine < KERF_REVIEW; engine++)
             if (has_engine(unit, engine))
-                *KERF_APPEND(pairs, *count) = (share){
-                    unit, engine, -1, unit->weight / __builtin_popcount(engines_of(unit))};
+                *KERF_APPEND(pairs, *count) =
+                    (share){unit, engine, -1, unit->weight / __builtin_popcount(engines_of(unit))};
     return pairs;
 }
 

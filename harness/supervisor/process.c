@@ -51,12 +51,11 @@ static void hand_over(int request, int reports)
     unsetenv("TSAN_OPTIONS");
 }
 
-/* Where vm.mmap_rnd_bits is 32, Linux mostly puts libraries where clang 14's TSan cannot have them.
- * A container may refuse this, and the worker then takes its chance. */
+/* A container may refuse this, and the worker then takes its chance. */
 static void fix_addresses_for(const char *lane)
 {
     const int current = personality(0xffffffff);
-    if (kerf_same(lane, "tsan") && current >= 0)
+    if (kerf_lane_named(lane)->fixed_addresses && current >= 0)
         personality((unsigned)current | ADDR_NO_RANDOMIZE);
 }
 
@@ -77,7 +76,7 @@ _Noreturn static void exec_worker(char *program, pid_t parent, int request, int 
 
 bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *error)
 {
-    if (kerf_same(lane, "arm64"))
+    if (kerf_lane_named(lane)->emulated)
         return kerf_fail(
             error, "--debug does not reach into the emulator; debug what 'kerf repro' writes");
     char *program = kerf_home_path("%s/kerf-worker", lane);

@@ -16,10 +16,10 @@ typedef enum {
 typedef struct {
     kerf_catalog catalog;
     kerf_selection selection;
-    const char *isa;  /* or NULL for all */
-    unsigned engines; /* a bit for each kerf_engine */
+    const char *isa;           /* or NULL for all */
+    unsigned engines;          /* a bit for each kerf_engine */
     unsigned coverage_engines; /* further ones, for a target that is built with coverage */
-    double weight;    /* of each target's time, beside the usual 1 */
+    double weight;             /* of each target's time, beside the usual 1 */
 } kerf_group;
 
 static inline unsigned kerf_engines_for(const kerf_group *group, const kerf_entry *entry)

@@ -32,17 +32,18 @@ static bool read_request(kerf_request *request)
 
 static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_error *error)
 {
-    static kerf_engine_loop *const engines[] = {[KERF_SWEEP] = kerf_sweep,
-                                                [KERF_LIBFUZZER] = kerf_libfuzzer,
-                                                [KERF_AFL] = kerf_afl,
-                                                [KERF_REVIEW] = kerf_review};
+    static kerf_engine_loop *const engines[] = {
+#define KERF_ENGINE(constant, name, loop, ...) loop,
+#include "harness/protocol/engines.def"
+#undef KERF_ENGINE
+        [KERF_REVIEW] = kerf_review};
     static kerf_session session;
     if (target->count == 0) /* on this instruction set */
         return true;
     /* A guided engine passes every case between processes, which is far cheaper on one core. */
-    if (request->engine != KERF_SWEEP)
+    if (kerf_engines[request->engine].guided)
         kerf_pin_to_core(request->core);
-    if (request->engine == KERF_AFL)
+    if (kerf_engines[request->engine].program)
         kerf_lend_ops(target->ops);
     if (!kerf_session_start(&session, request, target, error))
         return false;

@@ -1,0 +1,1 @@
+TRAITS_plain := .machine = EM_X86_64

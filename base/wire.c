@@ -113,5 +113,5 @@ uint64_t kerf_wire_get_below(kerf_wire *wire, size_t width, uint64_t limit)
 {
     const uint64_t value = kerf_wire_get(wire, width);
     wire->broken |= value >= limit;
-    return value % limit;
+    return limit > 0 ? value % limit : 0;
 }

@@ -95,7 +95,8 @@ static void add_size(const example *e, int tensor, int axis, kerf_text *text)
                              e[1].geometry.tensors[tensor].shape[axis]};
     for (int param = 0; op->params[param].name && sizes[0] != sizes[1]; param++) {
         const kerf_param *about = &op->params[param];
-        for (int at = 0; about->kind == KERF_SIZE && at < kerf_param_axes(&e->it, param); at++) {
+        const bool is_distinct = about->kind == KERF_SIZE && !about->optional;
+        for (int at = 0; is_distinct && at < kerf_param_axes(&e->it, param); at++) {
             if (e[0].it.params[param].at[at] != sizes[0] ||
                 e[1].it.params[param].at[at] != sizes[1])
                 continue;

@@ -228,6 +228,7 @@ def test_one_op_is_listed_with_its_shapes_ranges_and_defaults(kerf):
         "beta 0 any number",
     ]:
         assert line in lines
+    assert "[7, group_inputs, 1, 1]" in kerf("list", "ops", "conv2d").stdout
     assert len(json.loads(kerf("list", "ops", "gemm", "--json").stdout)) == 1
     assert "did you mean 'gemm'" in kerf("list", "ops", "gemmm", status=2).stderr
     assert "only one" in kerf("list", "kernels", "gemm", status=2).stderr

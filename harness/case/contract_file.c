@@ -1,5 +1,6 @@
 #include "harness/case/contract_file.h"
 
+#include "base/ini.h"
 #include "base/suggest.h"
 #include "harness/case/describe.h"
 
@@ -30,7 +31,7 @@ static bool check_build(bool is_width, const char *value, bool in_section, kerf_
     for (const char *at = value; *at; at++)
         if (at - value >= 32 ||
             !(islower((unsigned char)*at) || isdigit((unsigned char)*at) || *at == '_'))
-            return kerf_fail(error, "must be at most 32 letters, digits and _, without quotes");
+            return kerf_fail(error, "must be at most 32 letters, digits and _");
     return true;
 }
 
@@ -96,34 +97,39 @@ const char *kerf_contract_set(kerf_contract *contract, const char *key, const ch
 
 typedef enum { NO_SECTION, THIS_KERNEL, OTHER_KERNELS } section;
 
-/* Cuts the comment off the line. If it starts a section, gives that one's glob. */
-static char *section_of(char **line)
+/* No key or value of a contract holds a '#', so one starts a comment anywhere. */
+static kerf_ini_line next_line(char **rest)
 {
-    char *text = kerf_trim(strsep(line, "#"));
-    const size_t size = strlen(text);
-    *line = text;
-    if (size < 2 || text[0] != '[' || text[size - 1] != ']')
-        return NULL;
-    text[size - 1] = '\0';
-    return kerf_trim(text + 1);
+    return kerf_ini_split(strsep(&(char *){kerf_next_line(rest)}, "#"));
 }
 
-static bool read_line(char *line, const char *kernel, section *within, kerf_contract *contract,
-                      kerf_error *error)
+static bool read_line(kerf_ini_line line, const char *kernel, section *within,
+                      kerf_contract *contract, kerf_error *error)
 {
-    const char *glob = section_of(&line);
-    if (glob)
-        *within = fnmatch(glob, kernel, 0) == 0 ? THIS_KERNEL : OTHER_KERNELS;
-    if (glob || !*line)
+    if (line.section)
+        *within = fnmatch(line.section, kernel, 0) == 0 ? THIS_KERNEL : OTHER_KERNELS;
+    if (!line.key)
         return true;
-    for (char *at = line; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    const char *key = kerf_trim(strsep(&line, "="));
-    if (!line)
+    if (!line.value)
         return kerf_fail(error, "write 'key = value', or '[KERNEL]' to start a section");
     kerf_contract unused = {0};
-    return read_setting(key, kerf_trim(line), *within != NO_SECTION,
+    return read_setting(line.key, kerf_lower(line.value), *within != NO_SECTION,
                         *within == OTHER_KERNELS ? &unused : contract, error);
+}
+
+bool kerf_contract_value(const char *text, const char *key, char *value, size_t size)
+{
+    char *copy = kerf_strdup(text);
+    bool found = false;
+    for (char *rest = copy; rest;) {
+        const kerf_ini_line line = next_line(&rest);
+        if (line.value && kerf_same(line.key, key)) {
+            kerf_copy_string(value, size, line.value);
+            found = true;
+        }
+    }
+    free(copy);
+    return found;
 }
 
 bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *contract,
@@ -134,7 +140,7 @@ bool kerf_contract_apply(const char *text, const char *kernel, kerf_contract *co
     section within = NO_SECTION;
     bool good = true;
     for (int number = 1; good && rest; number++)
-        good = read_line(kerf_next_line(&rest), kernel, &within, contract, error) ||
+        good = read_line(next_line(&rest), kernel, &within, contract, error) ||
                kerf_fail_in(error, "line %d", number);
     free(copy);
     return good;
@@ -147,7 +153,7 @@ bool kerf_contract_check_sections(const char *text, kerf_section_check *check, c
     char *rest = copy;
     bool good = true;
     for (int number = 1; good && rest; number++) {
-        const char *glob = section_of(&(char *){kerf_next_line(&rest)});
+        const char *glob = next_line(&rest).section;
         good = !glob || check(context, glob, error) || kerf_fail_in(error, "line %d", number);
     }
     free(copy);

@@ -1,9 +1,9 @@
 #include "harness/cli/config.h"
 
 #include "base/files.h"
+#include "base/ini.h"
 #include "base/suggest.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,21 +53,6 @@ typedef struct {
     enum { COMMON, A_TARGET, ACCEPTED } section;
     int line;
 } reader;
-
-static void lower(char *text)
-{
-    for (; *text; text++)
-        *text = (char)tolower((unsigned char)*text);
-}
-
-static char *unquote(char *text)
-{
-    const size_t size = strlen(text);
-    if (size < 2 || !strchr("\"'", text[0]) || text[size - 1] != text[0])
-        return text;
-    text[size - 1] = '\0';
-    return text + 1;
-}
 
 /* A relative path counts from the config file's folder. */
 static char *locate(const char *config_path, const char *path)
@@ -123,7 +108,6 @@ static bool add_target(reader *r, const char *name, kerf_error *error)
 static bool find_key(char *name, const struct key **key, kerf_error *error)
 {
     kerf_suggestion suggestion = {.typed = name};
-    lower(name);
     for (char *at = name; (at = strchr(at, '_'));)
         *at = '-';
     for (*key = keys; *key < keys + KERF_COUNT_OF(keys); ++*key) {
@@ -142,11 +126,11 @@ static char *flag_value(const char *path, const struct key *key, char *value)
                 : key->form == LIBRARY ? locate_library
                                        : locate_target)(path, value);
     if (key->form == WORD || key->form == WORDS)
-        lower(value);
+        kerf_lower(value);
     kerf_text text = {0};
     for (char *item; (item = strsep(&value, key->form == WORD ? " " : ", \t"));)
         if (*item)
-            kerf_text_item(&text, key->form == WORD ? "" : ",", "%s", unquote(item));
+            kerf_text_item(&text, key->form == WORD ? "" : ",", "%s", kerf_unquote(item));
     return text.data ? text.data : kerf_strdup(",");
 }
 
@@ -168,7 +152,7 @@ static bool read_setting(reader *r, const struct key *key, char *text, kerf_erro
     if (key->form == TARGETS) {
         bool good = true;
         for (char *name; good && (name = strsep(&text, ","));)
-            good = add_target(r, unquote(kerf_trim(name)), error);
+            good = add_target(r, kerf_unquote(kerf_trim(name)), error);
         return good;
     }
     kerf_arguments alone = {0};
@@ -181,36 +165,23 @@ static bool read_setting(reader *r, const struct key *key, char *text, kerf_erro
     return false;
 }
 
-static void cut_comment(char *line)
-{
-    for (char *at = line; (at = strpbrk(at, "#;")); at++)
-        if (at == line || isspace((unsigned char)at[-1]))
-            *at = '\0';
-}
-
 static bool read_line(reader *r, char *line, kerf_error *error)
 {
     line = kerf_trim(line);
     if (r->section == ACCEPTED && !strchr("[;", line[0]))
         return kerf_accepted_add_line(line, r->config->path, r->line, r->accepted, error);
-    cut_comment(line);
-    line = kerf_trim(line);
-    const size_t size = strlen(line);
-    if (size == 0)
-        return true;
-    if (line[0] == '[' && line[size - 1] == ']') {
-        line[size - 1] = '\0';
-        const char *name = unquote(kerf_trim(line + 1));
-        r->section = strcasecmp(name, "accepted") == 0 ? ACCEPTED : A_TARGET;
-        return r->section == ACCEPTED || add_target(r, name, error);
-    }
-    char *name = kerf_trim(strsep(&line, "="));
+    const kerf_ini_line parts = kerf_ini_split(line);
     const struct key *key;
-    if (!line)
+    if (parts.section) {
+        r->section = strcasecmp(parts.section, "accepted") == 0 ? ACCEPTED : A_TARGET;
+        return r->section == ACCEPTED || add_target(r, parts.section, error);
+    }
+    if (parts.key && !parts.value)
         return kerf_fail(error, "'%.40s': write 'key = value', or '[TARGET]' to start a section",
-                         name);
-    return find_key(name, &key, error) && (read_setting(r, key, unquote(kerf_trim(line)), error) ||
-                                           kerf_fail_in(error, "%s", name));
+                         parts.key);
+    return !parts.key ||
+           (find_key(parts.key, &key, error) &&
+            (read_setting(r, key, parts.value, error) || kerf_fail_in(error, "%s", parts.key)));
 }
 
 const char *kerf_config_path(const kerf_arguments *arguments)

@@ -94,7 +94,7 @@ bool kerf_arena_map(kerf_error *error)
     }
     for (int i = 0; !KERF_ROOMY && i < 2; i++)
         reserve_mark(&marks[i], MARK << i);
-    if (TAG)
+    if (TAG != 0)
         prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE, 0, 0, 0);
     return true;
 }

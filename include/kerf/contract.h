@@ -53,6 +53,10 @@ extern "C" {
 /* Sets one clause as a contract file would. Returns NULL, or what is wrong until the next call. */
 const char *kerf_contract_set(kerf_contract *contract, const char *key, const char *value);
 
+/* Copies the last value that a contract file's text gives `key`, which is in lower case. False if
+ * it gives none. */
+bool kerf_contract_value(const char *text, const char *key, char *value, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,4 +1,4 @@
-"""The Python side of targets/support/python/embed.c: loads a module's kernels, and serves their calls."""
+"""The Python side of targets/support/python: loads a module's kernels, and serves their calls."""
 
 import ctypes
 import gc

@@ -33,6 +33,7 @@ def contract(kerf, text):
         ("scipy_cblas_zgeru64_", "int64_t", ""),
         ("cblas_zgeru64_", "int", "integer_bits = 32"),
         ("Acme_cblas_zgeru", "int", "symbol_prefix=Acme_"),
+        ("Acme_cblas_zgeru", "int", "; ours\nsymbol_prefix = 'Acme_' ; too\nulps = \"2\""),
         (
             "my_cblas_zgeruX",
             "int64_t",
@@ -54,7 +55,7 @@ def test_one_function_is_clean_until_it_is_broken(kerf, name, integer, text):
         ("", "state symbol_prefix or symbol_suffix"),
         ("symbol_prefix = acme_", "no function such as acme_cblas_sgemm"),
         ("symbol_prefx = Acme_", "did you mean 'symbol_prefix'"),
-        ('symbol_prefix = "Acme_"', "line 1: symbol_prefix: must be at most 32 letters"),
+        ("symbol_prefix = Acme-", "line 1: symbol_prefix: must be at most 32 letters"),
         ("integer_bits = 8", "line 1: integer_bits: must be 32 or 64"),
         ("[*]\ninteger_bits = 64", "line 2: integer_bits: holds for the whole library"),
     ],

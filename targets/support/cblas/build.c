@@ -52,20 +52,9 @@ static bool has_a_function(const cblas_build *build)
     return false;
 }
 
-/* The last value that the contract file gives `key`. kerf has already checked the file. */
 static bool read_key(const char *contract, const char *key, char value[CBLAS_AFFIX_SIZE])
 {
-    bool found = false;
-    for (const char *at = contract; at && *at; at += strcspn(at, "\r\n")) {
-        at += strspn(at, " \t\r\n");
-        if (strncasecmp(at, key, strlen(key)) == 0) {
-            at += strlen(key);
-            at += strspn(at, " \t=");
-            snprintf(value, CBLAS_AFFIX_SIZE, "%.*s", (int)strcspn(at, " \t#\r\n"), at);
-            found = true;
-        }
-    }
-    return found;
+    return kerf_contract_value(contract, key, value, CBLAS_AFFIX_SIZE);
 }
 
 static bool find_names(cblas_build *build, kerf_library *library)

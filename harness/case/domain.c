@@ -169,6 +169,23 @@ static bool read_entries(const char *text, entry_reader *read_entry, kerf_domain
     return good;
 }
 
+/* "ENTRY... where CLAUSE, ..." */
+static bool read_takes(const char *text, kerf_domain *domain, kerf_error *error)
+{
+    char *copy = kerf_format_string(" %s ", text ? text : "");
+    char *clauses = strstr(copy, " where ");
+    uint32_t named = 0;
+    if (clauses)
+        *clauses = '\0';
+    const bool good = read_entries(copy, read_param, domain, error) &&
+                      (!clauses || kerf_where_read(kerf_trim(clauses + strlen(" where")),
+                                                   domain->op, &domain->where, &named, error));
+    for (int param = 0; domain->op->params[param].name; param++)
+        domain->params[param].varies |= named >> param & 1;
+    free(copy);
+    return good;
+}
+
 static bool read_promises(const kerf_kernel *kernel, const kerf_contract *contract,
                           kerf_domain *domain, kerf_error *error)
 {
@@ -197,7 +214,7 @@ bool kerf_domain_of_kernel(const kerf_kernel *kernel, const kerf_contract *contr
         return false;
     start_domain(op, kernel->dtype, kernel->out_dtype, domain);
     KERF_SET_STRING(domain->kernel, kernel->name);
-    if (!read_entries(kernel->takes, read_param, domain, error))
+    if (!read_takes(kernel->takes, domain, error))
         return kerf_fail_in(error, "takes");
     if (!read_entries(kernel->layouts, read_layout, domain, error))
         return kerf_fail_in(error, "layouts");

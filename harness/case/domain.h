@@ -3,7 +3,7 @@
 #ifndef KERF_CASE_DOMAIN_H
 #define KERF_CASE_DOMAIN_H
 
-#include "harness/case/case.h"
+#include "harness/case/where.h"
 #include "kerf/target.h"
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     const kerf_op *op;
     kerf_dtype dtype, out_dtype;
     kerf_param_domain params[KERF_MAX_PARAMS];
+    kerf_where where;
     kerf_layout_domain layouts[KERF_MAX_TENSORS];
     /* Sets of parameters and of tensors, one bit each. */
     uint32_t checked_params, checked_tensors; /* that the kernel validates */

@@ -51,7 +51,9 @@ static bool repair_integers(const kerf_domain *domain, kerf_case *it, int param)
         const uint32_t choices = domain->params[param].choices;
         if (about->kind == KERF_CHOICE && !(choices >> *value & 1))
             *value = __builtin_ctz(choices);
-        if (*value < bounds.min || *value > bounds.max)
+        if (*value < bounds.min || *value > bounds.max ||
+            (domain->where.count > 0 &&
+             !kerf_where_repair(&domain->where, it, param, axis, bounds)))
             return false;
     }
     return true;

@@ -114,6 +114,11 @@ void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, ke
     else
         value = kerf_one_in(random, 5) ? (int64_t)about->plain
                                        : kerf_between(random, 0, kerf_max(bounds.max, 0));
+    /* Small sizes would all be repaired to the first multiple. */
+    const int64_t step =
+        domain->where.count > 0 ? kerf_where_step(&domain->where, it, slot.param, slot.axis) : 1;
+    if (value > 0 && value < step)
+        value = (1 + value % 5) * step;
     if (about->kind == KERF_COUNT && bounds.min < 0 && about->plain >= 0 && kerf_one_in(random, 2))
         value = -value;
     *kerf_slot_in(it, slot) = fold_into(value, bounds, random);

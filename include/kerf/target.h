@@ -94,7 +94,9 @@ typedef struct kerf_kernel {
     kerf_dtype dtype;
     kerf_dtype out_dtype; /* for an op with two dtypes, such as cast */
     /* The optional parameters that it takes, and limits on any parameter:
-     *     "alpha beta n=1.. rank=1..4 mode=constant|reflect" */
+     *     "alpha beta n=1.. rank=1..4 mode=constant|reflect"
+     * After "where" come clauses on its sizes and counts, which every case then meets:
+     *     "alpha where n % 8 == 0, k <= m, shape[-1] >= 4" */
     const char *takes;
     /* The layouts that it takes besides dense and row-major:
      *     "a=rows x=step|reversed|broadcast input=0231|rows"

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import scal
 
 ROOT = Path(__file__).parents[2]
 STARTER = ROOT / "examples" / "starter" / "kernel.c"
@@ -135,3 +136,13 @@ def test_build_serves_each_lane(kerf, lane):
     if lane != "plain":
         refusal = kerf("run", "--target", f"./kernel-{lane}.so", status=2).stderr
         assert f"--lane {lane}" in refusal
+
+
+def test_a_kernel_gets_only_the_sizes_of_its_where_clauses(kerf):
+    whole_blocks = "if (n % 32) abort(); SCALE "
+    scal.build(kerf, whole_blocks, takes="where n % 32 == 0")
+    kerf("run", *scal.flags("--engine", "sweep,libfuzzer"), status=0)
+    assert kerf.rows("SELECT sum(rejected) AS n FROM kernel_stats") == [{"n": 0}]
+    scal.build(kerf, whole_blocks + "if (n % 64 && n > 64) X(0) += 1;", takes="where n % 32 == 0")
+    kerf("run", *scal.flags(), status=1)
+    assert [finding["elements"] for finding in kerf.findings()] == [96]

@@ -240,8 +240,9 @@ bool kerf_case_from_contents(kerf_text *contents, kerf_case *it, kerf_error *err
     const bool is_text = kerf_normalize_text(contents, error);
     const char *text = kerf_text_string(contents);
     if (!is_text || text[strspn(text, " \t\r\n")] != '{')
-        return kerf_fail(error, "neither case JSON nor kerf's bytes; give a file from a "
-                                "workspace's findings/ or corpus/");
+        return kerf_fail(error,
+                         "neither case JSON nor kerf's bytes; give a file from a "
+                         "workspace's findings/ or corpus/, or if it is JSON, save it as UTF-8");
     return kerf_case_from_json(text, it, error);
 }
 

@@ -222,7 +222,8 @@ int64_t kerf_where_step(const kerf_where *where, const kerf_case *it, int param,
     const int place = param * KERF_MAX_RANK + axis;
     int64_t step = 1;
     for (int i = list_instances(where, it, place, list) - 1; i >= 0; i--)
-        if (list[i].places[LEFT] == place && !list[i].clause->less && !list[i].clause->greater)
-            step = kerf_max(step, kerf_min(list[i].values[MODULUS], KERF_LARGEST_MODULUS));
+        if (list[i].places[MODULUS] == NOWHERE && list[i].places[LEFT] == place &&
+            !list[i].clause->less && !list[i].clause->greater)
+            step = kerf_max(step, list[i].values[MODULUS]);
     return step;
 }

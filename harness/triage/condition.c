@@ -1,10 +1,12 @@
 #include "harness/triage/condition.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 bool kerf_condition_holds(const kerf_condition *condition, int64_t value)
 {
     value = value < 0 ? -value : value;
+    value = condition->step > 1 ? value / condition->step : value;
     switch (condition->form) {
     case KERF_BETWEEN:
         return value >= condition->min && value <= condition->max;
@@ -101,6 +103,9 @@ static void describe_members(uint64_t members, kerf_text *text)
 void kerf_condition_describe(const kerf_condition *condition, const char *name, kerf_text *text)
 {
     const int64_t min = condition->min;
+    char in_steps[2 * KERF_NAME_SIZE];
+    snprintf(in_steps, sizeof in_steps, "%s/%" PRId64, name, condition->step);
+    name = condition->step > 1 ? in_steps : name;
     if (condition->form == KERF_PERIODIC) {
         const uint64_t earlier = min < condition->period ? (UINT64_C(1) << min) - 1 : UINT64_MAX;
         if (condition->members & earlier & ~(uint64_t)(min <= condition->period))

@@ -17,6 +17,7 @@ typedef struct {
     kerf_condition_form form;
     int64_t min, max, period;
     uint64_t members;
+    int64_t step; /* above 1, the kernel takes only such steps, and all else here counts them */
 } kerf_condition;
 
 typedef struct {

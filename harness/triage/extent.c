@@ -49,6 +49,7 @@ static void wire_condition(kerf_wire *wire, kerf_condition *condition)
 {
     condition->form = (kerf_condition_form)wire_below(wire, condition->form, KERF_AMONG + 1);
     condition->min = wire_number(wire, condition->min);
+    condition->step = wire_number(wire, condition->step);
     if (condition->form == KERF_ANY || condition->form == KERF_AT_LEAST)
         return;
     condition->max = wire_number(wire, condition->max);

@@ -14,6 +14,7 @@ typedef struct {
     kerf_probe *probe;
     const kerf_case *smallest;
     kerf_geometry geometry;
+    int64_t step, rest; /* for an integer: trial i has the value i * step + rest */
 } measurement;
 
 static bool reshape_varied(const measurement *m)
@@ -37,6 +38,7 @@ static bool is_worth_trying(const kerf_param *about, int64_t value, int64_t fail
 
 static kerf_answer try_as_probe_has_it(const measurement *m, kerf_slot slot, int64_t value)
 {
+    value = value * m->step + m->rest;
     kerf_case_copy(&varied, m->smallest);
     *kerf_slot_in(&varied, slot) = value;
     if (!reshape_varied(m) || *kerf_slot_in(&varied, slot) != value)
@@ -73,13 +75,17 @@ static bool fails_from_here_on(const measurement *m, kerf_slot slot, int64_t fai
     return answered;
 }
 
-static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
+static kerf_condition measure_integer(measurement *m, kerf_slot slot)
 {
+    const kerf_domain *domain = &m->probe->kernel->domain;
+    const int64_t value_now = m->smallest->params[slot.param].at[slot.axis];
+    m->step = kerf_where_step(&domain->where, m->smallest, slot.param, slot.axis);
+    m->rest = value_now % m->step;
     const kerf_param *about = &m->smallest->op->params[slot.param];
-    const kerf_bounds bounds =
-        kerf_domain_bounds(&m->probe->kernel->domain, m->smallest, slot.param, slot.axis);
+    const kerf_bounds all = kerf_domain_bounds(domain, m->smallest, slot.param, slot.axis);
+    const kerf_bounds bounds = {all.min / m->step, all.max / m->step};
     const int64_t sign = bounds.max < 0 ? -1 : 1;
-    const int64_t failing = sign * m->smallest->params[slot.param].at[slot.axis];
+    const int64_t failing = sign * value_now / m->step;
     const int64_t last =
         about->kind == KERF_SIZE && fails_from_here_on(m, slot, failing)
             ? failing
@@ -100,10 +106,12 @@ static kerf_condition measure_integer(const measurement *m, kerf_slot slot)
     if (about->kind == KERF_CHOICE)
         return (kerf_condition){all_kept ? KERF_ANY : KERF_AMONG, .max = last, .members = kept};
     kerf_condition condition = kerf_condition_fit(trials, count, failing);
+    condition.step = m->step;
     if (condition.form == KERF_BETWEEN)
         condition.min = kerf_clamp(condition.min, sign < 0 ? -bounds.max : bounds.min, failing);
     /* That an empty tensor shows no fault goes without saying. */
-    if (condition.form == KERF_AT_LEAST && about->kind == KERF_SIZE && condition.min == 1)
+    if (condition.form == KERF_AT_LEAST && about->kind == KERF_SIZE && condition.min == 1 &&
+        m->rest == 0)
         condition.form = KERF_ANY;
     return condition;
 }
@@ -209,7 +217,7 @@ static unsigned measure_values(const measurement *m, int tensor)
     return classes;
 }
 
-static void measure_param(const measurement *m, int param, kerf_trigger *trigger)
+static void measure_param(measurement *m, int param, kerf_trigger *trigger)
 {
     const kerf_param *about = &m->smallest->op->params[param];
     const kerf_value *value = &m->smallest->params[param];

@@ -145,4 +145,5 @@ def test_a_kernel_gets_only_the_sizes_of_its_where_clauses(kerf):
     assert kerf.rows("SELECT sum(rejected) AS n FROM kernel_stats") == [{"n": 0}]
     scal.build(kerf, whole_blocks + "if (n % 64 && n > 64) X(0) += 1;", takes="where n % 32 == 0")
     kerf("run", *scal.flags(), status=1)
-    assert [finding["elements"] for finding in kerf.findings()] == [96]
+    [finding] = kerf.findings()
+    assert finding["elements"] == 96 and "n/32 mod 2 = 1" in finding["needs"]

@@ -144,6 +144,7 @@ def test_history_outlasts_the_cache(kerf, github):
     (kerf.folder / "kerf.ini").write_text(CONFIG)
     install(kerf)
     first, second = play(github), play(github)
+    assert first.green and second.green, first.log + second.log
     for event in ({"branch": "other"}, {"fork": True}, {}):
         github.caches.clear()
         assert Job(github, PERMISSIONS, **event).play(steps()).green

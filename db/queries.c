@@ -145,6 +145,7 @@ const char *const kerf_query_texts[] = {
 
     [KERF_KERNELS_NOW] = SAME_TARGET
     "SELECT kernel, sum(w.cases) AS cases, sum(w.cases - trivial) AS proving, "
+    "sum(skipped) AS skipped, "
     "sum(rejected) AS rejected, EXISTS (SELECT 1 FROM finding_cases f JOIN observations o "
     "  ON o.finding = f.id WHERE f.kernel = w.kernel AND o.outcome != 'passed' "
     "  AND o.setup IN (SELECT id FROM same WHERE is_now)) AS fails "

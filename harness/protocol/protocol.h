@@ -140,6 +140,7 @@ typedef struct {
     char same_as[KERF_ID_SIZE]; /* another stored finding that this one has proved to be */
     bool is_new;                /* it brings a case to store */
     bool is_latest;             /* it brings a new account of the case that is stored */
+    bool is_declined;           /* the kernel does not take the stored case */
     kerf_result_state state;
     char kernel[KERF_NAME_SIZE], kind[KERF_NAME_SIZE], subject[KERF_NAME_SIZE],
         side[KERF_NAME_SIZE];

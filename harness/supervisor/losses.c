@@ -161,9 +161,11 @@ static void check_proof(search *s, const char *kernel, const kerf_row *work, boo
 {
     const int64_t cases = work ? kerf_row_int(work, "cases") : 0;
     const int64_t rejected = work ? kerf_row_int(work, "rejected") : 0;
+    const int64_t tried =
+        cases + rejected > 0 || !work ? cases + rejected : kerf_row_int(work, "skipped");
     if ((work && (kerf_row_int(work, "proving") > 0 || kerf_row_int(work, "fails"))) ||
         (cases == 0 && rejected > 0 && !judged_before) ||
-        (s->settings->mode != KERF_MODE_NIGHTLY && cases + rejected < FAIR_TRIES))
+        (s->settings->mode != KERF_MODE_NIGHTLY && tried < FAIR_TRIES))
         return;
     if (cases > 0)
         add_loss(s, UNPROVED, kernel,
@@ -172,7 +174,9 @@ static void check_proof(search *s, const char *kernel, const kerf_row *work, boo
                  kernel, cases, rejected);
     else
         add_loss(s, UNPROVED, kernel,
-                 rejected > 0 ? "%s declined every case" : "%s got no case; give the run more time",
+                 rejected > 0 ? "%s declined every case"
+                 : tried > 0  ? "%s postponed every case"
+                              : "%s got no case; give the run more time",
                  kernel);
 }
 
@@ -207,6 +211,11 @@ static void check_findings(search *s, const kerf_unit *unit, bool fails_anyway)
                      "%s in %s was found under sanitizers that this build lacks; build it with "
                      "them to check it",
                      id, kernel);
+        else if (kerf_list_holds(kerf_text_string(&unit->declined), id))
+            add_loss(s, UNCHECKED, kernel,
+                     "%s no longer takes the case of %s; if that is meant: "
+                     "kerf accept %s --because TEXT",
+                     kernel, id, id);
         else if (!fails_anyway && has_kernel(unit, kernel) &&
                  !kerf_list_holds(kerf_text_string(&unit->answered), id))
             add_loss(s, UNCHECKED, kernel, "%s in %s was not run on %s; give the run more time", id,

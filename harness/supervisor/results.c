@@ -99,6 +99,8 @@ void kerf_journal_result(kerf_journal *journal, kerf_unit *unit, const kerf_resu
         kerf_text_printf(&unit->answered, " %s ", result->id);
     if (unproved)
         kerf_text_printf(&unit->unproved, " %s ", result->id);
+    if (result->is_declined)
+        kerf_text_printf(&unit->declined, " %s ", result->id);
     if (result->state == KERF_RESULT_NOT_RUN || unproved)
         return;
     const kerf_setup_id setup = kerf_journal_setup(journal, unit);

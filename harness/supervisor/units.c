@@ -96,6 +96,7 @@ void kerf_units_free(kerf_unit *units, size_t count)
         kerf_text_free(&units[i].present);
         kerf_text_free(&units[i].answered);
         kerf_text_free(&units[i].unproved);
+        kerf_text_free(&units[i].declined);
     }
     free(units);
 }

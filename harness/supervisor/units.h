@@ -18,6 +18,7 @@ typedef struct {
     kerf_text present;  /* likewise, all that it has on this instruction set, once that is known */
     kerf_text answered; /* likewise, the ids of the findings that its workers have run */
     kerf_text unproved; /* and those of them that passed, but not under their sanitizers */
+    kerf_text declined; /* and those whose case the kernel did not take */
     kerf_label build;
     kerf_error problem;           /* why it does not run, or no longer; empty if it does */
     double weight;                /* its share of the time; 0 if it cannot run */

@@ -164,8 +164,10 @@ kerf_stored_end kerf_replay_stored(const kerf_investigator *investigator,
     kerf_error unfit;
     KERF_SET_STRING(r.result.id, stored->id);
     r.result.state = KERF_RESULT_NOT_RUN;
-    if (kerf_case_for_kernel(kernel, &stored->bytes, &it, &unfit))
+    const bool fits = kerf_case_for_kernel(kernel, &stored->bytes, &it, &unfit);
+    if (fits)
         run_case(investigator, kernel, &it, &verdict, &r);
+    r.result.is_declined = !fits || verdict.outcome == KERF_REJECTED;
     const bool otherwise = verdict.outcome == KERF_FAILED &&
                            !kerf_same(kerf_kind_names[verdict.signature.kind], stored->kind);
     if (verdict.outcome == KERF_FAILED) {

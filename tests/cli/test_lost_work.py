@@ -148,3 +148,28 @@ def test_known_findings_that_are_slow_to_replay_leave_time_to_fuzz(kerf, monkeyp
     kerf("run", *flags("--lane", "plain", "--cases", None, "--time", 3), status=0)
     sql = "SELECT sum(cases) AS n FROM kernel_stats WHERE run = (SELECT max(id) FROM runs)"
     assert kerf.rows(sql)[0]["n"] > 0
+
+
+@pytest.mark.parametrize(
+    "guard, takes",
+    [
+        ("if (n == 37) return KERF_UNSUPPORTED;", "n=1.."),
+        ("if (n == 37) return KERF_POSTPONED;", "n=1.."),
+        ("", "n=1.. where n != 37"),
+    ],
+)
+def test_turning_away_the_case_of_a_finding_does_not_pass_the_night(kerf, guard, takes):
+    fault = "SCALE if (n == 37) X(0) += 1;"
+    build(kerf, fault)
+    night(kerf, "--cases", 8000, status=1)
+    build(kerf, guard + fault, takes=takes)
+    for _ in range(2):
+        assert "no longer takes the case" in night(kerf, status=3).stderr
+    kerf("accept", kerf.findings()[0]["id"], "--because", "37 is not supported")
+    night(kerf, status=0)
+
+
+@pytest.mark.parametrize("command", [["run"], ["nightly"], ["nightly", "--pull-request"]])
+def test_a_kernel_that_postpones_every_case_has_not_passed(kerf, command):
+    build(kerf, {"kept": "SCALE", "later": "return KERF_POSTPONED;"})
+    assert "later postponed every case" in kerf(*command, *flags(), status=3).stderr

@@ -104,13 +104,10 @@ static void add_layout(const kerf_tensor *view, kerf_text *text)
     }
     kerf_text_printf(text, ", .width = %zu, .rank = %d", format->size / (size_t)format->parts,
                      rank);
-    if (rank == 0)
-        return;
-    kerf_text_printf(text, ", .shape = {");
-    kerf_c_ints(shape, rank, text);
-    kerf_text_printf(text, "}, .strides = {");
-    kerf_c_ints(strides, rank, text);
-    kerf_text_printf(text, "}");
+    if (rank > 0)
+        kerf_text_printf(text, ", .shape = {%s}, .strides = {%s}",
+                         kerf_repro_numbers(KERF_I64, shape, rank),
+                         kerf_repro_numbers(KERF_I64, strides, rank));
 }
 
 static void add_place(kerf_repro *repro, int index, kerf_text *text)

@@ -1,10 +1,8 @@
-/* The lines that a kernel's `repro` function gives, and numbers as C. */
+/* The lines that a kernel's `repro` function gives. */
 #include "harness/repro/repro.h"
 
 #include "harness/case/describe.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,75 +10,19 @@
 
 static const char name_letters[] = "abcdefghijklmnopqrstuvwxyz_0123456789";
 
-const char *kerf_c_type(kerf_dtype dtype)
-{
-    static const char *const types[KERF_DTYPE_END] = {
-        [KERF_F64] = "double",    [KERF_F32] = "float",   [KERF_F16] = "uint16_t",
-        [KERF_BF16] = "uint16_t", [KERF_I64] = "int64_t", [KERF_I32] = "int32_t",
-        [KERF_I16] = "int16_t",   [KERF_I8] = "int8_t"};
-    const char *type = types[kerf_format_of(dtype)->scalar];
-    return type ? type : "uint8_t";
-}
-
-static void add_floating(kerf_dtype dtype, uint64_t bits, kerf_text *text)
-{
-    const long double value = kerf_decode(dtype, bits);
-    const char *suffix = dtype == KERF_F32 ? "f" : "";
-    const char *sign = bits >> (8 * kerf_format_of(dtype)->size - 1) ? "-" : "";
-    const uint64_t quiet = UINT64_C(1) << (kerf_format_of(dtype)->precision - 2);
-    if (isnan(value) && bits % quiet != 0) {
-        kerf_text_printf(text, "%s__builtin_nan%s%s(\"0x%" PRIx64 "\")", sign,
-                         bits & quiet ? "" : "s", suffix, bits % quiet);
-    } else if (!isfinite(value)) {
-        kerf_text_printf(text, "%s%s", sign, isnan(value) ? "NAN" : "INFINITY");
-    } else {
-        const size_t start = text->size;
-        kerf_describe_scalar(dtype, bits, text);
-        if (strpbrk(text->data + start, ".e"))
-            kerf_text_printf(text, "%s", suffix);
-    }
-}
-
-void kerf_c_scalar(kerf_dtype dtype, uint64_t bits, kerf_text *text)
-{
-    const kerf_format *format = kerf_format_of(kerf_format_of(dtype)->scalar);
-    if (format->floating && format->size >= 4)
-        add_floating(format->scalar, bits, text);
-    else if (format->floating)
-        kerf_text_printf(text, "0x%0*" PRIx64, 2 * (int)format->size, bits);
-    else if (kerf_decode(dtype, bits) == INT64_MIN)
-        kerf_text_printf(text, "INT64_MIN");
-    else
-        kerf_describe_scalar(dtype, bits, text);
-}
-
-void kerf_c_number(long double value, kerf_text *text)
-{
-    if (value == (double)value || isnan(value))
-        add_floating(KERF_F64, kerf_encode(KERF_F64, value), text);
-    else
-        kerf_text_printf(text, "%.0Lf", value);
-}
-
-void kerf_c_ints(const int64_t *values, int count, kerf_text *text)
-{
-    for (int i = 0; i < count; i++)
-        kerf_text_printf(text, "%s%" PRId64, i ? ", " : "", values[i]);
-}
-
 /* `rest` is empty or an index in brackets. */
 static bool add_indexed(const int64_t *values, int count, const char *rest, kerf_text *text)
 {
-    if (!*rest) {
-        kerf_c_ints(values, count, text);
-        return true;
+    if (*rest) {
+        char *end;
+        long index = strtol(rest + 1, &end, 10);
+        index += index < 0 ? count : 0;
+        if (*rest != '[' || end == rest + 1 || !kerf_same(end, "]") || index < 0 || index >= count)
+            return false;
+        values += index;
+        count = 1;
     }
-    char *end;
-    long index = strtol(rest + 1, &end, 10);
-    index += index < 0 ? count : 0;
-    if (*rest != '[' || end == rest + 1 || !kerf_same(end, "]") || index < 0 || index >= count)
-        return false;
-    kerf_c_ints(values + index, 1, text);
+    kerf_text_printf(text, "%s", kerf_repro_numbers(KERF_I64, values, count));
     return true;
 }
 
@@ -89,11 +31,8 @@ static bool add_param(const kerf_case *it, int param, const char *rest, kerf_tex
     const kerf_value *value = &it->params[param];
     if (it->op->params[param].kind == KERF_SCALAR) {
         const kerf_dtype dtype = kerf_scalar_param_dtype(it) == KERF_F64 ? KERF_F64 : KERF_F32;
-        const size_t start = text->size;
-        add_floating(dtype, kerf_encode(dtype, value->real), text);
-        if (isdigit((unsigned char)text->data[text->size - 1]) &&
-            !strpbrk(text->data + start, ".e"))
-            kerf_text_printf(text, "%s", dtype == KERF_F32 ? ".0f" : ".0");
+        const uint64_t bits = kerf_encode(dtype, value->real);
+        kerf_text_printf(text, "%s", kerf_repro_numbers(dtype, &bits, 1));
         return !*rest;
     }
     if (*rest != ':')
@@ -118,7 +57,7 @@ static bool add_field(const kerf_repro *repro, int tensor, const char *field, ke
     if (strncmp(field, "strides", 7) == 0)
         return add_indexed(view->strides, view->rank, field + 7, text);
     if (number >= 0)
-        kerf_c_ints(&numbers[number], 1, text);
+        add_indexed(&numbers[number], 1, "", text);
     else if (kerf_same(field, "type"))
         kerf_text_printf(text, "%s", kerf_c_type(view->dtype));
     return number >= 0 || kerf_same(field, "type");
@@ -187,26 +126,6 @@ ADDS_LINES(kerf_repro_run, KERF_PART_RUN)
 ADDS_LINES(kerf_repro_destroy, KERF_PART_DESTROY)
 ADDS_LINES(kerf_repro_flag, KERF_PART_FLAGS)
 ADDS_LINES(kerf_repro_script, KERF_PART_SCRIPT)
-
-const char *kerf_repro_quoted(kerf_repro *repro, const char *text)
-{
-    kerf_text literal = {0};
-    (void)repro;
-    kerf_text_add(&literal, "\"", 1);
-    for (const char *at = text; *at; at++) {
-        const unsigned char letter = (unsigned char)*at;
-        if (letter == '\n')
-            kerf_text_printf(&literal, "\\n%s", at[1] ? "\"\n    \"" : "");
-        else if (letter == '"' || letter == '\\' || (letter == '?' && at[1] == '?'))
-            kerf_text_printf(&literal, "\\%c", letter);
-        else if (letter < ' ' || letter > '~' || (letter == '{' && islower((unsigned char)at[1])))
-            kerf_text_printf(&literal, "\\%03o", letter);
-        else
-            kerf_text_add(&literal, at, 1);
-    }
-    kerf_text_add(&literal, "\"", 1);
-    return literal.data;
-}
 
 void kerf_repro_environment(kerf_repro *repro, const char *name, const char *value)
 {

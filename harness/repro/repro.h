@@ -64,11 +64,10 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error);
 void kerf_repro_add_step(kerf_repro *repro);
 bool kerf_repro_write_program(kerf_repro *repro, kerf_text *program, kerf_error *error);
 
-/* lines.c */
+/* pieces.c */
 const char *kerf_c_type(kerf_dtype dtype);
 void kerf_c_scalar(kerf_dtype dtype, uint64_t bits, kerf_text *text); /* of that type */
 void kerf_c_number(long double value, kerf_text *text);
-void kerf_c_ints(const int64_t *values, int count, kerf_text *text);
 
 /* build.c */
 void kerf_repro_note_sanitizers(kerf_repro *repro, const char *library);

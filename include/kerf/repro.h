@@ -60,9 +60,18 @@ void kerf_repro_flag(kerf_repro *repro, const char *format, ...) KERF_REPRO_LINE
  * itself for the target's `isa_variable`. */
 void kerf_repro_environment(kerf_repro *repro, const char *name, const char *value);
 
-/* Any text as a C string literal with its quotes, such as a device kernel's source. Pass it for a
- * %s; nothing in it is replaced. */
+/* Pieces of a line, each to pass for a %s. They are never freed, so a `run` has no use for them. */
+const char *kerf_repro_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Any text as a C string literal with its quotes, such as a device kernel's source. Nothing in it
+ * is replaced. `repro` may be NULL. */
 const char *kerf_repro_quoted(kerf_repro *repro, const char *text);
+
+/* `count` elements as literals of the type {a.type}, with commas, that keep every bit. */
+const char *kerf_repro_numbers(kerf_dtype dtype, const void *values, int count);
+
+/* A list of arguments with one more. Start from "". A long one takes several lines. */
+const char *kerf_repro_list(const char *list, const char *item);
 
 /* --- For a program in another language ---------------------------------------------------------
  */

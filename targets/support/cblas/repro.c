@@ -3,50 +3,36 @@
 #include "targets/support/cblas/call.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-enum { LINE_SIZE = 512 };
 
 typedef struct {
-    const cblas_function *function;
     const char *integer, *real;
     int parts;
-    char types[LINE_SIZE], arguments[LINE_SIZE];
+    const char *types, *arguments;
 } source;
 
-__attribute__((format(printf, 3, 4))) static void add(source *s, const char *type,
-                                                      const char *format, ...)
+static void add(source *s, const char *type, const char *argument)
 {
-    char argument[LINE_SIZE / 4];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(argument, sizeof argument, format, values);
-    va_end(values);
-    const char *comma = s->types[0] ? ", " : "";
-    const size_t types = strlen(s->types);
-    const size_t arguments = strlen(s->arguments);
-    snprintf(s->types + types, LINE_SIZE - types, "%s%s", comma, type);
-    snprintf(s->arguments + arguments, LINE_SIZE - arguments, "%s%s", comma, argument);
+    s->types = kerf_repro_list(s->types, type);
+    s->arguments = kerf_repro_list(s->arguments, argument);
 }
 
 static void add_word(source *s, const kerf_call *call, const cblas_word *word)
 {
+    const char *name = word->name;
     if (word->kind == CBLAS_CHOICE) {
-        add(s, "int", "%" PRId64 " /* %s */", cblas_integer(call, word),
-            word->enumerators[kerf_int(call, word->name)].name);
+        const cblas_enumerator *choice = &word->enumerators[kerf_int(call, name)];
+        add(s, "int", kerf_repro_text("%d /* %s */", choice->value, choice->name));
     } else if (word->kind == CBLAS_SCALAR && s->parts == 2) {
-        add(s, "const void *", "(%s[]){{%s}, {%s}}", s->real, word->name, word->detail);
+        add(s, "const void *", kerf_repro_text("(%s[]){{%s}, {%s}}", s->real, name, word->detail));
     } else if (word->kind == CBLAS_SCALAR || word->kind == CBLAS_REAL) {
-        add(s, s->real, word->name ? "{%s}" : "0", word->name);
+        add(s, s->real, name ? kerf_repro_text("{%s}", name) : "0");
     } else {
-        const int64_t lowest =
-            word->kind == CBLAS_VECTOR ? cblas_lowest(kerf_tensor_of(call, word->name)) : 0;
+        const int64_t back =
+            word->kind == CBLAS_VECTOR ? -cblas_lowest(kerf_tensor_of(call, name)) * s->parts : 0;
         if (word->kind != CBLAS_SIZE)
-            add(s, "void *", lowest ? "%s - %" PRId64 : "%s", word->name, -lowest * s->parts);
+            add(s, "void *", back ? kerf_repro_text("%s - %" PRId64, name, back) : name);
         if (word->kind != CBLAS_ADDRESS)
-            add(s, s->integer, "%" PRId64, cblas_integer(call, word));
+            add(s, s->integer, kerf_repro_text("%" PRId64, cblas_integer(call, word)));
     }
 }
 
@@ -71,8 +57,8 @@ void cblas_repro(const kerf_call *call, kerf_repro *repro)
     const cblas_function *function = kerf_context(call);
     const cblas_build *build = function->build;
     const kerf_format *format = kerf_format_of(function->dtype);
-    source s = {function, build->wide ? "int64_t" : "int",
-                format->scalar == KERF_F32 ? "float" : "double", format->parts};
+    source s = {build->wide ? "int64_t" : "int", format->scalar == KERF_F32 ? "float" : "double",
+                format->parts, "", ""};
     for (const cblas_word *const *word = function->routine->words; *word; word++)
         add_word(&s, call, *word);
     const cblas_result result = function->routine->result;

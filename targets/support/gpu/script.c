@@ -4,44 +4,29 @@
 #include "targets/support/gpu/device.h"
 #include "targets/support/gpu/routine.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 GPU_EMBED(gpu_host_text,
           "targets/support/gpu/host.inc"); /* NOLINT(readability-redundant-declaration) */
 
-static const char *const type_names[] = {
-    [GPU_INT] = "int32_t",   [GPU_UNSIGNED] = "uint32_t", [GPU_LONG] = "int64_t",
-    [GPU_HALF] = "uint16_t", [GPU_FLOAT] = "float",       [GPU_DOUBLE] = "double",
-    [GPU_FLOAT2] = "pair32", [GPU_DOUBLE2] = "pair64",    [GPU_AXES] = "axes"};
-
-static void write_string(const char *text, FILE *out)
-{
-    fputc('"', out);
-    for (; *text; text++) {
-        if (*text == '\n')
-            fputs(text[1] ? "\\n\"\n    \"" : "\\n", out);
-        else if (*text == '"' || *text == '\\' || (*text == '?' && text[1] == '?'))
-            fprintf(out, "\\%c", *text);
-        /* kerf_repro_head would take a name in braces for one of the case's. */
-        else if (!isprint((unsigned char)*text) ||
-                 (*text == '{' && isalpha((unsigned char)text[1])))
-            fprintf(out, "\\%03o", (unsigned char)*text);
-        else
-            fputc(*text, out);
-    }
-    fputc('"', out);
-}
+/* How a value is written. An integer of any width is held in 64 bits. */
+static const struct {
+    kerf_dtype dtype;
+    const char *open, *close; /* what makes an object of its numbers */
+} spellings[] = {
+    [GPU_INT] = {KERF_I64, "(int32_t){", "}"},  [GPU_UNSIGNED] = {KERF_I64, "(uint32_t){", "}"},
+    [GPU_LONG] = {KERF_I64, "(int64_t){", "}"}, [GPU_HALF] = {KERF_F16, "(uint16_t){", "}"},
+    [GPU_FLOAT] = {KERF_F32, "(float){", "}"},  [GPU_DOUBLE] = {KERF_F64, "(double){", "}"},
+    [GPU_FLOAT2] = {KERF_C64, "pair32(", ")"},  [GPU_DOUBLE2] = {KERF_C128, "pair64(", ")"},
+    [GPU_AXES] = {KERF_I64, "(axes){{", "}}"}};
 
 static void write_strings(const char *name, const char *const *strings, int count, FILE *out)
 {
-    fprintf(out, "static const char *%s[] = {", name);
-    for (int i = 0; i < count; i++) {
-        write_string(strings[i], out);
-        fputs(", ", out);
-    }
-    fputs("NULL};\n", out);
+    const char *list = "";
+    for (int i = 0; i < count; i++)
+        list = kerf_repro_list(list, kerf_repro_quoted(NULL, strings[i]));
+    fprintf(out, "static const char *%s[] = {%s};\n", name, kerf_repro_list(list, "NULL"));
 }
 
 void gpu_write_head(const gpu_work *work, FILE *out)
@@ -52,60 +37,26 @@ void gpu_write_head(const gpu_work *work, FILE *out)
     if (!program)
         return;
     /* The user's file is read anew, so that the program passes once that is fixed. */
-    char *include =
-        gpu_format("#include \"%s\"\n", program->source->path ? program->source->path : "");
-    fputs("static const char *device_source =\n    ", out);
-    write_string(program->source->path ? include : program->source->text, out);
-    fputs(";\n", out);
+    const char *path = program->source->path;
+    const char *source = path ? kerf_repro_text("#include \"%s\"\n", path) : program->source->text;
+    fprintf(out, "static const char *device_source =\n    %s;\n", kerf_repro_quoted(NULL, source));
     write_strings("device_options", program->options, program->option_count, out);
     write_strings("device_functions", program->functions, program->function_count, out);
-    free(include);
-}
-
-static void write_real(double value, FILE *out)
-{
-    if (isfinite(value))
-        fprintf(out, "%.17g%s", value, value == 0 ? ".0" : "");
-    else
-        fputs(isnan(value) ? "NAN" : value < 0 ? "-INFINITY" : "INFINITY", out);
-}
-
-static void write_contents(const gpu_value *value, FILE *out)
-{
-    const bool single = value->type == GPU_FLOAT || value->type == GPU_FLOAT2;
-    if (value->type == GPU_HALF) {
-        fprintf(out, "0x%04x", value->as.half);
-    } else if (value->type < GPU_HALF) {
-        fprintf(out, "%" PRId64, value->as.i64);
-    } else if (value->type == GPU_AXES) {
-        for (int axis = 0; axis < KERF_MAX_RANK; axis++)
-            fprintf(out, "%s%" PRId64, axis ? ", " : "{", value->as.axes[axis]);
-        fputc('}', out);
-    } else {
-        for (int part = 0; part < (value->type >= GPU_FLOAT2 ? 2 : 1); part++) {
-            fputs(part ? ", " : "", out);
-            write_real(single ? value->as.f32[part] : value->as.f64[part], out);
-        }
-    }
 }
 
 void gpu_write_value(const gpu_work *work, const gpu_value *value, FILE *out)
 {
     if (value->type == GPU_BUFFER) {
         fprintf(out, "%s_buffer.handle", work->buffers[work->buffers[value->as.i64].slot].name);
-    } else if (value->type >= GPU_FLOAT2 || value->by_address) {
-        const bool is_pair = value->type == GPU_FLOAT2 || value->type == GPU_DOUBLE2;
-        fprintf(out, "%s%s%s",
-                is_pair             ? ""
-                : value->by_address ? "&("
-                                    : "(",
-                is_pair && value->by_address ? "&" : "", type_names[value->type]);
-        fputs(is_pair ? "(" : "){", out);
-        write_contents(value, out);
-        fputc(is_pair ? ')' : '}', out);
-    } else {
-        write_contents(value, out);
+        return;
     }
+    const char *numbers = kerf_repro_numbers(spellings[value->type].dtype, &value->as,
+                                             value->type == GPU_AXES ? KERF_MAX_RANK : 1);
+    if (value->by_address || value->type >= GPU_FLOAT2)
+        fprintf(out, "%s%s%s%s", value->by_address ? "&" : "", spellings[value->type].open, numbers,
+                spellings[value->type].close);
+    else
+        fputs(numbers, out);
 }
 
 static void write_launch(const gpu_work *work, const gpu_dispatch *dispatch, FILE *out)

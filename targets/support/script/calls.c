@@ -84,7 +84,7 @@ static int64_t result_of(script *s, const char *function, const term *arguments)
 
 static const char *spelled_call(script *s, const char *function, const term *arguments)
 {
-    return script_text(s, "%s(%s)", function, script_joined(s, arguments, SCRIPT_MAX_TERMS));
+    return SCRIPT_TEXT(s, "%s(%s)", function, script_spelled(arguments, SCRIPT_MAX_TERMS));
 }
 
 void script_check(script *s, const char *function, const term *arguments)

@@ -77,9 +77,6 @@ bool script_live(const script *s); /* the calls are made, and none has failed */
 /* Adds a statement to a repro. It does nothing where the calls are made. */
 __attribute__((format(printf, 2, 3))) void script_write(script *s, const char *format, ...);
 
-/* A term as C. */
-const char *script_spelled(script *s, term value);
-
 /* Unless `condition` holds, the case is not one that the library takes. */
 void script_needs(script *s, bool condition);
 

@@ -25,11 +25,11 @@ struct script {
 /* Zeros that live as long as the script. */
 void *script_room(script *s, size_t size);
 
-/* Likewise for text. Where the calls are made it is NULL, and costs nothing. */
-__attribute__((format(printf, 2, 3))) const char *script_text(script *s, const char *format, ...);
+/* A piece of a repro. Where the calls are made it is NULL, and its arguments are not evaluated. */
+#define SCRIPT_TEXT(s, ...) ((s)->repro ? kerf_repro_text(__VA_ARGS__) : NULL)
 
-/* "a, b, c", from at most `count` terms. */
-const char *script_joined(script *s, const term *list, int count);
+/* "a, b, c", from at most `count` terms. Only for a repro. */
+const char *script_spelled(const term *list, int count);
 
 /* Declares a variable in a repro, and returns its name. `value` may be NULL. */
 const char *script_declare(script *s, const char *type, const char *value);

@@ -2,15 +2,12 @@
 #include "targets/support/script/state.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(void *) == sizeof(int64_t), "terms are passed as on 64-bit Linux");
-
-enum { LONGEST_TEXT = 2048, LINE_WIDTH = 96 };
 
 static int count_of(const term *list)
 {
@@ -38,69 +35,28 @@ void *script_room(script *s, size_t size)
     return memset(s->room + s->used - rounded, 0, size);
 }
 
-const char *script_text(script *s, const char *format, ...)
-{
-    if (!s->repro)
-        return NULL;
-    char text[LONGEST_TEXT];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    const size_t size = strlen(text) + 1;
-    return memcpy(script_room(s, size), text, size);
-}
-
-/* Breaks a long line after a comma. */
-static void wrap(char *text)
-{
-    static const char indent[] = "\n       ";
-    char *line = text;
-    while (strcspn(line, "\n") > LINE_WIDTH && strlen(text) + sizeof indent < LONGEST_TEXT) {
-        char *comma = memrchr(line, ',', LINE_WIDTH);
-        if (!comma)
-            return;
-        memmove(comma + sizeof indent, comma + 1, strlen(comma + 1) + 1);
-        memcpy(comma + 1, indent, sizeof indent - 1);
-        line = comma + 2;
-    }
-}
-
 void script_write(script *s, const char *format, ...)
 {
     if (!s->repro || s->status != KERF_OK)
         return;
-    char text[LONGEST_TEXT];
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    if (vasprintf(&text, format, arguments) < 0)
+        abort();
     va_end(arguments);
-    wrap(text);
     (s->creating ? kerf_repro_create : kerf_repro_run)(s->repro, "%s", text);
+    free(text);
 }
 
-const char *script_spelled(script *s, term value)
+const char *script_spelled(const term *list, int count)
 {
-    if (value.text || !s->repro)
-        return value.text;
-    if (value.kind == TERM_WORD)
-        return script_text(s, "%" PRId64, value.word);
-    if (isnan(value.single))
-        return "NAN";
-    if (isinf(value.single))
-        return value.single < 0 ? "-INFINITY" : "INFINITY";
-    /* Nine digits give any float back. */
-    const char *digits = script_text(s, "%.9g", (double)value.single);
-    return script_text(s, "%s%sf", digits, strpbrk(digits, ".e") ? "" : ".0");
-}
-
-const char *script_joined(script *s, const term *list, int count)
-{
-    char text[LONGEST_TEXT] = "";
-    for (int i = 0; s->repro && i < count && list[i].kind; i++)
-        snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s", i ? ", " : "",
-                 script_spelled(s, list[i]));
-    return script_text(s, "%s", text);
+    const char *text = "";
+    for (const term *it = list; it < list + count && it->kind; it++) {
+        const kerf_dtype dtype = it->kind == TERM_FLOAT ? KERF_F32 : KERF_I64;
+        text = kerf_repro_list(text, it->text ? it->text : kerf_repro_numbers(dtype, &it->word, 1));
+    }
+    return text;
 }
 
 /* A dnnl_memory_t is named memory1, and a struct ggml_tensor * is named tensor2. */
@@ -112,8 +68,8 @@ const char *script_declare(script *s, const char *type, const char *value)
     stem = strcmp(stem, "t") == 0 ? type : stem;
     int length = (int)strcspn(stem, " ");
     length -= length > 2 && strncmp(stem + length - 2, "_t", 2) == 0 ? 2 : 0;
-    const char *name = script_text(s, "%.*s%d", length, stem, ++s->names);
-    const char *declared = script_text(s, "%s%s%s", type, strchr(type, '*') ? "" : " ", name);
+    const char *name = SCRIPT_TEXT(s, "%.*s%d", length, stem, ++s->names);
+    const char *declared = SCRIPT_TEXT(s, "%s%s%s", type, strchr(type, '*') ? "" : " ", name);
     if (s->creating)
         kerf_repro_head(s->repro, "static %s;", declared);
     if (value)
@@ -136,7 +92,7 @@ term script_tensor(script *s, const char *name)
 term script_variable(script *s, const char *type, size_t size)
 {
     const char *name = script_declare(s, type, NULL);
-    return address(s->repro ? NULL : script_room(s, size), script_text(s, "&%s", name));
+    return address(s->repro ? NULL : script_room(s, size), SCRIPT_TEXT(s, "&%s", name));
 }
 
 term script_load(script *s, term variable)
@@ -148,12 +104,11 @@ term script_array(script *s, const char *type, int members, const term *words)
 {
     const int count = count_of(words);
     if (s->repro) {
-        char text[LONGEST_TEXT] = "";
+        const char *text = "";
         for (int i = 0; i < count; i += members)
-            snprintf(text + strlen(text), sizeof text - strlen(text),
-                     members > 1 ? "%s{%s}" : "%s%s", i ? ", " : "",
-                     script_joined(s, words + i, members));
-        return address(NULL, script_text(s, "(%s){%s}", type, count ? text : "0"));
+            text = kerf_repro_list(text, kerf_repro_text(members > 1 ? "{%s}" : "%s",
+                                                         script_spelled(words + i, members)));
+        return address(NULL, SCRIPT_TEXT(s, "(%s){%s}", type, count ? text : "0"));
     }
     int64_t *array = script_room(s, (size_t)count * sizeof *array);
     for (int i = 0; i < count; i++)
@@ -175,7 +130,7 @@ term script_gathered(script *s, const char *type, size_t size, const term *addre
     const int count = count_of(addresses);
     char *array = script_room(s, (size_t)count * size);
     for (int i = 0; i < count; i++) {
-        values.at[i] = address(NULL, script_text(s, "*%s", addresses[i].text));
+        values.at[i] = address(NULL, SCRIPT_TEXT(s, "*%s", addresses[i].text));
         if (script_live(s))
             memcpy(array + (size_t)i * size, addresses[i].pointer, size);
     }
@@ -188,19 +143,20 @@ term script_or(script *s, term a, term b)
         return b.word == 0 ? a : b;
     return (term){TERM_WORD,
                   {.word = a.word | b.word},
-                  script_text(s, "%s | %s", script_spelled(s, a), script_spelled(s, b))};
+                  SCRIPT_TEXT(s, "%s | %s", script_spelled(&a, 1), script_spelled(&b, 1))};
 }
 
 term script_offset(script *s, term pointer, int64_t bytes)
 {
     return (term){TERM_WORD,
                   {.word = pointer.word + bytes},
-                  script_text(s, "(void *)((char *)%s + %" PRId64 ")", pointer.text, bytes)};
+                  SCRIPT_TEXT(s, "(void *)((char *)%s + %" PRId64 ")", pointer.text, bytes)};
 }
 
 void script_assign(script *s, term object, const char *member, size_t offset, term value)
 {
     if (script_live(s))
         memcpy((char *)object.pointer + offset, &value.word, sizeof value.word);
-    script_write(s, "%s->%s = %s;", object.text, member, script_spelled(s, value));
+    else if (s->repro)
+        script_write(s, "%s->%s = %s;", object.text, member, script_spelled(&value, 1));
 }

@@ -66,6 +66,9 @@ KERF_SOURCES := $(filter-out harness/generate/%,$(CASE_SOURCES)) $(JSON_SOURCES)
 $(BUILD)/obj/%.o: %.c | packages
 	$(call compile)
 
+# Loops over exp, log, sin and cos call glibc's vector forms of them.
+$(BUILD)/obj/reference/%.o: ALL_CFLAGS += -fveclib=libmvec
+
 EMBEDDED_SQL := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard db/*.sql))
 $(BUILD)/obj/db/open.o: $(EMBEDDED_SQL)
 $(BUILD)/generated/%.inc: %
@@ -91,9 +94,8 @@ AFL_RUNTIME ?= /usr/lib/afl/afl-compiler-rt.o
 $(HOME_DIR)/kerf-afl-target: $(call objects,harness/engines/afl_target.c)
 	$(call link,$(AFL_RUNTIME))
 
-$(HOME_DIR)/kerf-afl-mutator.so: $(call objects,harness/engines/afl_mutator.c \
-		harness/engines/guide.c $(CASE_SOURCES))
-	$(call link,-shared -Xlinker -Bsymbolic -lm)
+$(HOME_DIR)/kerf-afl-mutator.so: $(call objects,harness/engines/afl_mutator.c)
+	$(call link,-shared)
 
 $(HOME_DIR)/corpus/%: corpus/%
 	install -D -m 644 $< $@

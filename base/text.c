@@ -92,15 +92,6 @@ void kerf_copy_string(char *to, size_t capacity, const char *from)
     to[size] = '\0';
 }
 
-bool kerf_same(const char *a, const char *b)
-{
-    while (*a && *a == *b) {
-        a++;
-        b++;
-    }
-    return *a == *b;
-}
-
 int kerf_index_of(const char *const *names, const char *name)
 {
     for (int i = 0; names[i]; i++)

@@ -27,7 +27,15 @@ char *kerf_format_string(const char *format, ...) KERF_PRINTF(1);
 #define KERF_SET_STRING(array, text) kerf_copy_string(array, sizeof(array), text)
 void kerf_copy_string(char *to, size_t capacity, const char *from);
 
-bool kerf_same(const char *a, const char *b);
+static inline bool kerf_same(const char *a, const char *b)
+{
+    while (*a && *a == *b) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
 
 /* The index of `name` in a list that ends with NULL, or -1. */
 int kerf_index_of(const char *const *names, const char *name);

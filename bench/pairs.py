@@ -85,9 +85,10 @@ class Hunt:
     id: str
 
 
-def hunt(pair: Pair, seed: int, seconds: float, engine: str = "sweep") -> Hunt:
+def hunt(pair: Pair, seed: int, seconds: float, engine: str = "", program: Path = KERF) -> Hunt:
     """Runs kerf on one core in a new workspace, and stops it at the fault."""
-    command: Command = [KERF, "run", *pair.flags(), "--engine", engine, "--jobs", "1"]
+    command: Command = [program, "run", *pair.flags(), "--jobs", "1"]
+    command += ["--engine", engine] if engine else []
     command += ["--seed", str(seed), "--time", str(seconds)]
     with scratch() as (folder, env):
         start = time.monotonic()

@@ -19,7 +19,8 @@ $(BUILD)/bench/m32/large-case: $(call foreign_objects,m32,$(LARGE_CASE_SOURCES))
 ZOO_IN_OTHER_LANES := $(foreach pair,m32/targets/zoo/align-signed tsan/targets/zoo/lazy-table, \
 	$(addprefix $(HOME_DIR)/,$(pair).so $(pair)-fixed.so $(firstword $(subst /, ,$(pair)))/kerf-worker))
 
-test-programs: $(ZOO_IN_OTHER_LANES)
+.PHONY: zoo-in-other-lanes
+zoo-in-other-lanes test-programs: $(ZOO_IN_OTHER_LANES)
 test-full: lanes
 
 bench-zoo: all $(ZOO_IN_OTHER_LANES) ## time to each fault of the zoo over 10 seeds, and the twins; ARGS='--match pad'

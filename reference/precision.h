@@ -13,6 +13,16 @@ _Static_assert(LDBL_MANT_DIG >= 64 && LDBL_MAX_EXP >= 16384, "references need a 
 /* Twice the relative error of one long double operation, on the narrowest long double. */
 #define KERF_REFERENCE_UNIT 0x1p-63L
 
+/* For an exponent that a normal double has. */
+static inline double kerf_power_of_two(int exponent)
+{
+    const union {
+        uint64_t bits;
+        double value;
+    } power = {(uint64_t)(exponent + 1023) << 52};
+    return power.value;
+}
+
 /* The value of the lowest set bit: every integer multiple of `value` is a multiple of this. */
 static inline double kerf_grain_of(double value)
 {

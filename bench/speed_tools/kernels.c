@@ -1,26 +1,51 @@
 #include "bench/speed_tools/kernels.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <xnnpack.h>
 
-static int leading(const kerf_call *call, const char *matrix)
+#define PAIR(name) (uint32_t) s->name[0], (uint32_t)s->name[1]
+#define PADS (uint32_t) s->begin[0], (uint32_t)s->end[1], (uint32_t)s->end[0], (uint32_t)s->begin[1]
+
+bool conv2d(const conv_sizes *s, const float *input, const float *weight, float *output)
 {
-    return (int)kerf_max(1, kerf_tensor_of(call, matrix)->strides[0]);
+    const size_t inputs = (size_t)s->inputs;
+    const size_t outputs = (size_t)s->outputs;
+    xnn_operator_t made;
+    if (xnn_create_convolution2d_nhwc_f32(PADS, PAIR(kernel), PAIR(stride), 1, 1, 1, inputs,
+                                          outputs, inputs, outputs, weight, NULL, -INFINITY,
+                                          INFINITY, 0, &made) != xnn_status_success)
+        return false;
+    const bool ran = xnn_setup_convolution2d_nhwc_f32(made, (size_t)s->batch, PAIR(size), input,
+                                                      output, NULL) == xnn_status_success &&
+                     xnn_run_operator(made, NULL) == xnn_status_success;
+    xnn_delete_operator(made);
+    return ran;
 }
 
-gemm_sizes gemm_sizes_of(const kerf_call *call)
+void softmax(int64_t rows, int64_t length, const float *input, float *output)
 {
-    return (gemm_sizes){kerf_int(call, "trans_a"),
-                        kerf_int(call, "trans_b"),
-                        (int)kerf_int(call, "m"),
-                        (int)kerf_int(call, "n"),
-                        (int)kerf_int(call, "k"),
-                        leading(call, "a"),
-                        leading(call, "b"),
-                        leading(call, "c"),
-                        (float)kerf_scalar(call, "alpha"),
-                        (float)kerf_scalar(call, "beta")};
+    for (; rows > 0; rows--, input += length, output += length) {
+        float largest = -INFINITY;
+        float total = 0;
+        for (int64_t i = 0; i < length; i++)
+            largest = input[i] > largest ? input[i] : largest;
+        for (int64_t i = 0; i < length; i++)
+            total += output[i] = expf(input[i] - largest);
+        for (int64_t i = 0; i < length; i++)
+            output[i] /= total;
+    }
+}
+
+void exponentials(int64_t count, const float *input, float *output)
+{
+    for (int64_t i = 0; i < count; i++)
+        output[i] = expf(input[i]);
+}
+
+void add(int64_t count, const float *a, const float *b, float *output)
+{
+    for (int64_t i = 0; i < count; i++)
+        output[i] = a[i] + b[i];
 }
 
 static void read_pair(const int64_t *from, int *to)
@@ -29,113 +54,57 @@ static void read_pair(const int64_t *from, int *to)
     to[1] = (int)from[1];
 }
 
-window_sizes window_sizes_of(const kerf_call *call, bool pooling)
+static kerf_status run_conv2d(const kerf_call *call)
 {
-    const int64_t *input = kerf_tensor_of(call, "input")->shape;
-    const int64_t *output = kerf_tensor_of(call, "output")->shape;
-    const int groups = pooling ? 1 : (int)kerf_int(call, "groups");
-    window_sizes s = {(int)input[0], groups, (int)input[1] / groups, (int)output[1] / groups};
-    read_pair(input + 2, s.size);
-    read_pair(output + 2, s.out);
+    const kerf_tensor *input = kerf_tensor_of(call, "input");
+    const kerf_tensor *output = kerf_tensor_of(call, "output");
+    conv_sizes s = {(int)input->shape[0], (int)input->shape[1], (int)output->shape[1]};
+    read_pair(input->shape + 2, s.size);
     read_pair(kerf_ints(call, "kernel"), s.kernel);
     read_pair(kerf_ints(call, "stride"), s.stride);
-    read_pair(kerf_ints(call, "dilation"), s.dilation);
     read_pair(kerf_ints(call, "pad_begin"), s.begin);
     read_pair(kerf_ints(call, "pad_end"), s.end);
-    return s;
+    return conv2d(&s, input->data, kerf_data(call, "weight"), output->data) ? KERF_OK
+                                                                            : KERF_UNSUPPORTED;
 }
 
-void gemm(const gemm_sizes *s, const float *a, const float *b, float *c)
+static kerf_status run_softmax(const kerf_call *call)
 {
-    /* OpenBLAS's AVX-512 kernels would multiply NaN by 0, and kerf would spend its time on that. */
-    const int k = s->alpha == 0 ? 0 : s->k;
-    const float alpha = k == 0 ? 0 : s->alpha;
-    cblas_sgemm(CblasRowMajor, s->trans_a ? CblasTrans : CblasNoTrans,
-                s->trans_b ? CblasTrans : CblasNoTrans, s->m, s->n, k, alpha, a, s->lda, b, s->ldb,
-                s->beta, c, s->ldc);
-}
-
-#define PAIR(name) (uint32_t) s->name[0], (uint32_t)s->name[1]
-#define PADS (uint32_t) s->begin[0], (uint32_t)s->end[1], (uint32_t)s->end[0], (uint32_t)s->begin[1]
-#define IMAGES (size_t) s->batch, PAIR(size), input, output, NULL
-
-static bool run_and_delete(xnn_operator_t made, bool ready)
-{
-    const bool ran = ready && xnn_run_operator(made, NULL) == xnn_status_success;
-    xnn_delete_operator(made);
-    return ran;
-}
-
-bool conv2d(const window_sizes *s, const float *input, const float *weight, float *output)
-{
-    const size_t groups = (size_t)s->groups;
-    xnn_operator_t made;
-    return xnn_create_convolution2d_nhwc_f32(PADS, PAIR(kernel), PAIR(stride), PAIR(dilation),
-                                             (uint32_t)groups, (size_t)s->inputs,
-                                             (size_t)s->outputs, groups * (size_t)s->inputs,
-                                             groups * (size_t)s->outputs, weight, NULL, -INFINITY,
-                                             INFINITY, 0, &made) == xnn_status_success &&
-           run_and_delete(made,
-                          xnn_setup_convolution2d_nhwc_f32(made, IMAGES) == xnn_status_success);
-}
-
-bool avg_pool2d(const window_sizes *s, const float *input, float *output)
-{
-    const size_t channels = (size_t)s->inputs;
-    xnn_operator_t made;
-    return xnn_create_average_pooling2d_nhwc_f32(PADS, PAIR(kernel), PAIR(stride), channels,
-                                                 channels, channels, -INFINITY, INFINITY, 0,
-                                                 &made) == xnn_status_success &&
-           run_and_delete(made,
-                          xnn_setup_average_pooling2d_nhwc_f32(made, IMAGES) == xnn_status_success);
-}
-
-static kerf_status run_gemm(const kerf_call *call)
-{
-    const gemm_sizes s = gemm_sizes_of(call);
-    gemm(&s, kerf_data(call, "a"), kerf_data(call, "b"), kerf_data(call, "c"));
+    const kerf_tensor *input = kerf_tensor_of(call, "input");
+    softmax(input->shape[0], input->shape[1], input->data, kerf_data(call, "output"));
     return KERF_OK;
 }
 
-static kerf_status run_conv2d(const kerf_call *call)
+static kerf_status run_exp(const kerf_call *call)
 {
-    const window_sizes s = window_sizes_of(call, false);
-    return conv2d(&s, kerf_data(call, "input"), kerf_data(call, "weight"),
-                  kerf_data(call, "output"))
-               ? KERF_OK
-               : KERF_UNSUPPORTED;
+    const kerf_tensor *input = kerf_tensor_of(call, "input");
+    exponentials(kerf_elements(input), input->data, kerf_data(call, "output"));
+    return KERF_OK;
 }
 
-static kerf_status run_avg_pool2d(const kerf_call *call)
+static kerf_status run_add(const kerf_call *call)
 {
-    const window_sizes s = window_sizes_of(call, true);
-    return avg_pool2d(&s, kerf_data(call, "input"), kerf_data(call, "output")) ? KERF_OK
-                                                                               : KERF_UNSUPPORTED;
+    const kerf_tensor *a = kerf_tensor_of(call, "a");
+    add(kerf_elements(a), a->data, kerf_data(call, "b"), kerf_data(call, "output"));
+    return KERF_OK;
 }
 
-static bool open_libraries(kerf_library *library)
+static bool open_xnnpack(kerf_library *library)
 {
     (void)library;
-    openblas_set_num_threads(1);
     return xnn_initialize(NULL) == xnn_status_success;
 }
 
-/* The loops have no huge cases, so kerf is given none. */
-#define XNNPACK                                                                            \
-    {                                                                                      \
-        .overread_bytes = XNN_EXTRA_BYTES, .flush_to_zero = true, .nan_unspecified = true, \
-        .narrow = true                                                                     \
-    }
-#define WINDOWS "stride pad_begin pad_end batch=1.. "
-#define PIXELS "input=0231 output=0231"
-
 static const kerf_kernel kernels[] = {
-    {"gemm", "gemm", KERF_F32, .takes = "trans_a trans_b alpha beta",
-     .layouts = "a=rows b=rows c=rows", .contract.narrow = true, .run = run_gemm},
-    {"conv2d", "conv2d", KERF_F32, .takes = WINDOWS "dilation groups",
-     .layouts = PIXELS " weight=0231", .contract = XNNPACK, .run = run_conv2d},
-    {"avg_pool2d", "avg_pool2d", KERF_F32, .takes = WINDOWS "kernel=2.. channels=1..",
-     .layouts = PIXELS, .contract = XNNPACK, .run = run_avg_pool2d}};
+    {"conv2d", "conv2d", KERF_F32, .takes = "stride pad_begin pad_end batch=1..",
+     .layouts = "input=0231 output=0231 weight=0231",
+     .contract = {.overread_bytes = XNN_EXTRA_BYTES,
+                  .flush_to_zero = true,
+                  .nan_unspecified = true},
+     .run = run_conv2d},
+    {"softmax", "softmax", KERF_F32, .takes = "rank=2", .run = run_softmax},
+    {"exp", "exp", KERF_F32, .takes = "rank=2", .run = run_exp},
+    {"add", "add", KERF_F32, .takes = "rank=2", .run = run_add}};
 
 const kerf_target kerf_plugin = {KERF_ABI_VERSION, "speed", kernels, KERF_COUNT_OF(kernels),
-                                 open_libraries};
+                                 open_xnnpack};

@@ -58,11 +58,6 @@ void kerf_case_with_other_params(const kerf_case *it, int index, kerf_case *call
             call->params[param] = it->other_params[index][param];
 }
 
-kerf_args kerf_case_args(const kerf_case *it)
-{
-    return (kerf_args){it->op, it->dtype, it->out_dtype, it->params, NULL};
-}
-
 int kerf_param_count(const kerf_op *op)
 {
     int count = 0;
@@ -145,16 +140,6 @@ bool kerf_check_dtypes(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype
     return true;
 }
 
-int kerf_param_axes(const kerf_case *it, int param)
-{
-    const kerf_param *params = it->op->params;
-    if (params[param].axes != KERF_EACH_AXIS)
-        return params[param].axes > 0 ? params[param].axes : 1;
-    while (param > 0 && params[param].kind != KERF_RANK)
-        param--;
-    return (int)kerf_clamp(it->params[param].value, 0, KERF_MAX_RANK);
-}
-
 static int64_t highest_value(const kerf_param *about, bool huge)
 {
     if (about->kind == KERF_CHOICE) {
@@ -195,16 +180,6 @@ kerf_range kerf_param_range(const kerf_case *it, int param, int axis)
         return about->range ? about->range(&args, axis) : (kerf_range){-INFINITY, INFINITY};
     const kerf_bounds bounds = kerf_integer_range(it, param, axis);
     return (kerf_range){(long double)bounds.min, (long double)bounds.max};
-}
-
-bool kerf_is_input(const kerf_op *op, int tensor)
-{
-    return op->tensors[tensor].role != KERF_OUTPUT;
-}
-
-bool kerf_is_output(const kerf_op *op, int tensor)
-{
-    return op->tensors[tensor].role != KERF_INPUT;
 }
 
 int kerf_first_output(const kerf_op *op)

@@ -153,7 +153,11 @@ typedef struct {
 /* The plainest case of an op. It need not be valid. */
 void kerf_case_init(kerf_case *it, const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype);
 void kerf_case_copy(kerf_case *to, const kerf_case *from);
-kerf_args kerf_case_args(const kerf_case *it);
+
+static inline kerf_args kerf_case_args(const kerf_case *it)
+{
+    return (kerf_args){it->op, it->dtype, it->out_dtype, it->params, NULL};
+}
 
 /* False if the case is past one of the limits above. Its parameters must be in range. */
 bool kerf_case_geometry(const kerf_case *it, kerf_geometry *geometry);
@@ -185,7 +189,15 @@ bool kerf_check_dtypes(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype
                        kerf_error *error);
 
 /* The number of values that a parameter has in this case. */
-int kerf_param_axes(const kerf_case *it, int param);
+static inline int kerf_param_axes(const kerf_case *it, int param)
+{
+    const kerf_param *params = it->op->params;
+    if (params[param].axes != KERF_EACH_AXIS)
+        return params[param].axes > 0 ? params[param].axes : 1;
+    while (param > 0 && params[param].kind != KERF_RANK)
+        param--;
+    return (int)kerf_clamp(it->params[param].value, 0, KERF_MAX_RANK);
+}
 
 /* What the op allows, given the parameters before this one. */
 kerf_range kerf_param_range(const kerf_case *it, int param, int axis);
@@ -197,8 +209,16 @@ typedef struct {
 /* The same for a parameter that is no scalar. */
 kerf_bounds kerf_integer_range(const kerf_case *it, int param, int axis);
 
-bool kerf_is_input(const kerf_op *op, int tensor);
-bool kerf_is_output(const kerf_op *op, int tensor);
+static inline bool kerf_is_input(const kerf_op *op, int tensor)
+{
+    return op->tensors[tensor].role != KERF_OUTPUT;
+}
+
+static inline bool kerf_is_output(const kerf_op *op, int tensor)
+{
+    return op->tensors[tensor].role != KERF_INPUT;
+}
+
 int kerf_first_output(const kerf_op *op);
 
 extern const kerf_layout kerf_dense_layout;

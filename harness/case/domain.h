@@ -56,6 +56,9 @@ bool kerf_repair(const kerf_domain *domain, kerf_case *it, kerf_geometry *geomet
  * are. */
 bool kerf_repair_call(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry);
 
+/* For a valid case in which the scalar `first` has changed. False if an integer would have to. */
+bool kerf_repair_scalars(const kerf_domain *domain, kerf_case *it, int first);
+
 /* Whether the case is in the domain as it stands. The error names the field that is not. */
 bool kerf_domain_admits(const kerf_domain *domain, const kerf_case *it, kerf_error *error);
 

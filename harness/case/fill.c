@@ -1,6 +1,7 @@
 #include "harness/case/fill.h"
 
-#include "reference/widest.h"
+#include "reference/precision.h"
+#include "reference/vectors.h"
 
 #include <string.h>
 
@@ -12,7 +13,26 @@ static const kerf_dtype edge_formats[] = {KERF_F64,      KERF_F32,    KERF_F16, 
 /* An edge is slow to draw. Where many values go into each result, this many are enough. */
 enum { FRESH_EDGES = 64 };
 
-/* kerf_encode, without the call for the two formats that most cases use. */
+/* kerf_encode for a format of 16 bits. A double that is added to 2^52 times the format's step has
+ * the count of steps in its low bits. */
+static inline uint64_t encode_half(int precision, int min_exponent, double value)
+{
+    typedef union {
+        double value;
+        uint64_t bits;
+    } number;
+    const uint64_t bits = (number){value}.bits;
+    const uint64_t infinity = 0x8000 - (UINT64_C(1) << (precision - 1));
+    const int exponent = (int)kerf_clamp((int64_t)(bits >> 52 & 0x7ff) - 1023, min_exponent, 200);
+    const number large = {kerf_power_of_two(exponent + 53 - precision)};
+    const uint64_t size = ((uint64_t)(exponent - min_exponent) << (precision - 1)) +
+                          ((number){fabs(value) + large.value}.bits - large.bits);
+    return bits >> 63 << 15 | (isnan(value)      ? infinity | UINT64_C(1) << (precision - 2)
+                               : size < infinity ? size
+                                                 : infinity);
+}
+
+/* kerf_encode, without the call for the formats that most cases use. */
 static inline uint64_t encode(kerf_dtype scalar, double value)
 {
     const union {
@@ -25,6 +45,8 @@ static inline uint64_t encode(kerf_dtype scalar, double value)
     } narrow = {(float)value};
     if (scalar == KERF_F32)
         return narrow.bits;
+    if (scalar == KERF_F16 || scalar == KERF_BF16)
+        return scalar == KERF_F16 ? encode_half(11, -14, value) : encode_half(8, -126, value);
     return scalar == KERF_F64 ? wide.bits : kerf_encode(scalar, value);
 }
 
@@ -73,7 +95,7 @@ typedef struct {
     uint64_t values[11];
 } specials;
 
-static specials specials_of(kerf_dtype dtype)
+static specials make_specials(kerf_dtype dtype)
 {
     const kerf_format *format = kerf_format_of(dtype);
     if (!format->floating)
@@ -92,6 +114,14 @@ static specials specials_of(kerf_dtype dtype)
         {0, 0, one, 1, min_normal - 1, min_normal, highest, highest + 1, highest + 1, nan, nan}};
 }
 
+static const specials *specials_of(kerf_dtype dtype)
+{
+    static specials made[KERF_DTYPE_END];
+    if (made[dtype].count == 0)
+        made[dtype] = make_specials(dtype);
+    return &made[dtype];
+}
+
 static inline uint64_t pick_special(const specials *all, kerf_random *random)
 {
     const uint64_t value = all->values[kerf_below(random, all->count)];
@@ -100,8 +130,7 @@ static inline uint64_t pick_special(const specials *all, kerf_random *random)
 
 uint64_t kerf_special_scalar(kerf_dtype dtype, kerf_random *random)
 {
-    const specials all = specials_of(dtype);
-    return pick_special(&all, random);
+    return pick_special(specials_of(dtype), random);
 }
 
 /* kerf_signed_unit, by conversions that vectors have. */
@@ -161,15 +190,20 @@ static void fill_edges(const kerf_op *op, kerf_dtype dtype, kerf_random random, 
         bits[i] = bits[kerf_below(&later, FRESH_EDGES)];
 }
 
+static inline int64_t draw_rarity(kerf_random *random)
+{
+    return INT64_C(1) << kerf_below(random, 7);
+}
+
 KERF_INLINED void fill_as(const kerf_op *op, kerf_fill_rule fill, uint64_t seed, kerf_dtype dtype,
                           uint64_t *restrict bits, int64_t count)
 {
     kerf_random random = {seed};
     const kerf_format copy = *kerf_format_of(dtype); /* which no store can change */
     const kerf_format *format = &copy;
-    const specials special = fill == KERF_FILL_SPECIAL ? specials_of(dtype) : (specials){0};
+    const specials special = fill == KERF_FILL_SPECIAL ? *specials_of(dtype) : (specials){0};
     const int64_t amplitude = INT64_C(1) << kerf_below(&random, format->precision > 16 ? 4 : 2);
-    const int64_t rarity = INT64_C(1) << kerf_below(&random, 7);
+    const int64_t rarity = draw_rarity(&random);
     const double unit = format->floating ? 1 : 100;
     if (fill == KERF_FILL_SCALED) {
         fill_scaled(dtype, &random, bits, count);
@@ -218,16 +252,44 @@ KERF_INLINED void fill_as(const kerf_op *op, kerf_fill_rule fill, uint64_t seed,
     }
 }
 
-/* For f32 each rule gets a loop of its own, with no choice left in it. */
-KERF_WIDEST static void fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec,
-                                     kerf_dtype dtype, uint64_t *bits, int64_t count)
+/* Each rule gets a loop of its own, with no choice left in it. */
+KERF_INLINED void fill_each_way(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dtype dtype,
+                                uint64_t *bits, int64_t count)
 {
 #pragma clang loop unroll(full)
     for (kerf_fill_rule fill = KERF_FILL_ONES; fill < KERF_FILL_END; fill++)
-        if (dtype == KERF_F32 && spec->fill == fill)
-            fill_as(op, fill, spec->seed, KERF_F32, bits, count);
-    if (dtype != KERF_F32)
+        if (spec->fill == fill)
+            fill_as(op, fill, spec->seed, dtype, bits, count);
+}
+
+KERF_WIDEST static void fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec,
+                                     kerf_dtype dtype, uint64_t *bits, int64_t count)
+{
+    if (dtype == KERF_F32)
+        fill_each_way(op, spec, KERF_F32, bits, count);
+    else if (dtype == KERF_F64)
+        fill_each_way(op, spec, KERF_F64, bits, count);
+    else if (dtype == KERF_F16)
+        fill_each_way(op, spec, KERF_F16, bits, count);
+    else if (dtype == KERF_BF16)
+        fill_each_way(op, spec, KERF_BF16, bits, count);
+    else
         fill_as(op, spec->fill, spec->seed, dtype, bits, count);
+}
+
+void kerf_fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dtype scalar,
+                       uint64_t *bits, int64_t count)
+{
+    fill_by_rule(op, spec, scalar, bits, count);
+}
+
+bool kerf_fill_starts_longer_ones(const kerf_case *it, int tensor, int64_t count)
+{
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    kerf_random random = {spec->seed};
+    kerf_random_bits(&random); /* the amplitude's */
+    return it->patch_count == 0 && !it->op->constrain && !spec->layout.broadcast &&
+           (spec->fill != KERF_FILL_SPECIAL || count >= draw_rarity(&random));
 }
 
 /* Elements that share an address must share a value: that of the first of them. */

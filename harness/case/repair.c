@@ -59,6 +59,22 @@ static bool repair_integers(const kerf_domain *domain, kerf_case *it, int param)
     return true;
 }
 
+bool kerf_repair_scalars(const kerf_domain *domain, kerf_case *it, int first)
+{
+    repair_scalar(domain, it, first);
+    for (int param = first + 1; it->op->params[param].name; param++) {
+        const kerf_value before = it->params[param];
+        if (!it->op->params[param].range)
+            continue;
+        if (it->op->params[param].kind == KERF_SCALAR)
+            repair_scalar(domain, it, param);
+        else if (!repair_integers(domain, it, param) ||
+                 memcmp(before.at, it->params[param].at, sizeof before.at) != 0)
+            return false;
+    }
+    return true;
+}
+
 static bool is_permutation(const uint8_t *order)
 {
     unsigned seen = 0;

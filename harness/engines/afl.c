@@ -19,22 +19,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static kerf_afl_link *create_link(const kerf_session *session, int memory)
-{
-    const int count = session->target->count;
-    kerf_afl_link *link = NULL;
-    if (ftruncate(memory, (off_t)(sizeof *link + (size_t)count * sizeof link->kernels[0])) != 0 ||
-        !(link = kerf_afl_link_map(memory)))
-        return NULL;
-    link->seed = (uint64_t)session->request->seed;
-    link->count = count;
-    for (int i = 0; i < count; i++) {
-        KERF_SET_STRING(link->kernels[i].op, session->domains[i].op->name);
-        link->kernels[i].domain = session->domains[i];
-    }
-    return link;
-}
-
 _Noreturn static void exec_afl(const kerf_request *request, char *seeds, int memory, int channel,
                                int log)
 {
@@ -99,6 +83,7 @@ static bool fail_with_log(const char *path, kerf_error *error)
 static bool serve(kerf_session *session, kerf_afl_link *link, int channel, pid_t afl,
                   const char *log_path, kerf_error *error)
 {
+    static kerf_text mutant;
     while (kerf_session_continues(session)) {
         struct pollfd ready = {.fd = channel, .events = POLLIN};
         char token;
@@ -108,7 +93,11 @@ static bool serve(kerf_session *session, kerf_afl_link *link, int channel, pid_t
             continue;
         }
         const size_t size = link->size < sizeof link->input ? link->size : sizeof link->input;
-        if (!kerf_guided_step(session, link->input, size, &link->feedback, &link->guide, error)) {
+        if (token == KERF_AFL_MUTATE) {
+            kerf_guided_mutate(session, link->input, size, &mutant);
+            link->size = (uint32_t)kerf_min((int64_t)mutant.size, sizeof link->input);
+            memcpy(link->input, mutant.data, link->size);
+        } else if (!kerf_guided_step(session, link->input, size, &link->feedback, error)) {
             stop_afl(afl);
             return false;
         }
@@ -120,16 +109,16 @@ static bool serve(kerf_session *session, kerf_afl_link *link, int channel, pid_t
 
 bool kerf_afl(kerf_session *session, kerf_error *error)
 {
-    /* The mutator lives in afl-fuzz, and reads the worker's structures as they lie in memory. */
+    /* afl-fuzz reads the link as it lies in memory. */
     if (sizeof(void *) < sizeof(uint64_t))
         return kerf_fail(error, "a 32-bit lane has no AFL++; use --engine sweep or libfuzzer");
-    char *seeds = kerf_guided_seeds(session, error);
+    char *seeds = kerf_guided_start(session, error);
     if (!seeds)
         return false;
     char *log_path = kerf_format_string("%s/afl.log", session->request->scratch);
     const int log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     const int memory = memfd_create("kerf-afl", MFD_CLOEXEC);
-    kerf_afl_link *link = create_link(session, memory);
+    kerf_afl_link *link = ftruncate(memory, sizeof *link) == 0 ? kerf_afl_link_map(memory) : NULL;
     int ends[2];
     pid_t afl = -1;
     if (log >= 0 && link && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)

@@ -5,9 +5,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 extern uint8_t *__afl_area_ptr;
 extern uint8_t *__afl_fuzz_ptr;
@@ -40,10 +38,7 @@ int main(void)
     __afl_manual_init();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     while (__afl_fuzz_ptr && __afl_persistent_loop(UINT_MAX)) {
-        char token = 0;
-        link->size = *__afl_fuzz_len < sizeof link->input ? *__afl_fuzz_len : sizeof link->input;
-        memcpy(link->input, __afl_fuzz_ptr, link->size);
-        if (write(KERF_AFL_CHANNEL, &token, 1) != 1 || read(KERF_AFL_CHANNEL, &token, 1) != 1)
+        if (!kerf_afl_ask(link, KERF_AFL_RUN, __afl_fuzz_ptr, *__afl_fuzz_len))
             break;
         kerf_feedback_to_map(&link->feedback, __afl_area_ptr + slots[0]);
     }

@@ -22,12 +22,17 @@ void kerf_guide_add_frontier(kerf_guide *guide, const kerf_case *it)
     guide->frontier_added += store(&guide->frontier[guide->frontier_added % KERF_FRONTIER], it);
 }
 
+void kerf_guide_add_lead(kerf_guide *guide, const kerf_case *it)
+{
+    if (guide->leads_added - guide->leads_taken < KERF_LEADS)
+        guide->leads_added += store(&guide->leads[guide->leads_added % KERF_LEADS], it);
+}
+
 static void add_lead(kerf_guide *guide, const kerf_domain *domain)
 {
     kerf_geometry geometry;
-    if (guide->leads_added - guide->leads_taken < KERF_LEADS &&
-        kerf_repair(domain, &changed, &geometry))
-        guide->leads_added += store(&guide->leads[guide->leads_added % KERF_LEADS], &changed);
+    if (kerf_repair(domain, &changed, &geometry))
+        kerf_guide_add_lead(guide, &changed);
 }
 
 void kerf_guide_add_leads(kerf_guide *guide, const kerf_domain *domain, const kerf_case *it,
@@ -50,11 +55,11 @@ void kerf_guide_add_leads(kerf_guide *guide, const kerf_domain *domain, const ke
     }
 }
 
-void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count,
+void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count, const kerf_hints *hints,
                        kerf_random *random, const void *bytes, size_t size, kerf_text *mutant)
 {
     kerf_text_clear(mutant);
-    if (guide->leads_taken < guide->leads_added) {
+    if (kerf_guide_has_leads(guide)) {
         const kerf_guide_case *lead = &guide->leads[guide->leads_taken++ % KERF_LEADS];
         kerf_text_add(mutant, lead->bytes, lead->size);
         return;
@@ -71,7 +76,7 @@ void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count,
     const int index = kerf_one_in(random, 5)
                           ? -1
                           : kerf_case_from_any_bytes(domains, count, bytes, size, &changed);
-    if ((index >= 0 && kerf_mutate(&domains[index], &guide->hints, random, &changed)) ||
+    if ((index >= 0 && kerf_mutate(&domains[index], hints, random, &changed)) ||
         kerf_generate(&domains[kerf_below(random, count)], random, &changed))
         kerf_case_to_bytes(&changed, mutant);
     else

@@ -1,5 +1,5 @@
-/* The mutator that both fuzzers use, and what the worker has learned for it. A guide is plain data,
- * so that it can lie in memory that AFL++ shares; zeroed, it knows nothing yet. */
+/* The mutator that both fuzzers use, and what the worker has learned for it. A guide is plain data;
+ * zeroed, it knows nothing yet. */
 #ifndef KERF_ENGINES_GUIDE_H
 #define KERF_ENGINES_GUIDE_H
 
@@ -14,8 +14,7 @@ typedef struct {
 } kerf_guide_case;
 
 typedef struct {
-    kerf_hints hints;
-    /* A queue of cases that should make some comparison in the kernel come out equal. */
+    /* A queue of cases that the engine is to try next. */
     uint64_t leads_added, leads_taken;
     kerf_guide_case leads[KERF_LEADS];
     /* The last cases to take a new edge. Among hundreds kept for their shapes, they would get too
@@ -24,6 +23,12 @@ typedef struct {
     kerf_guide_case frontier[KERF_FRONTIER];
 } kerf_guide;
 
+static inline bool kerf_guide_has_leads(const kerf_guide *guide)
+{
+    return guide->leads_taken < guide->leads_added;
+}
+
+void kerf_guide_add_lead(kerf_guide *guide, const kerf_case *it);
 void kerf_guide_add_frontier(kerf_guide *guide, const kerf_case *it);
 
 /* In running `it`, a comparison was `difference` short of equal. Adds a lead for each number of the
@@ -32,7 +37,7 @@ void kerf_guide_add_leads(kerf_guide *guide, const kerf_domain *domain, const ke
                           int64_t difference);
 
 /* Replaces `mutant` with a lead, a small change of `bytes` or of a frontier case, or a new case. */
-void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count,
+void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count, const kerf_hints *hints,
                        kerf_random *random, const void *bytes, size_t size, kerf_text *mutant);
 
 #endif

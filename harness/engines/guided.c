@@ -4,12 +4,44 @@
 #include "base/files.h"
 #include "harness/case/bytes.h"
 #include "harness/case/corpus.h"
+#include "harness/engines/guide.h"
+#include "harness/engines/redraws.h"
 #include "harness/engines/sweep.h"
+#include "harness/memory/arena.h"
 
 #include <stdlib.h>
 
 enum { NEW_SEEDS = 8 };
 
+/* To pass a case between the engine and the kernel costs ten times what a small case does. So each
+ * of the engine's inputs is followed by a batch of its mutants, which the executor's child makes by
+ * itself. Batches are short while the engine keeps getting further. */
+static const double most_batch_seconds = 0.002;
+static const double batch_growth = 0.01; /* of the time since it last did */
+
+/* What a case did that none had before. */
+typedef struct {
+    kerf_novelty novelty;
+    bool got_further; /* by an edge, or towards making a comparison equal */
+    int miss_count;
+    int64_t misses[KERF_MOST_MISSES];
+} news;
+
+/* In shared memory. */
+static struct batch {
+    const kerf_session *session;
+    int kernel;
+    kerf_random random;
+    double end, case_start;
+    news news; /* of the latest case; any ends the batch */
+    const kerf_case *latest;
+    kerf_case parent;
+    kerf_redraws redraws[]; /* by kernel */
+} * batch;
+
+static kerf_guide guide;
+static kerf_random mutator;
+static double last_progress;
 static kerf_case it;
 static kerf_text saved;
 
@@ -38,8 +70,17 @@ static bool seed_kernel(const kerf_session *session, int kernel, const char *see
     return good;
 }
 
-char *kerf_guided_seeds(const kerf_session *session, kerf_error *error)
+char *kerf_guided_start(const kerf_session *session, kerf_error *error)
 {
+    const int count = session->target->count;
+    mutator.state = (uint64_t)session->request->seed;
+    last_progress = kerf_now();
+    batch = kerf_map_zeros(sizeof *batch + (size_t)count * sizeof *batch->redraws, true);
+    batch->session = session;
+    batch->random.state = kerf_random_bits(&mutator);
+    for (int kernel = 0; kernel < count; kernel++)
+        batch->redraws[kernel].random.state = kerf_random_bits(&mutator);
+    kerf_executor_reset_both(session->executor); /* a child from before would not see the batch */
     kerf_feedback_watch_comparisons();
     char *seeds = kerf_format_string("%s/seeds", session->request->scratch);
     bool good = kerf_make_folder(seeds, error);
@@ -51,16 +92,108 @@ char *kerf_guided_seeds(const kerf_session *session, kerf_error *error)
     return NULL;
 }
 
-static void teach_guide(kerf_guide *guide, const kerf_domain *domain, bool got_further)
+void kerf_guided_mutate(const kerf_session *session, const void *bytes, size_t size,
+                        kerf_text *mutant)
 {
-    int64_t differences[KERF_MOST_MISSES];
-    guide->hints = *kerf_feedback_hints();
-    if (got_further)
-        kerf_guide_add_frontier(guide, &it);
+    kerf_guide_mutate(&guide, session->domains, session->target->count, kerf_feedback_hints(),
+                      &mutator, bytes, size, mutant);
+}
+
+static bool is_news(const news *found)
+{
+    return found->got_further || found->novelty != KERF_SEEN_BEFORE;
+}
+
+/* Notes the feedback of the case that ran last. */
+static void observe(const kerf_feedback *feedback, bool has_backlog, news *found)
+{
+    found->novelty = kerf_feedback_note(feedback);
+    found->got_further = found->novelty == KERF_NEW_EDGE || kerf_feedback_came_closer();
     /* A backlog of leads would crowd out those of a case that has just got further. */
-    if (got_further || guide->leads_taken == guide->leads_added)
-        for (int i = kerf_feedback_near_misses(differences) - 1; i >= 0; i--)
-            kerf_guide_add_leads(guide, domain, &it, differences[i]);
+    found->miss_count = found->got_further || (is_news(found) && !has_backlog)
+                            ? kerf_feedback_near_misses(found->misses)
+                            : 0;
+}
+
+/* From `it`. */
+static bool learn(const kerf_session *session, int kernel, const news *found, kerf_error *error)
+{
+    if (found->got_further) {
+        kerf_guide_add_frontier(&guide, &it);
+        last_progress = kerf_now();
+    }
+    for (int64_t i = kerf_min(found->miss_count, KERF_MOST_MISSES) - 1; i >= 0; i--)
+        kerf_guide_add_leads(&guide, &session->domains[kernel], &it, found->misses[i]);
+    if (found->novelty == KERF_SEEN_BEFORE)
+        return true;
+    KERF_SET_STRING(it.target, session->target->info.name);
+    return kerf_corpus_add(session->request->corpus, &it, error);
+}
+
+static bool draw_mutant(kerf_case *mutant)
+{
+    const kerf_domain *domain = &batch->session->domains[batch->kernel];
+    if (kerf_one_in(&batch->random, 5))
+        return kerf_generate(domain, &batch->random, mutant);
+    kerf_case_copy(mutant, kerf_one_in(&batch->random, 4) ? &batch->parent : batch->latest);
+    return kerf_mutate(domain, kerf_feedback_hints(), &batch->random, mutant);
+}
+
+static bool next_mutant(void *context, kerf_case *mutant)
+{
+    (void)context;
+    const kerf_session *session = batch->session;
+    kerf_redraws *redraws = &batch->redraws[batch->kernel];
+    if (is_news(&batch->news))
+        return false;
+    bool drawn = kerf_redraws_next(redraws, &session->domains[batch->kernel], mutant);
+    while (!drawn || kerf_session_risk(session, batch->kernel, mutant) == KERF_AVOIDED) {
+        batch->case_start = kerf_now();
+        kerf_redraws_end(redraws, batch->case_start);
+        if (batch->case_start > batch->end)
+            return false;
+        drawn = draw_mutant(mutant);
+        kerf_redraws_begin(redraws, batch->case_start);
+    }
+    return true;
+}
+
+static void mutant_done(void *context, const kerf_case *mutant, const kerf_verdict *verdict)
+{
+    (void)context;
+    static kerf_feedback feedback;
+    kerf_redraws *redraws = &batch->redraws[batch->kernel];
+    kerf_session_count(batch->session, batch->kernel, verdict);
+    kerf_feedback_publish_edges();
+    feedback.count = 0;
+    kerf_feedback_add_edges(&feedback);
+    if (verdict->outcome == KERF_PASSED && !redraws->made)
+        kerf_feedback_add_features(&feedback, mutant);
+    observe(&feedback, false, &batch->news);
+    kerf_redraws_note(redraws, mutant, verdict);
+    batch->latest = mutant;
+}
+
+/* Of `it`. One that does something new becomes the engine's next input. */
+static bool run_mutants(kerf_session *session, int kernel, kerf_error *error)
+{
+    const double start = kerf_now();
+    kerf_verdict verdict;
+    batch->kernel = kernel;
+    batch->end = start + fmin(batch_growth * (start - last_progress), most_batch_seconds);
+    batch->case_start = start;
+    batch->news = (news){0};
+    batch->latest = &batch->parent;
+    kerf_case_copy(&batch->parent, &it);
+    const bool passed = kerf_executor_batch(session->executor, &session->target->kernels[kernel],
+                                            &(kerf_batch){next_mutant, mutant_done}, &verdict);
+    kerf_redraws_end(&batch->redraws[kernel], kerf_now());
+    if (!passed)
+        return kerf_session_fault(session, kernel, &verdict, kerf_now() - batch->case_start, error);
+    if (!is_news(&batch->news) || !kerf_executor_recent(session->executor, 0, &it))
+        return true;
+    kerf_guide_add_lead(&guide, &it);
+    return learn(session, kernel, &batch->news, error);
 }
 
 /* The mutator makes ordinary cases only, so the sweep gets a share of the time for the others. */
@@ -82,7 +215,7 @@ static bool sweep_aside(kerf_session *session, kerf_error *error)
 }
 
 bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
-                      kerf_feedback *feedback, kerf_guide *guide, kerf_error *error)
+                      kerf_feedback *feedback, kerf_error *error)
 {
     feedback->count = 0;
     if (!sweep_aside(session, error))
@@ -100,12 +233,10 @@ bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
     kerf_feedback_add_edges(feedback);
     if (verdict.outcome == KERF_PASSED)
         kerf_feedback_add_features(feedback, &it);
-    const kerf_novelty novelty = kerf_feedback_note(feedback);
-    const bool got_further = novelty == KERF_NEW_EDGE || kerf_feedback_came_closer();
-    if (got_further || novelty != KERF_SEEN_BEFORE)
-        teach_guide(guide, &session->domains[kernel], got_further);
-    if (novelty == KERF_SEEN_BEFORE)
-        return true;
-    KERF_SET_STRING(it.target, session->target->info.name);
-    return kerf_corpus_add(session->request->corpus, &it, error);
+    news found;
+    observe(feedback, kerf_guide_has_leads(&guide), &found);
+    if (!learn(session, kernel, &found, error))
+        return false;
+    return verdict.outcome != KERF_PASSED || session->request->cases > 0 ||
+           kerf_guide_has_leads(&guide) || run_mutants(session, kernel, error);
 }

@@ -18,8 +18,6 @@ __attribute__((section("__libfuzzer_extra_counters"), aligned(64),
 static struct {
     kerf_session *session;
     kerf_error *error;
-    kerf_random random;
-    kerf_guide guide;
     jmp_buf leave; /* libFuzzer's driver has no way to return */
     bool failed;
 } run;
@@ -29,7 +27,7 @@ static int test_one_input(const uint8_t *bytes, size_t size)
     static kerf_feedback feedback;
     if (!kerf_session_continues(run.session))
         longjmp(run.leave, 1);
-    run.failed = !kerf_guided_step(run.session, bytes, size, &feedback, &run.guide, run.error);
+    run.failed = !kerf_guided_step(run.session, bytes, size, &feedback, run.error);
     if (run.failed)
         longjmp(run.leave, 1);
     /* libFuzzer gives up if no seed has any feedback. */
@@ -42,8 +40,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 {
     static kerf_text mutant;
     (void)seed; /* its 31 bits would repeat within a minute */
-    kerf_guide_mutate(&run.guide, run.session->domains, run.session->target->count, &run.random,
-                      data, size, &mutant);
+    kerf_guided_mutate(run.session, data, size, &mutant);
     size = mutant.size < capacity ? mutant.size : capacity;
     memcpy(data, mutant.data, size);
     return size;
@@ -77,13 +74,12 @@ bool kerf_libfuzzer(kerf_session *session, kerf_error *error)
                                 NULL};
     int count = KERF_COUNT_OF(arguments) - 1;
     char **list = arguments;
-    arguments[count - 1] = kerf_guided_seeds(session, error);
+    arguments[count - 1] = kerf_guided_start(session, error);
     if (!arguments[count - 1])
         return false;
     snprintf(seed, sizeof seed, "-seed=%" PRIu64, (uint64_t)session->request->seed % INT32_MAX + 1);
     run.session = session;
     run.error = error;
-    run.random.state = (uint64_t)session->request->seed;
     if (setjmp(run.leave) == 0)
         LLVMFuzzerRunDriver(&count, &list, test_one_input);
     return !run.failed;

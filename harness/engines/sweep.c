@@ -1,9 +1,10 @@
 /* The sweep: case i of a kernel and scenario follows from the seed, the kernel's name and i, and
- * nothing else. */
+ * nothing else. With a budget of time, redraws come between them. */
 #include "harness/engines/sweep.h"
 
 #include "base/clock.h"
 #include "harness/engines/engines.h"
+#include "harness/engines/redraws.h"
 #include "harness/exec/feedback.h"
 #include "harness/generate/scenario.h"
 #include "harness/memory/arena.h"
@@ -59,6 +60,7 @@ typedef struct {
         int failed_draws; /* in a row */
     } by_scenario[KERF_SCENARIO_END];
     kerf_scenario scenario; /* of the latest case */
+    kerf_redraws redraws;
     bool tiled_is_due;
     turn_place place, next_place;
     double share, spent, batch_end, case_start;
@@ -109,10 +111,13 @@ static double charge(stream *s, double triage)
 {
     const double now = kerf_now();
     if (s->quota < 0 && s->scenario < KERF_TILED) {
-        s->by_scenario[s->scenario].spent += (now - s->case_start) / scenarios[s->scenario].share;
-        s->all_spent[s->scenario] += (now - s->case_start - triage) / scenarios[s->scenario].share;
+        /* Half of the time of redraws comes out of every scenario's share. */
+        const double spent = now - s->case_start - (s->redraws.made ? now - s->redraws.start : 0) / 2;
+        s->by_scenario[s->scenario].spent += spent / scenarios[s->scenario].share;
+        s->all_spent[s->scenario] += (spent - triage) / scenarios[s->scenario].share;
     }
     s->scenario = KERF_SCENARIO_END;
+    kerf_redraws_end(&s->redraws, now);
     return s->case_start = now;
 }
 
@@ -137,6 +142,7 @@ static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)
         progress->spent += scenarios[scenario].cost / scenarios[scenario].share;
     if (s->place == FRESH_CHILD)
         s->batch_end = 0;
+    kerf_redraws_begin(&s->redraws, s->case_start);
     return risk != KERF_AVOIDED;
 }
 
@@ -155,6 +161,9 @@ static bool next_case(void *context, kerf_case *it)
         s->batch_end = 0;
         return draw(s, KERF_TILED, it);
     }
+    if (kerf_redraws_next(&s->redraws, &s->session->domains[s->kernel], it) &&
+        kerf_session_risk(s->session, s->kernel, it) == KERF_CLEAR)
+        return true;
     /* A turn starts when the child does, which may have had to be made first. */
     if (s->batch_end == INFINITY)
         s->batch_end = charge(s, 0) + batch_seconds(s);
@@ -167,7 +176,7 @@ static bool next_case(void *context, kerf_case *it)
 static void count_draw(const stream *s, const kerf_verdict *verdict)
 {
     kerf_counts *counts = &s->session->counts[s->kernel];
-    const bool counted = s->scenario == KERF_ORDINARY && !verdict->postponed;
+    const bool counted = s->scenario == KERF_ORDINARY && !s->redraws.made && !verdict->postponed;
     counts->drawn += counted;
     counts->declined += counted && verdict->outcome == KERF_REJECTED;
 }
@@ -183,7 +192,9 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
         if (now - s->case_start > compiling_seconds)
             s->batch_end = now + share_after_compiling * (now - s->case_start);
     }
-    if (s->scenario == KERF_ORDINARY &&
+    if (s->scenario == KERF_ORDINARY && s->quota < 0)
+        kerf_redraws_note(&s->redraws, it, verdict);
+    if (s->scenario == KERF_ORDINARY && !s->redraws.made &&
         s->by_scenario[KERF_ORDINARY].next % FEATURE_SAMPLING == 0 &&
         verdict->outcome == KERF_PASSED) {
         features.count = 0;
@@ -221,6 +232,7 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
                 request->cases > 0 ? request->cases / count + (i < request->cases % count) : -1,
             .by_scenario[KERF_ORDINARY].failed_draws = with_ordinary ? 0 : MOST_FAILED_DRAWS,
             .scenario = KERF_SCENARIO_END,
+            .redraws.random = {kerf_hash_number((uint64_t)request->seed, (uint64_t)i)},
             .share = time_share(request, &session->domains[i])};
     kerf_executor_reset_both(session->executor); /* a child from before would not see the streams */
     return sweeper;

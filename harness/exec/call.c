@@ -27,7 +27,22 @@ bool kerf_explaining(const kerf_call *call)
     return call->progress->explaining;
 }
 
-static int param_named(const kerf_call *call, const char *name, bool scalar)
+/* An adapter asks for the same names in each call. So where each was last found is tried first, by
+ * the name's address. */
+typedef struct {
+    const kerf_op *op;
+    uint8_t params[256], tensors[256];
+} guesses;
+
+static guesses *guesses_for(const kerf_op *op)
+{
+    static _Thread_local guesses latest;
+    if (latest.op != op)
+        latest = (guesses){op};
+    return &latest;
+}
+
+__attribute__((noinline)) static int find_param(const kerf_call *call, const char *name, bool scalar)
 {
     const kerf_op *op = call->it->op;
     int param = kerf_param_index(op, name);
@@ -41,13 +56,30 @@ static int param_named(const kerf_call *call, const char *name, bool scalar)
     return param;
 }
 
-const kerf_tensor *kerf_tensor_of(const kerf_call *call, const char *name)
+__attribute__((noinline)) static int find_tensor(const kerf_call *call, const char *name)
 {
     int tensor = kerf_tensor_index(call->it->op, name);
     kerf_error error;
     if (tensor < 0 && !kerf_find_tensor(call->it->op, name, &tensor, &error))
         misuse(call, &error);
-    return &call->tensors[tensor];
+    return tensor;
+}
+
+static inline int param_named(const kerf_call *call, const char *name, bool scalar)
+{
+    uint8_t *guess = &guesses_for(call->it->op)->params[(uint8_t)(uintptr_t)name];
+    const kerf_param *param = &call->it->op->params[*guess];
+    if (!param->name || !kerf_same(param->name, name) || (param->kind == KERF_SCALAR) != scalar)
+        *guess = (uint8_t)find_param(call, name, scalar);
+    return *guess;
+}
+
+const kerf_tensor *kerf_tensor_of(const kerf_call *call, const char *name)
+{
+    uint8_t *guess = &guesses_for(call->it->op)->tensors[(uint8_t)(uintptr_t)name];
+    if (!kerf_same(call->it->op->tensors[*guess].name, name))
+        *guess = (uint8_t)find_tensor(call, name);
+    return &call->tensors[*guess];
 }
 
 void *kerf_data(const kerf_call *call, const char *name)
@@ -62,7 +94,7 @@ const int64_t *kerf_ints(const kerf_call *call, const char *name)
 
 int64_t kerf_int(const kerf_call *call, const char *name)
 {
-    return kerf_ints(call, name)[0];
+    return call->it->params[param_named(call, name, false)].value;
 }
 
 double kerf_scalar(const kerf_call *call, const char *name)

@@ -54,7 +54,7 @@ static bool has_reference_for(const kerf_op *op, kerf_dtype dtype)
         return true;
     return !format->floating    ? op->integer != NULL
            : format->parts == 2 ? op->complex_pair != NULL
-                                : op->real != NULL;
+                                : op->real || op->slice;
 }
 
 static bool check_tensor(const kerf_op *op, int index, kerf_error *error)
@@ -144,21 +144,4 @@ bool kerf_add_own_ops(const kerf_op *const *ops, kerf_error *error)
             return kerf_fail_in(error, "op %.64s", op->name ? op->name : "without a name");
     }
     return true;
-}
-
-void kerf_lend_ops(const kerf_op *const *ops)
-{
-    int ends[2];
-    if (!ops || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-        return;
-    if (fork() == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        close(KERF_REPORT_DESCRIPTOR);
-        close(ends[1]);
-        kerf_serve_ops(ends[0], ops);
-        _exit(0);
-    }
-    dup2(ends[1], KERF_OPS_DESCRIPTOR);
-    close(ends[0]);
-    close(ends[1]);
 }

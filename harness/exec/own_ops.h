@@ -7,7 +7,4 @@
 /* Checks each op's description and adds it to kerf_ops. `ops` ends with NULL, or is NULL. */
 bool kerf_add_own_ops(const kerf_op *const *ops, kerf_error *error);
 
-/* Starts a process that serves the ops to whatever this one executes later, such as AFL++. */
-void kerf_lend_ops(const kerf_op *const *ops);
-
 #endif

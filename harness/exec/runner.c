@@ -90,7 +90,7 @@ static bool set_invalid(kerf_step *step, const kerf_runnable *runnable, const ke
                         invalid->axis ? broken.memory.elements[invalid->which] - 1 : 0,
                         (uint64_t)broken.value.value);
     for (int tensor = 0; tensor < broken.memory.count; tensor++)
-        broken.tensors[tensor].data = step->stage.geometry.tensors[tensor].data;
+        broken.tensors[tensor].data = step->stage.plan.geometry.tensors[tensor].data;
     step->call.tensors = broken.tensors;
     return true;
 }
@@ -148,7 +148,7 @@ static void run_once(const kerf_runnable *runnable, const kerf_case *it, kerf_pr
     if (suspect.tensor >= 0)
         check_suspect(step, &suspect);
     if (grew && progress->verdict.outcome == KERF_PASSED &&
-        !runnable->arithmetic.contract.own_heap && step->stage.geometry.work <= MOST_LEAK_WORK)
+        !runnable->arithmetic.contract.own_heap && step->stage.plan.geometry.work <= MOST_LEAK_WORK)
         check_leak(step, it, progress);
 }
 
@@ -156,6 +156,7 @@ void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_prog
 {
     progress->verdict.outcome = KERF_PASSED;
     progress->verdict.trivial = false;
+    progress->verdict.judged = 0;
     progress->verdict.worst = 0;
     progress->suspected = KERF_MISMATCH;
     if (it->schedule.mode == KERF_ONCE)

@@ -106,11 +106,11 @@ static void play_twice(kerf_script *script)
 {
     static uint64_t *first[KERF_MAX_TENSORS];
     const kerf_stage *stage = &kerf_steps[0].stage;
-    for (int tensor = 0; tensor < stage->geometry.count; tensor++) {
+    for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
         const size_t count =
             kerf_is_output(script->it->op, tensor)
-                ? (size_t)stage->geometry.elements[tensor] *
-                      (size_t)kerf_format_of(stage->geometry.tensors[tensor].dtype)->parts
+                ? (size_t)stage->plan.geometry.elements[tensor] *
+                      (size_t)kerf_format_of(stage->plan.geometry.tensors[tensor].dtype)->parts
                 : 0;
         first[tensor] = kerf_resize(first[tensor], count + 1, sizeof **first);
         memcpy(first[tensor], stage->results[tensor], count * sizeof **first);

@@ -20,11 +20,11 @@ bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_ca
     step->runnable = runnable;
     step->canary = staging.canary;
     step->changed_mode = NULL;
-    step->call = (kerf_call){runnable->kernel, it, step->stage.geometry.tensors, progress};
+    step->call = (kerf_call){runnable->kernel, it, step->stage.plan.geometry.tensors, progress};
     if (!kerf_stage_set(&step->stage, it, &staging))
         progress->verdict.outcome = KERF_REJECTED;
     if (step == kerf_steps)
-        progress->verdict.elements = step->stage.geometry.total_elements;
+        progress->verdict.elements = step->stage.plan.geometry.total_elements;
     return progress->verdict.outcome == KERF_PASSED;
 }
 
@@ -33,7 +33,7 @@ void kerf_step_enter(const kerf_step *step)
     kerf_progress *progress = step->call.progress;
     kerf_heap_begin(step->call.it, step->canary,
                     step->runnable->arithmetic.contract.overread_bytes);
-    atomic_store_explicit(&progress->work, step->stage.geometry.work, memory_order_relaxed);
+    atomic_store_explicit(&progress->work, step->stage.plan.geometry.work, memory_order_relaxed);
     atomic_store_explicit(&progress->extra_seconds, 0, memory_order_relaxed);
     atomic_store_explicit(&progress->calls, progress->calls + 1, memory_order_relaxed);
     atomic_store_explicit(&progress->phase, KERF_IN_KERNEL, memory_order_release);
@@ -117,7 +117,7 @@ static kerf_reference reference_for(const kerf_step *step)
                                 .values = step->stage.values,
                                 .bits = step->stage.bits,
                                 .memo = &memo};
-    reference.args.tensors = step->stage.geometry.tensors;
+    reference.args.tensors = step->stage.plan.geometry.tensors;
     kerf_memo_forget(&memo);
     return reference;
 }

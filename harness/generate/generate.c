@@ -14,11 +14,11 @@ static void draw_params(const kerf_domain *domain, kerf_case *it, kerf_scale sca
         const kerf_param *about = &it->op->params[param];
         kerf_slot sizes[KERF_MAX_SLOTS];
         /* The more sizes multiply, the fewer of them may be more than tiny. */
-        const int crowd =
-            about->kind == KERF_SIZE ? kerf_list_slots(domain, it, KERF_SIZES, sizes) : 0;
+        const int crowd = about->kind == KERF_SIZE && usual == KERF_SMALL
+                              ? kerf_list_slots(domain, it, KERF_SIZES, sizes) : 0;
         for (int axis = 0; domain->params[param].varies && axis < kerf_param_axes(it, param);
              axis++) {
-            const bool tiny = usual == KERF_SMALL && crowd > 3 && kerf_below(random, crowd) >= 2;
+            const bool tiny = crowd > 3 && kerf_below(random, crowd) >= 2;
             kerf_draw_slot(domain, it, (kerf_slot){param, axis}, tiny ? KERF_TINY : usual, random);
             if (alike && about->kind == KERF_COUNT)
                 it->params[param].at[axis] = it->params[param].at[0];

@@ -1,5 +1,7 @@
 #include "harness/memory/canary.h"
 
+#include "reference/vectors.h"
+
 #include <wchar.h>
 
 _Static_assert(sizeof(wchar_t) == 4, "wmemset spreads 32 bits");
@@ -17,34 +19,56 @@ uint64_t kerf_canary_bits(kerf_canary canary, kerf_dtype dtype, int salt)
     return (pattern ? pattern : kerf_wrap(dtype, others[canary])) + (uint64_t)(salt & 15);
 }
 
-void kerf_canary_spread(uint8_t *memory, size_t size, uintptr_t origin, uint64_t bits, size_t width)
+/* The 8 bytes that belong at an address, where scalars of `width` bytes start at its multiples. */
+static inline int64_t word_at(const uint8_t *address, uint64_t bits, size_t width)
 {
-    for (; width < 8; width *= 2)
-        bits |= bits << 8 * width;
-    bits = __builtin_rotateright64(bits, 8 * (origin % 8));
-    size_t done = 0;
-    /* libc's fill has the widest stores that this CPU has. */
-    if ((uint32_t)bits == bits >> 32 && (uintptr_t)memory % 4 == 0) {
-        wmemset((wchar_t *)memory, (wchar_t)bits, size / 8 * 2);
-        done = size / 8 * 8;
-    }
-    for (; done + 8 <= size; done += 8)
-        __builtin_memcpy(memory + done, &bits, 8);
-    for (; done < size; done++, bits >>= 8)
-        memory[done] = (uint8_t)bits;
+    static const uint64_t copies[] = {[1] = 0x0101010101010101, [2] = 0x0001000100010001,
+                                      [4] = 0x0000000100000001, [8] = 1};
+    return (int64_t)__builtin_rotateright64(bits * copies[width], 8 * ((uintptr_t)address % 8));
 }
 
-const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint32_t bits)
+enum { VECTOR = sizeof(kerf_mask) };
+typedef int64_t bytes __attribute__((vector_size(VECTOR), aligned(1), may_alias));
+
+/* The first and last vectors overlap those between, which are aligned. */
+KERF_WIDEST static void spread_vectors(uint8_t *from, uint8_t *to, uint64_t bits, size_t width)
 {
-    const uint64_t word =
-        __builtin_rotateright64((uint64_t)bits << 32 | bits, 8 * ((uintptr_t)from % 4));
-    for (uint64_t seen; from + 8 <= to; from += 8) {
-        __builtin_memcpy(&seen, from, 8);
-        if (seen != word)
-            break;
-    }
+    *(bytes *)from = (bytes){0} + word_at(from, bits, width);
+    *(bytes *)(to - VECTOR) = (bytes){0} + word_at(to, bits, width);
+    const bytes aligned = (bytes){0} + word_at(NULL, bits, width);
+#pragma clang loop unroll(disable)
+    for (from += VECTOR - (uintptr_t)from % VECTOR; from + VECTOR < to; from += VECTOR)
+        *(bytes *)from = aligned;
+}
+
+KERF_WIDEST static bool vectors_hold(const uint8_t *from, const uint8_t *to, uint64_t bits,
+                                     size_t width)
+{
+    bytes differences = (*(const bytes *)from ^ word_at(from, bits, width)) |
+                        (*(const bytes *)(to - VECTOR) ^ word_at(to, bits, width));
+    const int64_t aligned = word_at(NULL, bits, width);
+#pragma clang loop unroll(disable)
+    for (from += VECTOR - (uintptr_t)from % VECTOR; from + VECTOR < to; from += VECTOR)
+        differences |= *(const bytes *)from ^ aligned;
+    return (differences[0] | differences[1] | differences[2] | differences[3]) == 0;
+}
+
+void kerf_canary_spread(uint8_t *from, uint8_t *to, uint64_t bits, size_t width)
+{
+    if (to - from >= VECTOR)
+        spread_vectors(from, to, bits, width);
+    else
+        for (; from < to; from++)
+            *from = (uint8_t)word_at(from, bits, width);
+}
+
+const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint64_t bits,
+                                  size_t width)
+{
+    if (to - from >= VECTOR && vectors_hold(from, to, bits, width))
+        return NULL;
     for (; from < to; from++)
-        if (*from != (uint8_t)(bits >> 8 * ((uintptr_t)from % 4)))
+        if (*from != (uint8_t)word_at(from, bits, width))
             return from;
     return NULL;
 }
@@ -56,19 +80,4 @@ __attribute__((noinline)) void kerf_canary_spread_on_stack(kerf_canary canary)
     wmemset((wchar_t *)frames, (wchar_t)kerf_canary_bits(canary, KERF_F32, KERF_MAX_TENSORS),
             sizeof frames / 4);
     __asm__ volatile("" : : "r"(frames) : "memory");
-}
-
-size_t kerf_first_difference(const uint8_t *a, const uint8_t *b)
-{
-    size_t offset = 0;
-    while (a[offset] == b[offset])
-        offset++;
-    return offset;
-}
-
-size_t kerf_last_difference(const uint8_t *a, const uint8_t *b, size_t size)
-{
-    while (a[size - 1] == b[size - 1])
-        size--;
-    return size - 1;
 }

@@ -8,16 +8,12 @@
  * is a signalling one, so that arithmetic on it changes its bits. */
 uint64_t kerf_canary_bits(kerf_canary canary, kerf_dtype dtype, int salt);
 
-/* Repeats a scalar of `width` bytes over memory, in step with the address `origin`. */
-void kerf_canary_spread(uint8_t *memory, size_t size, uintptr_t origin, uint64_t bits,
-                        size_t width);
+/* Repeats a scalar of `width` bytes over memory, so that one starts at each multiple of that. */
+void kerf_canary_spread(uint8_t *from, uint8_t *to, uint64_t bits, size_t width);
 
-/* The offset of the first, or last, byte in which two different runs of memory differ. */
-size_t kerf_first_difference(const uint8_t *a, const uint8_t *b);
-size_t kerf_last_difference(const uint8_t *a, const uint8_t *b, size_t size);
-
-/* The first byte that does not hold a canary of 4 bytes, or NULL. */
-const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint32_t bits);
+/* The first byte that is not as that leaves it, or NULL. */
+const uint8_t *kerf_canary_broken(const uint8_t *from, const uint8_t *to, uint64_t bits,
+                                  size_t width);
 
 /* Fills the stack below the caller, where the next function finds its uninitialized variables. */
 void kerf_canary_spread_on_stack(kerf_canary canary);

@@ -44,7 +44,7 @@ void kerf_heap_begin(const kerf_case *it, kerf_canary canary, size_t readable_af
 
 static void check_margin(const struct block *block, const uint8_t *from, const uint8_t *to)
 {
-    const uint8_t *stray = kerf_canary_broken(from, to, (uint32_t)block->canary);
+    const uint8_t *stray = kerf_canary_broken(from, to, block->canary, 4);
     if (stray && !heap.damage.name)
         kerf_arena_locate(stray, 1, &heap.damage);
 }
@@ -79,8 +79,7 @@ static void *take_slot(size_t size, size_t alignment)
     const kerf_buffer *buffer = kerf_arena_place(KERF_FIRST_HEAP_SLOT + slot, &request);
     heap.blocks[slot] =
         (struct block){buffer, kerf_canary_bits(heap.canary, KERF_F32, KERF_MAX_TENSORS)};
-    kerf_canary_spread(buffer->low, (size_t)(buffer->high - buffer->low), (uintptr_t)buffer->low,
-                       heap.blocks[slot].canary, 4);
+    kerf_canary_spread(buffer->low, buffer->high, heap.blocks[slot].canary, 4);
     kerf_buffer_unpoison(buffer);
     kerf_buffer_poison_margins(buffer);
     kerf_heap_live++;

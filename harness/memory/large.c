@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/sanitizers.h"
 #include "harness/memory/canary.h"
-#include "harness/memory/rows.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -97,7 +96,7 @@ void kerf_large_sample(const kerf_geometry *geometry, int tensor, kerf_sample *s
 static bool give_samples_pages(const kerf_stage *stage, int tensor, uint8_t *memory,
                                size_t tile_size)
 {
-    const size_t size = kerf_format_of(stage->geometry.tensors[tensor].dtype)->size;
+    const size_t size = kerf_format_of(stage->plan.geometry.tensors[tensor].dtype)->size;
     const kerf_sample *sample = &stage->samples[tensor];
     for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++) {
         const size_t end = (size_t)(run->first + run->length) * size;
@@ -105,7 +104,7 @@ static bool give_samples_pages(const kerf_stage *stage, int tensor, uint8_t *mem
             if (mmap(memory + at, PAGE, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
                 return false;
-            memcpy(memory + at, stage->rooms[tensor].image + at % tile_size, PAGE);
+            memcpy(memory + at, stage->rooms[tensor].tile + at % tile_size, PAGE);
         }
     }
     return true;
@@ -114,25 +113,26 @@ static bool give_samples_pages(const kerf_stage *stage, int tensor, uint8_t *mem
 /* The reference reads its inputs through tiles as well, and so needs to know nothing of them. */
 static uint8_t *place_tiled(kerf_stage *stage, const kerf_case *it, int tensor, size_t size)
 {
-    const kerf_dtype dtype = stage->geometry.tensors[tensor].dtype;
+    const kerf_dtype dtype = stage->plan.geometry.tensors[tensor].dtype;
     const struct kerf_room *room = &stage->rooms[tensor];
     const size_t parts = (size_t)kerf_format_of(dtype)->parts;
+    const size_t width = stage->plan.walks[tensor].width;
     const size_t tile_size = KERF_TILE * kerf_format_of(dtype)->size;
     const size_t dense_tile = KERF_TILE * parts * sizeof(uint64_t);
-    const size_t dense_size = (size_t)stage->geometry.elements[tensor] * parts * sizeof(uint64_t);
+    const size_t dense_size = (size_t)stage->plan.geometry.elements[tensor] * parts * sizeof(uint64_t);
     if (kerf_is_input(it->op, tensor)) {
-        kerf_pack(room->bits, (int64_t)(KERF_TILE * parts), kerf_scalar_size(dtype), room->image);
+        const kerf_walk dense = kerf_dense_walk((int64_t)(KERF_TILE * parts), width);
+        kerf_scatter(&dense, room->bits, room->tile);
         stage->bits[tensor] = (uint64_t *)repeat(room->bits, dense_tile, dense_size, 0, PROT_READ);
         stage->values[tensor] =
             (double *)repeat(room->values, dense_tile, dense_size, 0, PROT_READ);
     } else {
-        kerf_canary_spread(room->image, tile_size, 0, stage->prefill[tensor],
-                           kerf_scalar_size(dtype));
+        kerf_canary_spread(room->tile, room->tile + tile_size, stage->prefill[tensor], width);
     }
-    stage->geometry.tensors[tensor].period = (int64_t)tile_size;
+    stage->plan.geometry.tensors[tensor].period = (int64_t)tile_size;
     const bool written = kerf_is_output(it->op, tensor);
     uint8_t *memory =
-        repeat(room->image, tile_size, size, GUARD, written ? PROT_READ | PROT_WRITE : PROT_READ);
+        repeat(room->tile, tile_size, size, GUARD, written ? PROT_READ | PROT_WRITE : PROT_READ);
     const bool good = memory && stage->bits[tensor] && stage->values[tensor] &&
                       (!written || give_samples_pages(stage, tensor, memory, tile_size));
     return good ? memory : NULL;
@@ -140,23 +140,21 @@ static uint8_t *place_tiled(kerf_stage *stage, const kerf_case *it, int tensor, 
 
 static uint8_t *place_far(kerf_stage *stage, const kerf_case *it, int tensor, size_t size)
 {
-    const kerf_geometry *geometry = &stage->geometry;
     uint8_t *memory = reserve(size, GUARD);
     if (!memory || mprotect(memory, size, PROT_READ | PROT_WRITE) != 0)
         return NULL;
     madvise(memory, size, MADV_NOHUGEPAGE);
-    const int64_t count =
-        geometry->elements[tensor] * kerf_format_of(geometry->tensors[tensor].dtype)->parts;
-    for (int64_t i = 0; !kerf_is_input(it->op, tensor) && i < count; i++)
-        stage->rooms[tensor].bits[i] = stage->prefill[tensor];
-    kerf_scatter(geometry, tensor, stage->bits[tensor], memory);
+    if (kerf_is_input(it->op, tensor))
+        kerf_scatter(&stage->plan.walks[tensor], stage->bits[tensor], memory);
+    else
+        kerf_scatter_one(&stage->plan.walks[tensor], stage->prefill[tensor], memory);
     return memory;
 }
 
 bool kerf_large_place(kerf_stage *stage, const kerf_case *it, int tensor,
                       const kerf_contract *contract)
 {
-    kerf_geometry *geometry = &stage->geometry;
+    kerf_geometry *geometry = &stage->plan.geometry;
     const size_t element = kerf_format_of(geometry->tensors[tensor].dtype)->size;
     const size_t size = (size_t)geometry->span[tensor] * element;
     uint8_t *memory = (geometry->tiled >> tensor & 1 ? place_tiled : place_far)(
@@ -172,24 +170,25 @@ bool kerf_large_place(kerf_stage *stage, const kerf_case *it, int tensor,
 
 bool kerf_large_collect(kerf_stage *stage, const kerf_case *it, int tensor, kerf_location *damage)
 {
-    const kerf_geometry *geometry = &stage->geometry;
+    const kerf_geometry *geometry = &stage->plan.geometry;
     const kerf_format *format = kerf_format_of(geometry->tensors[tensor].dtype);
     const kerf_sample *sample = &stage->samples[tensor];
+    const kerf_walk *walk = &stage->plan.walks[tensor];
     const uint8_t *memory = stage->buffers[tensor]->begin;
     const bool written = kerf_is_output(it->op, tensor);
     uint64_t *results = stage->results[tensor];
     if (geometry->tiled >> tensor & 1) {
-        for (int i = 0; written && i < sample->count;
-             results += sample->runs[i++].length * format->parts)
-            kerf_unpack(memory + (size_t)sample->runs[i].first * format->size,
-                        sample->runs[i].length * format->parts, kerf_scalar_size(format->scalar),
-                        results);
+        for (int i = 0; written && i < sample->count; i++) {
+            const kerf_walk run =
+                kerf_dense_walk(sample->runs[i].length * format->parts, walk->width);
+            kerf_gather(&run, memory + (size_t)sample->runs[i].first * format->size, results);
+            results += run.length;
+        }
         return true;
     }
-    kerf_gather(geometry, tensor, memory, results);
-    if (written ||
-        memcmp(results, stage->bits[tensor],
-               (size_t)(geometry->elements[tensor] * format->parts) * sizeof *results) == 0)
+    if (written)
+        kerf_gather(walk, memory, results);
+    if (written || kerf_holds(walk, memory, stage->bits[tensor]))
         return true;
     *damage = (kerf_location){it->op->tensors[tensor].name, KERF_INSIDE, 0};
     return false;

@@ -2,20 +2,22 @@
 
 #include "harness/case/fill.h"
 #include "harness/memory/canary.h"
+#include "harness/memory/fill_cache.h"
 #include "harness/memory/large.h"
 #include "harness/memory/poison.h"
-#include "harness/memory/rows.h"
+#include "reference/decode.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
-/* libc's own. A sanitizer's would first check each byte, which takes as long again. */
-static void *(*unchecked_copy)(void *to, const void *from, size_t size);
-static int (*unchecked_compare)(const void *a, const void *b, size_t size);
-
+/* Each starts at another place in its page, or they would push each other out of the cache. */
 static void *map_room(int bank, size_t size)
 {
-    return bank == 0 && KERF_ROOMY ? kerf_map_scratch(size) : kerf_map_zeros(size, false);
+    enum { PAGE = 4096, STEP = 7 * 64 };
+    static size_t shift;
+    uint8_t *room = bank == 0 && KERF_ROOMY ? kerf_map_scratch(size + 2 * (size_t)PAGE)
+                                            : kerf_map_zeros(size + 2 * (size_t)PAGE, false);
+    shift = (shift + STEP) % PAGE;
+    return room + shift;
 }
 
 bool kerf_stage_init(kerf_stage *stage, int bank, kerf_error *error)
@@ -23,108 +25,81 @@ bool kerf_stage_init(kerf_stage *stage, int bank, kerf_error *error)
     /* The arena goes first, so as to get the highest addresses. */
     if (!kerf_arena_map(error))
         return false;
-    *(void **)&unchecked_copy = dlsym(RTLD_NEXT, "memcpy");
-    *(void **)&unchecked_compare = dlsym(RTLD_NEXT, "memcmp");
-    if (!unchecked_copy || !unchecked_compare)
-        return kerf_fail(error, "cannot find libc's memcpy and memcmp");
     const size_t dense =
         2 * sizeof(uint64_t) * (bank == 0 ? KERF_MAX_ELEMENTS : KERF_MAX_OTHER_ELEMENTS);
-    const size_t image = kerf_arena_capacity(bank * KERF_MAX_TENSORS) + (1 << 16);
     stage->bank = bank;
     for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++) {
         stage->results[tensor] = map_room(bank, dense);
+        stage->plan.walks[tensor].offsets = map_room(bank, dense);
         stage->rooms[tensor] =
-            (struct kerf_room){map_room(bank, dense), map_room(bank, dense), map_room(bank, image)};
+            (struct kerf_room){map_room(bank, dense), map_room(bank, dense),
+                               bank == 0 && kerf_large_available() ? kerf_map_scratch(dense) : NULL};
     }
     return true;
 }
 
-static uint8_t *image_at(const kerf_stage *stage, int tensor, const uint8_t *address)
+static void poison_gaps(const kerf_walk *walk, const uint8_t *memory)
 {
-    return stage->rooms[tensor].image + (address - stage->buffers[tensor]->low);
-}
-
-static uint8_t *image_begin(const kerf_stage *stage, int tensor)
-{
-    return image_at(stage, tensor, stage->buffers[tensor]->begin);
-}
-
-/* Its elements fill all of its buffer. */
-static bool is_solid(const kerf_stage *stage, const kerf_case *it, int tensor)
-{
-    return !it->tensors[tensor].layout.broadcast &&
-           stage->geometry.span[tensor] == stage->geometry.elements[tensor];
-}
-
-static void spread_canary(const kerf_stage *stage, int tensor, const uint8_t *from,
-                          const uint8_t *to)
-{
-    kerf_canary_spread(image_at(stage, tensor, from), (size_t)(to - from), (uintptr_t)from,
-                       stage->prefill[tensor],
-                       kerf_scalar_size(stage->geometry.tensors[tensor].dtype));
-}
-
-static bool is_as_imaged(const kerf_stage *stage, int tensor, const uint8_t *from,
-                         const uint8_t *to)
-{
-    return unchecked_compare(from, image_at(stage, tensor, from), (size_t)(to - from)) == 0;
+    kerf_poison(memory, walk->size);
+    for (int64_t run = 0, step = walk->row / walk->length; run < walk->runs; run += step)
+        kerf_unpoison(memory + walk->offsets[run], (size_t)walk->row * walk->width);
 }
 
 static void place_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
                          const kerf_contract *contract)
 {
-    kerf_geometry *geometry = &stage->geometry;
-    kerf_tensor *view = &geometry->tensors[tensor];
-    const size_t size = kerf_format_of(view->dtype)->size;
-    const size_t width = kerf_scalar_size(view->dtype);
-    const kerf_buffer_request request = {it->op->tensors[tensor].name,
-                                         (size_t)geometry->span[tensor] * size,
-                                         contract->alignment > width ? contract->alignment : width,
-                                         contract->overread_bytes,
-                                         it->tensors[tensor].anchor,
-                                         (size_t)it->tensors[tensor].offset};
+    const kerf_walk *walk = &stage->plan.walks[tensor];
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    const kerf_buffer_request request = {
+        it->op->tensors[tensor].name,
+        walk->size,
+        contract->alignment > walk->width ? contract->alignment : walk->width,
+        contract->overread_bytes,
+        spec->anchor,
+        (size_t)spec->offset};
     const kerf_buffer *buffer = stage->buffers[tensor] =
         kerf_arena_place(stage->bank * KERF_MAX_TENSORS + tensor, &request);
-    const size_t whole = (size_t)(buffer->high - buffer->low);
-    view->data = buffer->begin + (size_t)geometry->origin[tensor] * size;
-
-    const bool is_input = kerf_is_input(it->op, tensor);
-    const uint8_t *rest = buffer->low;
-    if (is_input && is_solid(stage, it, tensor)) {
-        spread_canary(stage, tensor, buffer->low, buffer->begin);
-        rest = buffer->end;
-    }
-    spread_canary(stage, tensor, rest, buffer->high);
-    if (is_input)
-        kerf_scatter(geometry, tensor, stage->bits[tensor], image_begin(stage, tensor));
-    unchecked_copy(buffer->low, stage->rooms[tensor].image, whole);
-
-    if (kerf_can_poison() && !contract->reads_gaps && contract->overread_bytes == 0 &&
-        kerf_layout_has_gaps(&it->tensors[tensor].layout)) {
-        kerf_poison(buffer->begin, (size_t)(buffer->end - buffer->begin));
-        kerf_unpoison_elements(geometry, tensor, buffer->begin);
-    }
+    stage->plan.geometry.tensors[tensor].data = buffer->begin + walk->origin;
+    kerf_canary_spread(buffer->low, buffer->high, stage->prefill[tensor], walk->width);
+    if (kerf_is_input(it->op, tensor))
+        kerf_scatter(walk, stage->bits[tensor], buffer->begin);
+    if (!kerf_can_poison())
+        return;
+    if (!contract->reads_gaps && contract->overread_bytes == 0 &&
+        kerf_layout_has_gaps(&spec->layout))
+        poison_gaps(walk, buffer->begin);
     kerf_buffer_poison_margins(buffer);
+}
+
+static void fill_input(kerf_stage *stage, const kerf_case *it, int tensor)
+{
+    const struct kerf_room *room = &stage->rooms[tensor];
+    const kerf_walk *walk = &stage->plan.walks[tensor];
+    /* The cache holds one call's inputs at a time, and they must not be changed. */
+    if (stage->bank > 0 || it->huge || it->invalid.kind ||
+        !kerf_cached_fill(it, tensor, walk, &stage->bits[tensor], &stage->values[tensor]))
+        kerf_decode_all(walk->scalar, room->bits, room->values,
+                        kerf_fill(it, &stage->plan.geometry, tensor, room->bits));
 }
 
 static bool set_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
                        const kerf_staging *staging)
 {
-    const struct kerf_room *room = &stage->rooms[tensor];
-    const kerf_dtype dtype = stage->geometry.tensors[tensor].dtype;
+    kerf_geometry *geometry = &stage->plan.geometry;
     if (staging->borrowed >> tensor & 1) {
-        stage->geometry.tensors[tensor] = staging->lender->geometry.tensors[tensor];
+        geometry->tensors[tensor] = staging->lender->plan.geometry.tensors[tensor];
         stage->bits[tensor] = staging->lender->bits[tensor];
         stage->values[tensor] = staging->lender->values[tensor];
+        stage->plan.op = NULL; /* it no longer follows from the case alone */
         return true;
     }
-    stage->bits[tensor] = room->bits;
-    stage->values[tensor] = room->values;
-    stage->prefill[tensor] = kerf_canary_bits(staging->canary, dtype, tensor);
+    stage->bits[tensor] = stage->rooms[tensor].bits;
+    stage->values[tensor] = stage->rooms[tensor].values;
+    stage->prefill[tensor] =
+        kerf_canary_bits(staging->canary, stage->plan.walks[tensor].scalar, tensor);
     if (kerf_is_input(it->op, tensor))
-        kerf_decode_all(dtype, room->bits, room->values,
-                        kerf_fill(it, &stage->geometry, tensor, room->bits));
-    if (stage->geometry.large >> tensor & 1)
+        fill_input(stage, it, tensor);
+    if (geometry->large >> tensor & 1)
         return kerf_large_place(stage, it, tensor, staging->contract);
     place_tensor(stage, it, tensor, staging->contract);
     return true;
@@ -132,13 +107,11 @@ static bool set_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
 
 bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *staging)
 {
-    kerf_geometry *geometry = &stage->geometry;
+    kerf_geometry *geometry = &stage->plan.geometry;
     if (stage->bank == 0)
         kerf_large_release();
-    if (staging->geometry)
-        *geometry = *staging->geometry;
-    else
-        kerf_case_geometry(it, geometry);
+    if (!kerf_plan_compile(&stage->plan, it, staging->geometry))
+        return false;
     const int guest = it->in_place >= 0 ? kerf_first_output(it->op) : -1;
     bool placed = true;
     for (int tensor = 0; tensor < geometry->count; tensor++) {
@@ -158,33 +131,74 @@ bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *
 
 void kerf_stage_poke(kerf_stage *stage, int tensor, int64_t scalar, uint64_t bits)
 {
-    const kerf_tensor *view = &stage->geometry.tensors[tensor];
-    const int64_t width = (int64_t)kerf_scalar_size(view->dtype);
-    int64_t offset = stage->geometry.origin[tensor];
-    for (int axis = view->rank - 1; axis >= 0; scalar /= view->shape[axis--])
-        offset += scalar % view->shape[axis] * view->strides[axis];
-    kerf_pack(&bits, 1, (size_t)width, stage->buffers[tensor]->begin + offset * width);
-    kerf_pack(&bits, 1, (size_t)width, image_begin(stage, tensor) + offset * width);
+    const kerf_walk *walk = &stage->plan.walks[tensor];
+    const int64_t offset = kerf_walk_offset(walk, scalar);
+    /* In a broadcast tensor, other scalars lie there too. */
+    for (int64_t i = 0; i < kerf_walk_scalars(walk); i++)
+        if (kerf_walk_offset(walk, i) == offset)
+            stage->rooms[tensor].bits[i] = kerf_wrap(walk->scalar, bits);
+    kerf_scatter(walk, stage->rooms[tensor].bits, stage->buffers[tensor]->begin);
 }
 
-/* Damage outside the buffer goes before damage within, and is measured to its far end. */
-static void locate_damage(const kerf_stage *stage, int tensor, kerf_location *damage)
+void kerf_stage_unpoison(const kerf_stage *stage)
 {
+    const kerf_geometry *geometry = &stage->plan.geometry;
+    for (int tensor = 0; tensor < geometry->count; tensor++)
+        if (stage->buffers[tensor] && !(geometry->large >> tensor & 1))
+            kerf_buffer_unpoison(stage->buffers[tensor]);
+}
+
+/* The lowest scalar of an input that is not as it was, or NULL. */
+static const uint8_t *changed_input(const kerf_stage *stage, int tensor)
+{
+    const kerf_walk *walk = &stage->plan.walks[tensor];
+    const uint8_t *memory = stage->buffers[tensor]->begin;
+    const uint8_t *lowest = NULL;
+    if (kerf_holds(walk, memory, stage->bits[tensor]))
+        return NULL;
+    for (int64_t i = 0; i < kerf_walk_scalars(walk); i++) {
+        const uint8_t *scalar = memory + kerf_walk_offset(walk, i);
+        if (memcmp(scalar, &stage->bits[tensor][i], walk->width) != 0 &&
+            (!lowest || scalar < lowest))
+            lowest = scalar;
+    }
+    return lowest;
+}
+
+/* The lowest canary that is broken, or NULL. With `skip_elements`, those hold none. */
+static const uint8_t *broken_canary(const kerf_stage *stage, int tensor, bool skip_elements)
+{
+    const kerf_walk *walk = &stage->plan.walks[tensor];
     const kerf_buffer *buffer = stage->buffers[tensor];
-    const uint8_t *image = stage->rooms[tensor].image;
-    const size_t width = kerf_scalar_size(stage->geometry.tensors[tensor].dtype);
-    const uint8_t *first = buffer->low + kerf_first_difference(buffer->low, image);
-    const uint8_t *last = buffer->low + kerf_last_difference(buffer->low, image,
-                                                             (size_t)(buffer->high - buffer->low));
-    const uint8_t *worst = last >= buffer->end ? last : first;
-    kerf_arena_locate(worst - (uintptr_t)worst % width, width, damage);
-    if (damage->side == KERF_GAP && kerf_is_element(&stage->geometry, tensor, damage->distance))
-        damage->side = KERF_INSIDE;
+    const uint64_t canary = stage->prefill[tensor];
+    if (skip_elements && walk->solid) {
+        const uint8_t *before = kerf_canary_broken(buffer->low, buffer->begin, canary, walk->width);
+        return before ? before : kerf_canary_broken(buffer->end, buffer->high, canary, walk->width);
+    }
+    if (skip_elements)
+        kerf_scatter_one(walk, canary, buffer->begin);
+    return kerf_canary_broken(buffer->low, buffer->high, canary, walk->width);
+}
+
+/* Damage past the end goes before the `lowest`, and is measured to its far end. */
+static void locate_damage(const kerf_stage *stage, int tensor, const uint8_t *lowest,
+                          kerf_location *damage)
+{
+    const kerf_walk *walk = &stage->plan.walks[tensor];
+    const kerf_buffer *buffer = stage->buffers[tensor];
+    const uint8_t *worst = lowest;
+    for (const uint8_t *next = buffer->end;
+         (next = kerf_canary_broken(next, buffer->high, stage->prefill[tensor], walk->width));)
+        worst = next++;
+    kerf_arena_locate(worst - (uintptr_t)worst % walk->width, walk->width, damage);
+    for (int64_t i = 0; damage->side == KERF_GAP && i < kerf_walk_scalars(walk); i++)
+        if (kerf_walk_offset(walk, i) == damage->distance)
+            damage->side = KERF_INSIDE;
 }
 
 static void keep_samples(const kerf_stage *stage, int tensor)
 {
-    const int parts = kerf_format_of(stage->geometry.tensors[tensor].dtype)->parts;
+    const int parts = kerf_format_of(stage->plan.geometry.tensors[tensor].dtype)->parts;
     const kerf_sample *sample = &stage->samples[tensor];
     uint64_t *kept = stage->results[tensor];
     for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++) {
@@ -197,7 +211,7 @@ static void keep_samples(const kerf_stage *stage, int tensor)
 bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too,
                         kerf_location *damage)
 {
-    const kerf_geometry *geometry = &stage->geometry;
+    const kerf_geometry *geometry = &stage->plan.geometry;
     bool intact = true;
     for (int tensor = 0; tensor < geometry->count; tensor++) {
         const kerf_buffer *buffer = stage->buffers[tensor];
@@ -207,20 +221,20 @@ bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too
             intact &= kerf_large_collect(stage, it, tensor, damage);
             continue;
         }
-        kerf_buffer_unpoison(buffer);
+        if (kerf_can_poison())
+            kerf_buffer_unpoison(buffer);
         const int held = tensor == it->in_place ? kerf_first_output(it->op) : tensor;
         const bool written = kerf_is_output(it->op, held) && !outputs_too;
+        const bool read = !written && kerf_is_input(it->op, tensor);
         if (written)
-            kerf_gather(geometry, held, buffer->begin, stage->results[held]);
-        const bool cleared = written && is_solid(stage, it, tensor) &&
-                             is_as_imaged(stage, tensor, buffer->low, buffer->begin) &&
-                             is_as_imaged(stage, tensor, buffer->end, buffer->high);
-        if (written && !cleared)
-            kerf_scatter(geometry, held, stage->results[held], image_begin(stage, tensor));
+            kerf_gather(&stage->plan.walks[held], buffer->begin, stage->results[held]);
         if (geometry->tiled && kerf_is_output(it->op, held))
             keep_samples(stage, held);
-        if (intact && !cleared && !is_as_imaged(stage, tensor, buffer->low, buffer->high)) {
-            locate_damage(stage, tensor, damage);
+        const uint8_t *changed = read ? changed_input(stage, tensor) : NULL;
+        const uint8_t *broken = broken_canary(stage, tensor, written || read);
+        if (intact && (changed || broken)) {
+            locate_damage(stage, tensor, !broken || (changed && changed < broken) ? changed : broken,
+                          damage);
             intact = false;
         }
     }

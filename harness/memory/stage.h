@@ -4,6 +4,7 @@
 #define KERF_MEMORY_STAGE_H
 
 #include "harness/memory/arena.h"
+#include "harness/memory/plan.h"
 
 enum { KERF_MOST_RUNS = 12 };
 
@@ -17,7 +18,7 @@ typedef struct {
 
 typedef struct {
     int bank;
-    kerf_geometry geometry; /* its tensors have their data */
+    kerf_plan plan; /* its tensors have their data */
     /* Dense and row-major, by tensor: the inputs as they were. */
     const uint64_t *bits[KERF_MAX_TENSORS];
     const double *values[KERF_MAX_TENSORS];
@@ -29,7 +30,7 @@ typedef struct {
     struct kerf_room {
         uint64_t *bits;
         double *values;
-        uint8_t *image; /* what the buffer and its margins should hold */
+        uint8_t *tile; /* what a tiled tensor repeats */
     } rooms[KERF_MAX_TENSORS];
 } kerf_stage;
 
@@ -50,8 +51,12 @@ bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *
 /* Changes one input scalar, after kerf_stage_set. */
 void kerf_stage_poke(kerf_stage *stage, int tensor, int64_t scalar, uint64_t bits);
 
+/* Lifts ASan's poison from a stage that will not be collected. */
+void kerf_stage_unpoison(const kerf_stage *stage);
+
 /* Reads the outputs into `results`. False, with the place, if anything else changed, or with
- * `outputs_too` if anything did; for a tensor's own element the side is KERF_INSIDE. */
+ * `outputs_too` if anything did; for a tensor's own element the side is KERF_INSIDE. Afterwards a tensor
+ * with gaps no longer holds its elements. */
 bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too,
                         kerf_location *damage);
 

@@ -1,6 +1,9 @@
 #include "harness/oracle/compare.h"
 
 #include "harness/case/describe.h"
+#include "harness/oracle/slices.h"
+#include "reference/precision.h"
+#include "reference/slice.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -43,31 +46,6 @@ bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf
         return true;
     return got >= outermost(arithmetic, dtype, expected.value - expected.error, false) &&
            got <= outermost(arithmetic, dtype, expected.value + expected.error, true);
-}
-
-static inline double round_to(kerf_dtype dtype, double value)
-{
-    return dtype == KERF_F32 ? (float)value : (double)kerf_round(dtype, value);
-}
-
-static inline double decode(kerf_dtype dtype, uint64_t bits)
-{
-    const union {
-        uint32_t bits;
-        float value;
-    } single = {(uint32_t)bits};
-    return dtype == KERF_F32 ? single.value : (double)kerf_decode(dtype, bits);
-}
-
-inline bool kerf_estimate_accepts(kerf_dtype dtype, const kerf_estimate *expected, double got)
-{
-    if (fabs(got - expected->value) <= expected->error || expected->alternatives & KERF_OPEN)
-        return true;
-    if (!isfinite(got))
-        return got == expected->value ||
-               expected->alternatives & (KERF_MAY_OVERFLOW | (isnan(got) ? KERF_MAY_BE_NAN : 0));
-    return expected->error > 0 && got >= round_to(dtype, expected->value - expected->error) &&
-           got <= round_to(dtype, expected->value + expected->error);
 }
 
 /* The judgement of one scalar. */
@@ -252,7 +230,7 @@ static void judge_element(comparison *c, const uint64_t *const *results)
         judge_real(c, 1, &expected.imaginary);
     } else {
         const kerf_real expected =
-            c->precomputed ? c->precomputed[c->scalar] : op->real(reference, c->index);
+            c->precomputed ? c->precomputed[c->scalar] : kerf_real_at(reference, c->index);
         judge_real(c, 0, &expected);
     }
 }
@@ -265,44 +243,47 @@ static void index_at(const kerf_tensor *view, int64_t position, int64_t *index)
     }
 }
 
-/* Only what its estimate does not accept is worth the reference's time. */
-static bool judge_by_estimates(comparison *c, kerf_estimator *estimate, int64_t count,
-                               const uint64_t *const *results)
+/* Only what fails the slice is worth the time of the element's reference. */
+static bool judge_by_slice(comparison *c, const struct kerf_run *run,
+                           const uint64_t *const *results)
 {
-    static kerf_estimate *estimates;
-    if (!estimates)
-        estimates = kerf_map_scratch(KERF_MAX_ELEMENTS * sizeof *estimates);
-    if (!estimate(c->reference, estimates))
+    enum { ROOM = KERF_MAX_ELEMENTS + 8 };
+    static kerf_slice slice;
+    static double *got;
+    const kerf_op *op = c->reference->args.op;
+    if (!op->slice || op->accepts || op->copy || !c->format->floating || c->format->parts != 1)
         return false;
-    const kerf_dtype dtype = c->view->dtype;
-    double worst = c->verdict->worst;
-    int64_t informative = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const kerf_estimate *expected = &estimates[i];
-        const double got = decode(dtype, c->results[i]);
-        if (c->results[i] == c->prefill || !kerf_estimate_accepts(dtype, expected, got)) {
-            c->scalar = i;
-            index_at(c->view, i, c->index);
-            judge_element(c, results);
-            continue;
-        }
-        informative += !expected->alternatives & (expected->value != 0);
-        const double error = fabs(got - expected->value);
-        const double allowed = expected->error + fabs(got) * c->last_rounding + c->smallest;
-        if (error > worst * allowed && !expected->alternatives)
-            worst = fmin(error / allowed, 1);
+    if (!got) {
+        /* At different places in their pages, or they would push each other out of the cache. */
+        slice.value = kerf_map_scratch(ROOM * sizeof(double));
+        slice.bound = (double *)kerf_map_scratch((ROOM + 128) * sizeof(double)) + 128;
+        slice.alternatives = (uint64_t *)kerf_map_scratch((ROOM + 256) * sizeof(double)) + 256;
+        got = (double *)kerf_map_scratch((ROOM + 384) * sizeof(double)) + 384;
     }
-    c->verdict->worst = fmax(c->verdict->worst, worst);
-    c->informative += informative;
-    c->scalar = count;
+    slice.first = run->first;
+    slice.count = run->length;
+    if (!op->slice(c->reference, &slice))
+        return false;
+    const int64_t start = c->scalar;
+    const kerf_slice_tally tally =
+        kerf_slice_check(&slice, &c->reference->arithmetic.contract, c->view->dtype,
+                         c->results + start, c->prefill, got);
+    c->verdict->worst = tally.worst > c->verdict->worst ? tally.worst : c->verdict->worst;
+    c->informative += tally.informative;
+    for (int64_t i = 0; !tally.all_passed && i < run->length; i++) {
+        if (slice.alternatives[i]) {
+            c->scalar = start + i;
+            index_at(c->view, run->first + i, c->index);
+            judge_element(c, results);
+        }
+    }
+    c->scalar = start + run->length;
     return true;
 }
 
 static void judge_run(comparison *c, const struct kerf_run *run, const uint64_t *const *results)
 {
-    const bool whole = run->length == kerf_elements(c->view);
-    kerf_estimator *estimate = c->precomputed || !whole ? NULL : kerf_estimator_for(c->reference);
-    if (estimate && judge_by_estimates(c, estimate, run->length, results))
+    if (judge_by_slice(c, run, results))
         return;
     index_at(c->view, run->first, c->index);
     for (int64_t i = 0; i < run->length;
@@ -318,7 +299,7 @@ void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed)
     const kerf_format *format = kerf_format_of(view->dtype);
     const int64_t count = kerf_elements(view);
     int64_t index[KERF_MAX_RANK] = {0};
-    if (op->accepts || op->copy || !format->floating || format->parts != 1 ||
+    if (op->accepts || op->copy || op->slice || !format->floating || format->parts != 1 ||
         count > KERF_MOST_PRECOMPUTED)
         return;
     reference->output = tensor;
@@ -341,20 +322,21 @@ void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed
     suspect->tensor = -1;
     for (int tensor = 0; op->tensors[tensor].name; tensor++) {
         const kerf_tensor *view = &reference->args.tensors[tensor];
-        if (!kerf_is_output(op, tensor) || kerf_elements(view) == 0)
+        if (!kerf_is_output(op, tensor) || stage->samples[tensor].count == 0)
             continue;
+        const kerf_format *format = kerf_format_of(view->dtype);
         reference->output = tensor;
         comparison c = {.reference = reference,
                         .view = view,
-                        .format = kerf_format_of(view->dtype),
+                        .format = format,
                         .results = results[tensor],
                         .precomputed = precomputed->made && tensor == kerf_first_output(op)
                                            ? precomputed->reals
                                            : NULL,
                         .prefill = stage->prefill[tensor],
                         .prefilled = !kerf_is_input(op, tensor),
-                        .last_rounding = ldexp(1, -kerf_format_of(view->dtype)->precision),
-                        .smallest = ldexp(1, kerf_format_of(view->dtype)->min_exponent),
+                        .last_rounding = kerf_power_of_two(-format->precision),
+                        .smallest = kerf_power_of_two(format->min_exponent),
                         .verdict = verdict,
                         .suspect = suspect};
         const kerf_sample *sample = &stage->samples[tensor];
@@ -363,8 +345,8 @@ void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed
         judged += c.scalar;
         wrong += c.wrong;
         far_wrong += c.far_wrong;
-        error = fmax(error, c.error);
-        relative = fmax(relative, c.relative);
+        error = c.error > error ? c.error : error;
+        relative = c.relative > relative ? c.relative : relative;
         informative += c.informative;
     }
     verdict->judged = judged;
@@ -378,10 +360,10 @@ void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed
 void kerf_compare_repeat(const kerf_op *op, const kerf_stage *stage, const uint64_t *const *earlier,
                          kerf_verdict *verdict)
 {
-    for (int tensor = 0; tensor < stage->geometry.count; tensor++) {
-        const kerf_format *format = kerf_format_of(stage->geometry.tensors[tensor].dtype);
+    for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
+        const kerf_format *format = kerf_format_of(stage->plan.geometry.tensors[tensor].dtype);
         const int64_t count =
-            kerf_is_output(op, tensor) ? stage->geometry.elements[tensor] * format->parts : 0;
+            kerf_is_output(op, tensor) ? stage->plan.geometry.elements[tensor] * format->parts : 0;
         for (int64_t i = 0; i < count; i++) {
             const uint64_t first = earlier[tensor][i];
             const uint64_t second = stage->results[tensor][i];

@@ -4,7 +4,6 @@
 
 #include "harness/memory/stage.h"
 #include "harness/protocol/verdict.h"
-#include "reference/estimate.h"
 
 /* An element that still holds its prefill where the reference does not ask for those bits. The
  * kernel either skipped it or computed them by chance. */
@@ -18,9 +17,6 @@ typedef struct {
 bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
                        long double got);
 
-/* Where this holds, so does that. */
-bool kerf_estimate_accepts(kerf_dtype dtype, const kerf_estimate *expected, double got);
-
 enum { KERF_MOST_PRECOMPUTED = 1 << 14 };
 
 /* The reference for a case's first output, worked out while a device is still busy with it. */
@@ -29,7 +25,7 @@ typedef struct {
     kerf_real reals[KERF_MOST_PRECOMPUTED];
 } kerf_precomputed;
 
-/* Makes one, if that output is real and not too large. The case must not be huge. */
+/* Makes one, if that output is real, not too large, and has no quicker reference. The case must not be huge. */
 void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed);
 
 /* Judges the stage's samples of each output. Makes the verdict a mismatch if any element is wrong,

@@ -5,13 +5,16 @@
 
 kerf_fp_mode kerf_fp_mode_now(void)
 {
+#if defined(__x86_64__) || defined(__i386__)
+    /* fegetenv would take as long as a small kernel. fxam gives the class of the stack's top. */
+    enum { CLASS = 0x4500, EMPTY = 0x4100 };
+    uint16_t control;
+    uint16_t status;
+    __asm__ volatile("fnstcw %0; fxam; fnstsw %1" : "=m"(control), "=a"(status));
+    return (kerf_fp_mode){__builtin_ia32_stmxcsr() & ~0x3fU, control, (status & CLASS) != EMPTY};
+#elif defined(__aarch64__)
     fenv_t state;
     fegetenv(&state);
-#if defined(__x86_64__)
-    return (kerf_fp_mode){state.__mxcsr & ~0x3fU, state.__control_word, state.__tags};
-#elif defined(__i386__)
-    return (kerf_fp_mode){__builtin_ia32_stmxcsr() & ~0x3fU, state.__control_word, state.__tags};
-#elif defined(__aarch64__)
     return (kerf_fp_mode){.vector_control = state.__fpcr};
 #else
     return (kerf_fp_mode){.vector_control = (uint32_t)fegetround()};
@@ -22,5 +25,5 @@ const char *kerf_fp_mode_change(kerf_fp_mode before, kerf_fp_mode after)
 {
     if (before.vector_control != after.vector_control || before.x87_control != after.x87_control)
         return "floating-point mode";
-    return before.x87_tags != after.x87_tags ? "x87 register stack" : NULL;
+    return before.x87_in_use != after.x87_in_use ? "x87 register stack" : NULL;
 }

@@ -2,11 +2,13 @@
 #ifndef KERF_ORACLE_FP_MODE_H
 #define KERF_ORACLE_FP_MODE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
     uint32_t vector_control; /* rounding, flushing and traps, without the sticky flags */
-    uint16_t x87_control, x87_tags;
+    uint16_t x87_control;
+    bool x87_in_use; /* its register stack, which MMX shares, is not empty */
 } kerf_fp_mode;
 
 kerf_fp_mode kerf_fp_mode_now(void);

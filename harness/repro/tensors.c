@@ -4,8 +4,8 @@
 #include "harness/case/invalid.h"
 #include "harness/case/schedule.h"
 #include "harness/exec/step.h"
-#include "harness/memory/rows.h"
 #include "reference/memo.h"
+#include "reference/slice.h"
 
 #include <string.h>
 
@@ -96,7 +96,7 @@ static bool ask_reference(const kerf_reference *reference, const int64_t *index,
         accepted[0] = accepted_reals(&reference->arithmetic, format->scalar, expected.real);
         accepted[1] = accepted_reals(&reference->arithmetic, format->scalar, expected.imaginary);
     } else {
-        *accepted = accepted_reals(&reference->arithmetic, dtype, op->real(reference, index));
+        *accepted = accepted_reals(&reference->arithmetic, dtype, kerf_real_at(reference, index));
     }
     return false;
 }
@@ -172,7 +172,7 @@ static bool is_wrong(kerf_reference *reference, uint64_t *const *results)
 static void set_tensor(kerf_repro *repro, const kerf_stage *stage, int index)
 {
     const kerf_case *it = repro->call.it;
-    const kerf_geometry *geometry = &stage->geometry;
+    const kerf_geometry *geometry = &stage->plan.geometry;
     const int host = index == kerf_first_output(it->op) && it->in_place >= 0 ? it->in_place : index;
     const kerf_tensor_spec *spec = &it->tensors[host];
     const kerf_tensor *view = &geometry->tensors[index];
@@ -217,9 +217,9 @@ static bool set_call(kerf_repro *repro, kerf_stage *stage)
         stage->rooms[invalid->which]
             .bits[invalid->axis ? broken.memory.elements[invalid->which] - 1 : 0] =
             kerf_wrap(broken.memory.tensors[invalid->which].dtype, (uint64_t)broken.value.value);
-    for (int i = 0; i < stage->geometry.count; i++)
-        broken.tensors[i].data = stage->geometry.tensors[i].data;
-    repro->geometry = stage->geometry;
+    for (int i = 0; i < stage->plan.geometry.count; i++)
+        broken.tensors[i].data = stage->plan.geometry.tensors[i].data;
+    repro->geometry = stage->plan.geometry;
     repro->call.it = &it;
     repro->call.tensors = invalid->kind ? broken.tensors : repro->geometry.tensors;
     return true;
@@ -229,7 +229,6 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
 {
     static kerf_memo memo;
     kerf_stage *stage = &kerf_steps[0].stage;
-    kerf_location unused;
     if (!set_call(repro, stage))
         return kerf_fail(error, "the system will not map its tensors");
     const kerf_op *op = repro->it->op;
@@ -242,14 +241,13 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
     kerf_memo_forget(&memo);
     uint64_t *const *kept = kept_results[kerf_min(repro->facts.step, repro->it->schedule.others)];
     const bool wrong = is_wrong(&reference, kept);
-    for (int i = 0; i < stage->geometry.count; i++) {
+    for (int i = 0; i < stage->plan.geometry.count; i++) {
         set_tensor(repro, stage, i);
         reference.output = i;
         repro->tensors[i].wrong = wrong ? kept[i] : NULL;
         if (kerf_is_output(op, i) && !repro->facts.invalid)
             set_answers(&reference, &stage->samples[i], &repro->tensors[i]);
     }
-    /* That lifts ASan's poison. */
-    kerf_stage_collect(stage, repro->call.it, false, &unused);
+    kerf_stage_unpoison(stage);
     return true;
 }

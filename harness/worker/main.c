@@ -43,8 +43,6 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
     /* A guided engine passes every case between processes, which is far cheaper on one core. */
     if (kerf_engines[request->engine].guided)
         kerf_pin_to_core(request->core);
-    if (kerf_engines[request->engine].program)
-        kerf_lend_ops(target->ops);
     if (!kerf_session_start(&session, request, target, error))
         return false;
     const bool ended_well = engines[request->engine](&session, error);

@@ -103,6 +103,14 @@ typedef struct kerf_source {
     int64_t position;
 } kerf_source;
 
+/* Some elements of an output, in row-major order. Before its last rounding, a correct kernel holds
+ * a number within bound[i] of value[i]. */
+typedef struct kerf_slice {
+    int64_t first, count;
+    double *value, *bound;
+    uint64_t *alternatives; /* as in kerf_real; each must be set */
+} kerf_slice;
+
 struct kerf_op {
     const char *name;
     const char *formula;
@@ -136,6 +144,11 @@ struct kerf_op {
      * dense form, by tensor. Says whether the element at `index` is part of a right answer. */
     bool (*accepts)(const kerf_reference *reference, const uint64_t *const *results,
                     const int64_t *index);
+
+    /* The reference for many elements at once, of an output that is real and floating. Alone, it
+     * stands in for `real`. Beside `real` it is a first pass: `real` judges each element that fails
+     * it, and all of them if it returns false. */
+    bool (*slice)(const kerf_reference *reference, const kerf_slice *slice);
 };
 
 /* The built-in ops and then those of plugins, ending with NULL. Only kerf changes the list. */

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-enum { KERF_ABI_VERSION = 1 };
+enum { KERF_ABI_VERSION = 2 };
 
 typedef enum kerf_status {
     KERF_OK,

@@ -69,6 +69,24 @@ kerf_real kerf_binary_clamped(const kerf_reference *reference, kerf_real x)
     return kerf_clamped(reference, OUTPUT_MIN, x);
 }
 
+void kerf_binary_slice_clamped(const kerf_reference *reference, const kerf_slice *slice)
+{
+    kerf_slice_exact(slice);
+    kerf_slice_limit(slice, &reference->args.params[OUTPUT_MIN]);
+}
+
+const double *kerf_broadcast_all(const kerf_reference *reference, int tensor, double *room)
+{
+    const kerf_tensor *output = &reference->args.tensors[reference->output];
+    const int64_t count = kerf_elements(output);
+    if (kerf_elements(&reference->args.tensors[tensor]) == count)
+        return reference->values[tensor];
+    int64_t index[KERF_MAX_RANK] = {0};
+    for (int64_t i = 0; i < count; i++, kerf_next_index(index, output->shape, output->rank))
+        room[i] = kerf_scalar_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));
+    return room;
+}
+
 static long double operand_at(const kerf_reference *reference, int tensor, const int64_t *index)
 {
     return kerf_exact_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));

@@ -32,10 +32,13 @@ static kerf_integer integer(const kerf_reference *reference, const int64_t *inde
     return (kerf_integer){.value = a + (uint64_t)sign_of_b(reference) * b};
 }
 
+KERF_ARITHMETIC_SLICE(add, +)
+KERF_ARITHMETIC_SLICE(sub, -)
+
 #define SUM_FIELDS                                                                            \
     .authority = "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES | KERF_COMPLEXES,             \
     .params = kerf_binary_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
     .elementwise = true, .real = real, .complex_pair = complex_pair, .integer = integer
 
-const kerf_op kerf_op_add = {.name = "add", .formula = "output = clamp(a + b)", SUM_FIELDS};
-const kerf_op kerf_op_sub = {.name = "sub", .formula = "output = clamp(a - b)", SUM_FIELDS};
+const kerf_op kerf_op_add = {.name = "add", .formula = "output = clamp(a + b)", .slice = add_slice, SUM_FIELDS};
+const kerf_op kerf_op_sub = {.name = "sub", .formula = "output = clamp(a - b)", .slice = sub_slice, SUM_FIELDS};

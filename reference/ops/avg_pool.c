@@ -1,3 +1,4 @@
+#include "reference/families/contraction.h"
 #include "reference/families/pooling.h"
 
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
@@ -6,26 +7,20 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 }
 
 /* output = the sum of the window / the number of its inputs, or of its taps */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+static kerf_contraction element(const kerf_args *args)
 {
-    const kerf_args *args = &reference->args;
     const kerf_value *p = args->params;
-    const kerf_windows windows = kerf_windows_of(args, KERF_POOL_INPUT, KERF_POOL_OUTPUT);
-    const int64_t plane = kerf_plane(&args->tensors[KERF_POOL_INPUT], index) * windows.plane_size;
-    kerf_sum sum = {0};
-    int64_t tap[KERF_MAX_WINDOW_AXES] = {0};
-    do {
-        const int64_t at = kerf_under_tap(&windows, index + 2, tap);
-        if (at >= 0)
-            kerf_sum_product(&sum, kerf_scalar_at(reference, KERF_POOL_INPUT, plane + at), 1);
-    } while (kerf_next_tap(&windows, tap));
-    const int64_t count =
-        p[KERF_AVERAGE_COUNTS_PAD].value ? kerf_padded_taps(p, windows.axes, index + 2) : sum.terms;
-    if (count == 0)
-        return kerf_anything();
-    return kerf_clamped(reference, KERF_POOL_MIN,
-                        kerf_sum_mean(&reference->arithmetic, sum, count));
+    kerf_contraction sum = kerf_product_of(KERF_POOL_INPUT, KERF_NO_TENSOR);
+    sum.has_windows = true;
+    sum.columns =
+        (kerf_loop){p[KERF_POOL_BATCH].value * p[KERF_POOL_CHANNELS].value,
+                    .a = kerf_windows_of(args, KERF_POOL_INPUT, KERF_POOL_OUTPUT).plane_size};
+    sum.divisor = p[KERF_AVERAGE_COUNTS_PAD].value ? KERF_MEAN_OF_TAPS : KERF_MEAN_OF_INPUTS;
+    sum.limits = &p[KERF_POOL_MIN];
+    return sum;
 }
+
+KERF_CONTRACTION_FORMS(element)
 
 #define AVG_POOL(axes)                                                                      \
     {                                                                                       \
@@ -35,7 +30,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
                                        KERF_FLAG_PARAM("count_include_pad"),                \
                                        KERF_FLAG_PARAM("ceil_mode"),                        \
                                        {0}},                                                \
-        .tensors = kerf_unary_tensors, .shape = shape, .real = element,                     \
+        .tensors = kerf_unary_tensors, .shape = shape, .real = element_real, .slice = element_slice,                     \
     }
 
 const kerf_op kerf_op_avg_pool1d = AVG_POOL(1);

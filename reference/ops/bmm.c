@@ -1,4 +1,4 @@
-#include "reference/families/blas.h"
+#include "reference/families/contraction.h"
 
 enum { BATCH, M, N, K, TRANS_A, TRANS_B };
 enum { A, B, OUTPUT };
@@ -33,26 +33,18 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return p[K].value;
 }
 
-KERF_FORMULA kerf_number factor(const kerf_reference *reference, int parts, int tensor,
-                                bool transposed, int64_t batch, int64_t row, int64_t column)
-{
-    const int64_t at[KERF_MAX_RANK] = {batch, transposed ? column : row, transposed ? row : column};
-    return kerf_number_at(reference, parts, tensor, kerf_position(reference, tensor, at));
-}
-
 /* output[s, i, j] = sum over l of op(a)[s, i, l] * op(b)[s, l, j] */
-KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
+static kerf_contraction element(const kerf_args *args)
 {
-    const kerf_value *p = reference->args.params;
-    kerf_products sum = {0};
-    for (int64_t l = 0; l < p[K].value; l++)
-        kerf_products_add(&sum, parts,
-                          factor(reference, parts, A, p[TRANS_A].value, index[0], index[1], l),
-                          factor(reference, parts, B, p[TRANS_B].value, index[0], l, index[2]));
-    return kerf_products_total(&reference->arithmetic, parts, &sum);
+    const kerf_value *p = args->params;
+    kerf_contraction sum = kerf_matrix_product(A, p[TRANS_A].value, B, p[TRANS_B].value, p[M].value,
+                                               p[N].value, p[K].value);
+    sum.batches =
+        (kerf_loop){p[BATCH].value, .a = p[M].value * p[K].value, .b = p[K].value * p[N].value};
+    return sum;
 }
 
-KERF_FORMS(element)
+KERF_COMPLEX_CONTRACTION_FORMS(element)
 
 const kerf_op kerf_op_bmm = {
     .name = "bmm",
@@ -64,4 +56,5 @@ const kerf_op kerf_op_bmm = {
     .shape = shape,
     .real = element_real,
     .complex_pair = element_complex,
+    .slice = element_slice,
 };

@@ -1,3 +1,4 @@
+#include "reference/families/contraction.h"
 #include "reference/families/convolution.h"
 
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
@@ -10,31 +11,27 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 
 /* output[n, o, x] = bias[o] + sum over c in o's group and over taps of
  *     weight[o, c, tap] * input[n, c, x * stride - pad + tap * dilation] */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+static kerf_contraction element(const kerf_args *args)
 {
-    const kerf_value *p = reference->args.params;
-    const kerf_windows windows =
-        kerf_windows_of(&reference->args, KERF_CONV_INPUT, KERF_CONV_OUTPUT);
-    const int64_t channels = p[KERF_CONV_INPUTS].value;
-    const int64_t group = index[1] / p[KERF_CONV_OUTPUTS].value;
-    const int64_t first_plane = (index[0] * p[KERF_CONV_GROUPS].value + group) * channels;
-    kerf_sum sum = {0};
-    int64_t tap[KERF_MAX_WINDOW_AXES] = {0};
-    for (int64_t t = 0; t < windows.taps; t++, kerf_next_tap(&windows, tap)) {
-        const int64_t at = kerf_under_tap(&windows, index + 2, tap);
-        for (int64_t c = 0; c < channels; c++) {
-            const int64_t weight_at = (index[1] * channels + c) * windows.taps + t;
-            const int64_t input_at = (first_plane + c) * windows.plane_size + at;
-            const double weight = kerf_scalar_at(reference, KERF_CONV_WEIGHT, weight_at);
-            if (at >= 0)
-                kerf_sum_product(&sum, weight,
-                                 kerf_scalar_at(reference, KERF_CONV_INPUT, input_at));
-            else
-                kerf_sum_padding(&sum, weight);
-        }
-    }
-    return kerf_convolution_result(reference, sum, index[1]);
+    const kerf_value *p = args->params;
+    const kerf_windows windows = kerf_windows_of(args, KERF_CONV_INPUT, KERF_CONV_OUTPUT);
+    const int64_t groups = p[KERF_CONV_GROUPS].value;
+    const int64_t inputs = p[KERF_CONV_INPUTS].value;
+    const int64_t outputs = p[KERF_CONV_OUTPUTS].value;
+    const int64_t group = inputs * windows.plane_size;
+    const int64_t filter = inputs * windows.taps;
+    kerf_contraction sum = kerf_product_of(KERF_CONV_INPUT, KERF_CONV_WEIGHT);
+    sum.has_windows = true;
+    sum.batches = (kerf_loop){p[KERF_CONV_BATCH].value, .a = groups * group};
+    sum.rows = (kerf_loop){groups, .a = group, .b = outputs * filter, .bias = outputs};
+    sum.columns = (kerf_loop){outputs, .b = filter, .bias = 1};
+    sum.terms = (kerf_loop){inputs, .a = windows.plane_size, .b = windows.taps};
+    sum.bias = p[KERF_CONV_HAS_BIAS].value ? KERF_CONV_BIAS : KERF_NO_TENSOR;
+    sum.limits = &p[KERF_CONV_MIN];
+    return sum;
 }
+
+KERF_CONTRACTION_FORMS(element)
 
 #define CONV(axes, checked_by)                                                                    \
     {                                                                                             \
@@ -45,7 +42,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
                                                           kerf_any_pad, kerf_size_of_one_window), \
                                        KERF_CONVOLUTION_PARAMS,                                   \
                                        {0}},                                                      \
-        .tensors = kerf_convolution_tensors, .shape = shape, .real = element,                     \
+        .tensors = kerf_convolution_tensors, .shape = shape, .real = element_real, .slice = element_slice,                     \
     }
 
 const kerf_op kerf_op_conv1d = CONV(1, "PyTorch");

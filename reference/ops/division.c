@@ -76,6 +76,7 @@ static kerf_real remainder_rule(const kerf_arithmetic *arithmetic, long double a
     return flushed ? kerf_either(sum, rest) : sum;
 }
 
+KERF_ARITHMETIC_SLICE(div, /)
 KERF_BINARY_REAL(fmod, fmod_rule)
 KERF_BINARY_REAL(remainder, remainder_rule)
 KERF_BINARY_INTEGER(div, truncated)
@@ -95,6 +96,7 @@ const kerf_op kerf_op_div = {
     .constrain = constrain,
     .real = div_real,
     .integer = div_integer,
+    .slice = div_slice,
 };
 
 #define DIVISION(op, text, ...)                                \

@@ -1,6 +1,8 @@
 /* The elementary functions of one operand, each good to the contract's ULPs. */
 #include "reference/families/elementwise.h"
 
+#include <tgmath.h>
+
 /* Landmarks are taken with both signs. Those that come in threes are for f16, f32 and f64. */
 
 /* Where the result overflows, turns subnormal and vanishes, and the first step of a reduction. */
@@ -108,43 +110,37 @@ static const double lgamma_marks[] = {1,
 static const double reciprocal_marks[] = {0x1p-16, 0x1p-128, 0x1p-1024, 0x1p14,
                                           0x1p126, 0x1p1022, 1,         0};
 
-static long double inverse(long double x)
-{
-    return 1 / x;
-}
+/* <tgmath.h> has no exp10. */
+#define EXP10(x) _Generic((x), long double : exp10l, default : exp10)(x)
 
-#define ELEMENTARY(op, function, text, marks, checked_by)                                \
-    static kerf_real op##_rule(const kerf_reference *reference, long double x)           \
-    {                                                                                    \
-        return kerf_function(&reference->arithmetic, function(x));                       \
-    }                                                                                    \
-    KERF_UNARY_OP(op, op##_rule, .formula = "output = " text, .authority = (checked_by), \
-                  .landmarks = (marks), KERF_FUNCTION_FIELDS)
+#define ELEMENTARY(op, expression, text, marks, checked_by)                                  \
+    KERF_FUNCTION_OP(op, expression, .formula = "output = " text, .authority = (checked_by), \
+                     .landmarks = (marks), KERF_FUNCTION_FIELDS)
 
-ELEMENTARY(sqrt, sqrtl, "sqrt(input)", root_marks, "MPFR, ONNX");
-ELEMENTARY(cbrt, cbrtl, "the real cube root of input", root_marks, "MPFR");
-ELEMENTARY(reciprocal, inverse, "1 / input", reciprocal_marks, "MPFR, ONNX");
-ELEMENTARY(exp2, exp2l, "2^input", exp2_marks, "MPFR");
-ELEMENTARY(exp10, exp10l, "10^input", exp10_marks, "MPFR");
-ELEMENTARY(expm1, expm1l, "e^input - 1", expm1_marks, "MPFR");
-ELEMENTARY(log, logl, "ln(input)", log_marks, "MPFR, ONNX");
-ELEMENTARY(log2, log2l, "ln(input) / ln(2)", log_marks, "MPFR");
-ELEMENTARY(log10, log10l, "ln(input) / ln(10)", log_marks, "MPFR");
-ELEMENTARY(log1p, log1pl, "ln(1 + input)", log1p_marks, "MPFR");
-ELEMENTARY(sin, sinl, "sin(input)", circular_marks, "MPFR, ONNX");
-ELEMENTARY(cos, cosl, "cos(input)", circular_marks, "MPFR, ONNX");
-ELEMENTARY(tan, tanl, "tan(input)", circular_marks, "MPFR, ONNX");
-ELEMENTARY(asin, asinl, "asin(input)", arc_marks, "MPFR, ONNX");
-ELEMENTARY(acos, acosl, "acos(input)", arc_marks, "MPFR, ONNX");
-ELEMENTARY(atan, atanl, "atan(input)", atan_marks, "MPFR, ONNX");
-ELEMENTARY(sinh, sinhl, "sinh(input)", hyperbolic_marks, "MPFR, ONNX");
-ELEMENTARY(cosh, coshl, "cosh(input)", hyperbolic_marks, "MPFR, ONNX");
-ELEMENTARY(tanh, tanhl, "tanh(input)", tanh_marks, "MPFR, ONNX");
-ELEMENTARY(asinh, asinhl, "asinh(input)", area_marks, "MPFR, ONNX");
-ELEMENTARY(acosh, acoshl, "acosh(input)", area_marks, "MPFR, ONNX");
-ELEMENTARY(atanh, atanhl, "atanh(input)", arc_marks, "MPFR, ONNX");
-ELEMENTARY(erf, erfl, "erf(input)", erf_marks, "MPFR, ONNX");
-ELEMENTARY(erfc, erfcl, "1 - erf(input)", erf_marks, "MPFR");
+ELEMENTARY(sqrt, sqrt(x), "sqrt(input)", root_marks, "MPFR, ONNX");
+ELEMENTARY(cbrt, cbrt(x), "the real cube root of input", root_marks, "MPFR");
+ELEMENTARY(reciprocal, 1 / x, "1 / input", reciprocal_marks, "MPFR, ONNX");
+ELEMENTARY(exp2, exp2(x), "2^input", exp2_marks, "MPFR");
+ELEMENTARY(exp10, EXP10(x), "10^input", exp10_marks, "MPFR");
+ELEMENTARY(expm1, expm1(x), "e^input - 1", expm1_marks, "MPFR");
+ELEMENTARY(log, log(x), "ln(input)", log_marks, "MPFR, ONNX");
+ELEMENTARY(log2, log2(x), "ln(input) / ln(2)", log_marks, "MPFR");
+ELEMENTARY(log10, log10(x), "ln(input) / ln(10)", log_marks, "MPFR");
+ELEMENTARY(log1p, log1p(x), "ln(1 + input)", log1p_marks, "MPFR");
+ELEMENTARY(sin, sin(x), "sin(input)", circular_marks, "MPFR, ONNX");
+ELEMENTARY(cos, cos(x), "cos(input)", circular_marks, "MPFR, ONNX");
+ELEMENTARY(tan, tan(x), "tan(input)", circular_marks, "MPFR, ONNX");
+ELEMENTARY(asin, asin(x), "asin(input)", arc_marks, "MPFR, ONNX");
+ELEMENTARY(acos, acos(x), "acos(input)", arc_marks, "MPFR, ONNX");
+ELEMENTARY(atan, atan(x), "atan(input)", atan_marks, "MPFR, ONNX");
+ELEMENTARY(sinh, sinh(x), "sinh(input)", hyperbolic_marks, "MPFR, ONNX");
+ELEMENTARY(cosh, cosh(x), "cosh(input)", hyperbolic_marks, "MPFR, ONNX");
+ELEMENTARY(tanh, tanh(x), "tanh(input)", tanh_marks, "MPFR, ONNX");
+ELEMENTARY(asinh, asinh(x), "asinh(input)", area_marks, "MPFR, ONNX");
+ELEMENTARY(acosh, acosh(x), "acosh(input)", area_marks, "MPFR, ONNX");
+ELEMENTARY(atanh, atanh(x), "atanh(input)", arc_marks, "MPFR, ONNX");
+ELEMENTARY(erf, erf(x), "erf(input)", erf_marks, "MPFR, ONNX");
+ELEMENTARY(erfc, erfc(x), "1 - erf(input)", erf_marks, "MPFR");
 
 /* One function, or a root and then a division. */
 static kerf_real rsqrt_rule(const kerf_reference *reference, long double x)

@@ -1,5 +1,7 @@
 #include "reference/families/elementwise.h"
 
+#include <tgmath.h>
+
 /* Where the result overflows, turns subnormal and vanishes in f16, f32 and f64, and the first
  * steps of a reduction by ln 2. */
 static const double landmarks[] = {11.089866488461016,  9.704060527839234,  17.328679513998633,
@@ -7,11 +9,6 @@ static const double landmarks[] = {11.089866488461016,  9.704060527839234,  17.3
                                    709.782712893384,    708.3964185322641,  745.1332191019411,
                                    0.34657359027997264, 0.6931471805599453, 0};
 
-static kerf_real rule(const kerf_reference *reference, long double x)
-{
-    return kerf_function(&reference->arithmetic, expl(x));
-}
-
-KERF_UNARY_OP(exp, rule, .formula = "output = e^input", .authority = "MPFR, ONNX",
+KERF_FUNCTION_OP(exp, exp(x), .formula = "output = e^input", .authority = "MPFR, ONNX",
               .dtypes = KERF_FLOATS, .params = kerf_unary_params, .landmarks = landmarks,
               .shape = kerf_same_shape);

@@ -1,4 +1,4 @@
-#include "reference/families/blas.h"
+#include "reference/families/contraction.h"
 
 enum { LAYOUT, TRANS_A, TRANS_B, M, N, K, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, END };
 enum { A, B, C };
@@ -30,20 +30,17 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 }
 
 /* c[i, j] = alpha * sum over l of op(a)[i, l] * op(b)[l, j] + beta * c[i, j] */
-KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t *index, int parts)
+static kerf_contraction element(const kerf_args *args)
 {
-    const kerf_value *p = reference->args.params;
-    kerf_products sum = {0};
-    for (int64_t l = 0; l < p[K].value; l++)
-        kerf_products_add(&sum, parts,
-                          kerf_matrix_at(reference, parts, A, p[TRANS_A].value, index[0], l),
-                          kerf_matrix_at(reference, parts, B, p[TRANS_B].value, l, index[1]));
-    return kerf_blas_update(
-        &reference->arithmetic, parts, kerf_number_param(reference, ALPHA, ALPHA_IMAG), &sum,
-        kerf_number_param(reference, BETA, BETA_IMAG), kerf_old_at(reference, parts, C, index));
+    const kerf_value *p = args->params;
+    kerf_contraction sum = kerf_matrix_product(A, p[TRANS_A].value, B, p[TRANS_B].value, p[M].value,
+                                               p[N].value, p[K].value);
+    sum.alpha = (kerf_number){p[ALPHA].real, p[ALPHA_IMAG].real};
+    sum.beta = (kerf_number){p[BETA].real, p[BETA_IMAG].real};
+    return sum;
 }
 
-KERF_FORMS(element)
+KERF_COMPLEX_CONTRACTION_FORMS(element)
 
 const kerf_op kerf_op_gemm = {
     .name = "gemm",
@@ -55,4 +52,5 @@ const kerf_op kerf_op_gemm = {
     .shape = shape,
     .real = element_real,
     .complex_pair = element_complex,
+    .slice = element_slice,
 };

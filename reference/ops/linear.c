@@ -1,4 +1,4 @@
-#include "reference/families/blas.h"
+#include "reference/families/contraction.h"
 
 enum { BATCH, IN_FEATURES, OUT_FEATURES, TRANS_WEIGHT, HAS_BIAS, OUTPUT_MIN, OUTPUT_MAX };
 enum { INPUT, WEIGHT, BIAS, OUTPUT };
@@ -33,18 +33,19 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 }
 
 /* output[i, o] = clamp(bias[o] + sum over l of input[i, l] * weight[o, l]) */
-static kerf_real element(const kerf_reference *reference, const int64_t *index)
+static kerf_contraction element(const kerf_args *args)
 {
-    const kerf_value *p = reference->args.params;
-    kerf_sum sum = {0};
-    for (int64_t l = 0; l < p[IN_FEATURES].value; l++)
-        kerf_sum_product(
-            &sum, kerf_matrix_at(reference, 1, INPUT, KERF_NO_TRANSPOSE, index[0], l).real,
-            kerf_matrix_at(reference, 1, WEIGHT, p[TRANS_WEIGHT].value, index[1], l).real);
-    if (p[HAS_BIAS].value)
-        kerf_sum_product(&sum, kerf_scalar_at(reference, BIAS, index[1]), 1);
-    return kerf_clamped(reference, OUTPUT_MIN, kerf_sum_total(&reference->arithmetic, sum));
+    const kerf_value *p = args->params;
+    kerf_contraction sum =
+        kerf_matrix_product(INPUT, KERF_NO_TRANSPOSE, WEIGHT, !p[TRANS_WEIGHT].value,
+                            p[BATCH].value, p[OUT_FEATURES].value, p[IN_FEATURES].value);
+    sum.bias = p[HAS_BIAS].value ? BIAS : KERF_NO_TENSOR;
+    sum.columns.bias = 1;
+    sum.limits = &p[OUTPUT_MIN];
+    return sum;
 }
+
+KERF_CONTRACTION_FORMS(element)
 
 const kerf_op kerf_op_linear = {
     .name = "linear",
@@ -54,5 +55,6 @@ const kerf_op kerf_op_linear = {
     .params = params,
     .tensors = tensors,
     .shape = shape,
-    .real = element,
+    .real = element_real,
+    .slice = element_slice,
 };

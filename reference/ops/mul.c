@@ -37,6 +37,8 @@ static kerf_integer integer(const kerf_reference *reference, const int64_t *inde
                                    kerf_broadcast_integer(reference, KERF_BINARY_B, index)};
 }
 
+KERF_ARITHMETIC_SLICE(mul, *)
+
 const kerf_op kerf_op_mul = {
     .name = "mul",
     .formula = "output = clamp(a * b)",
@@ -49,4 +51,5 @@ const kerf_op kerf_op_mul = {
     .real = real,
     .complex_pair = complex_pair,
     .integer = integer,
+    .slice = mul_slice,
 };

@@ -1,6 +1,8 @@
 /* The ops of one operand that round at most once. Integer results wrap. */
 #include "reference/families/elementwise.h"
 
+#include <tgmath.h>
+
 #define PLAIN_FIELDS .params = kerf_unary_params, .shape = kerf_same_shape
 
 /* Ties, and the sizes from which f16, f32 and f64 have no fraction and i32 and i64 overflow. */
@@ -13,14 +15,15 @@ static const double whole_marks[] = {
         (void)reference;                                                                      \
         return kerf_exact(function(x));                                                       \
     }                                                                                         \
-    KERF_UNARY_OP(op, op##_rule, .formula = "output = input, rounded " text,                  \
+    KERF_UNARY_SLICE(op, function(x), kerf_slice_exact(slice)) \
+    KERF_UNARY_OP(op, op##_rule, .slice = op##_slice, .formula = "output = input, rounded " text, \
                   .authority = (checked_by), .dtypes = KERF_FLOATS, .landmarks = whole_marks, \
                   PLAIN_FIELDS)
 
-ROUNDING(floor, floorl, "down", "MPFR, ONNX");
-ROUNDING(ceil, ceill, "up", "MPFR, ONNX");
-ROUNDING(round, rintl, "to the nearest integer, ties to even", "MPFR, ONNX");
-ROUNDING(trunc, truncl, "towards zero", "MPFR");
+ROUNDING(floor, floor, "down", "MPFR, ONNX");
+ROUNDING(ceil, ceil, "up", "MPFR, ONNX");
+ROUNDING(round, rint, "to the nearest integer, ties to even", "MPFR, ONNX");
+ROUNDING(trunc, trunc, "towards zero", "MPFR");
 
 /* `floating` and `whole` are the result in terms of x, as a kerf_real and as an integer. */
 #define SIGNED(op, floating, whole, text, ...)                                               \
@@ -46,12 +49,15 @@ static kerf_real signum(long double x)
 /* Where the square overflows and turns subnormal in f16, f32 and f64. */
 static const double square_marks[] = {0x1p8, 0x1p64, 0x1p512, 0x1p-7, 0x1p-63, 0x1p-511, 0};
 
-SIGNED(abs, kerf_exact(fabsl(x)), x < 0 ? -(uint64_t)x : (uint64_t)x, "|input|",
-       .authority = "ONNX, PyTorch");
-SIGNED(neg, kerf_exact(-x), -(uint64_t)x, "-input", .authority = "ONNX, PyTorch");
+/* An op whose floating result is `expression`, with no error. */
+#define EXACT(op, expression, whole, text)                     \
+    KERF_UNARY_SLICE(op, expression, kerf_slice_exact(slice)) \
+    SIGNED(op, kerf_exact(expression), whole, text, .authority = "ONNX, PyTorch", .slice = op##_slice)
+
+EXACT(abs, fabs(x), x < 0 ? -(uint64_t)x : (uint64_t)x, "|input|");
+EXACT(neg, -x, -(uint64_t)x, "-input");
+EXACT(relu, x < 0 ? 0 : x, kerf_max(x, 0), "max(input, 0)");
 SIGNED(sign, signum(x), (x > 0) - (x < 0), "-1, 0 or 1, as input is", .authority = "ONNX, PyTorch");
-SIGNED(relu, kerf_exact(x < 0 ? 0 : x), kerf_max(x, 0), "max(input, 0)",
-       .authority = "ONNX, PyTorch");
 SIGNED(square, kerf_mul(&reference->arithmetic, kerf_exact(x), kerf_exact(x)),
        (uint64_t)x *(uint64_t)x, "input^2", .authority = "MPFR, PyTorch",
        .landmarks = square_marks);

@@ -62,7 +62,7 @@ def test_library_of_the_wrong_sort(kerf, planted):
 @pytest.mark.parametrize(
     "fault, message",
     [
-        ("WRONG_ABI", "plugin ABI 2"),
+        ("WRONG_ABI", "plugin ABI 3"),
         ("WRONG_LIMITS", "did you mean 'rank'"),
         ("CRASHES_ON_OPENING", "died"),
     ],

@@ -140,14 +140,15 @@ bool cblas_examine(cblas_build *build, kerf_library *library)
 void cblas_size_pool(const cblas_build *build, int threads)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static int size;
+    static _Atomic int size;
     /* BLIS keeps the size for each calling thread from version 1 on, and locks it before that. */
     if (build->set_blis_threads)
         build->set_blis_threads(threads);
-    if (!build->set_openblas_threads)
+    if (!build->set_openblas_threads || size == threads)
         return;
     pthread_mutex_lock(&lock);
     if (size != threads)
-        build->set_openblas_threads(size = threads);
+        build->set_openblas_threads(threads);
+    size = threads;
     pthread_mutex_unlock(&lock);
 }

@@ -28,13 +28,19 @@ int64_t cblas_lowest(const kerf_tensor *vector)
     return kerf_min(0, kerf_max(vector->shape[0] - 1, 0) * vector->strides[0]);
 }
 
+/* The layouts are row-major and then column-major. */
+static int64_t leading_dimension(const kerf_call *call, const kerf_tensor *matrix)
+{
+    return matrix->strides[kerf_int(call, "layout")];
+}
+
 int64_t cblas_integer(const kerf_call *call, const cblas_word *word)
 {
     switch (word->kind) {
     case CBLAS_CHOICE:
         return word->enumerators[kerf_int(call, word->name)].value;
     case CBLAS_MATRIX:
-        return kerf_tensor_of(call, word->name)->strides[!kerf_is(call, "layout", "row_major")];
+        return leading_dimension(call, kerf_tensor_of(call, word->name));
     case CBLAS_VECTOR:
         return kerf_tensor_of(call, word->name)->strides[0];
     default:
@@ -88,11 +94,13 @@ static void add_word(argument_list *list, const kerf_call *call, const cblas_wor
                         word->name ? kerf_scalar(call, word->name) : 0);
     } else if (word->kind == CBLAS_VECTOR) {
         add_vector(list, kerf_tensor_of(call, word->name));
+    } else if (word->kind == CBLAS_SIZE) {
+        add_integer(list, kerf_int(call, word->name));
     } else {
-        if (word->kind != CBLAS_SIZE)
-            cblas_pass_pointer(arguments, kerf_data(call, word->name));
-        if (word->kind != CBLAS_ADDRESS)
-            add_integer(list, cblas_integer(call, word));
+        const kerf_tensor *tensor = kerf_tensor_of(call, word->name);
+        cblas_pass_pointer(arguments, tensor->data);
+        if (word->kind == CBLAS_MATRIX)
+            add_integer(list, leading_dimension(call, tensor));
     }
 }
 

@@ -1,0 +1,82 @@
+#include "harness/engines/redraws.h"
+
+#include "base/clock.h"
+
+enum {
+    /* The larger a shape, the more seldom it comes up again by itself. */
+    ELEMENTS_FOR_EACH = 16,
+    MOST_REDRAWS = 64,
+    GENERATION = 1 << 14, /* redraws that share their recurring seeds */
+    REMEMBERED_SIZES = 1 << 16
+};
+
+/* Once all sizes are repeats, redraws may take this many times as long as the generator does. */
+static const double most_credit_rate = 64;
+static const double most_credit = 1e-3;
+static const double decay = 1 - 0x1p-13; /* for each new case */
+
+/* Among the latest in this process. */
+static bool repeats_sizes(const kerf_redraws *redraws, const kerf_case *it)
+{
+    static uint16_t seen[REMEMBERED_SIZES];
+    uint64_t hash = (uintptr_t)redraws;
+    for (int param = 0; it->op->params[param].name; param++) {
+        const kerf_param_kind kind = it->op->params[param].kind;
+        if (kind == KERF_SIZE || kind == KERF_COUNT)
+            for (int axis = kerf_param_axes(it, param) - 1; axis >= 0; axis--)
+                hash = hash * 1000003 + (uint64_t)it->params[param].at[axis];
+    }
+    hash = kerf_scramble(hash);
+    const bool repeated = seen[hash % REMEMBERED_SIZES] == (uint16_t)(hash >> 48);
+    seen[hash % REMEMBERED_SIZES] = (uint16_t)(hash >> 48);
+    return repeated;
+}
+
+void kerf_redraws_begin(kerf_redraws *redraws, double start)
+{
+    redraws->start = kerf_now();
+    redraws->drawing_seconds = redraws->start - start;
+}
+
+static void plan_redraws(kerf_redraws *redraws, const kerf_case *it, int64_t elements)
+{
+    const double now = kerf_now();
+    const double seconds = now - redraws->start + 1e-9;
+    redraws->start = now;
+    redraws->all_seconds = decay * redraws->all_seconds + seconds;
+    redraws->repeated_seconds =
+        decay * redraws->repeated_seconds + (repeats_sizes(redraws, it) ? seconds : 0);
+    const double repeated = redraws->repeated_seconds / redraws->all_seconds;
+    redraws->credit += most_credit_rate * repeated * repeated * repeated * redraws->drawing_seconds;
+    redraws->credit = redraws->credit < most_credit ? redraws->credit : most_credit;
+    redraws->left = (int)kerf_clamp((int64_t)(redraws->credit / seconds), 0,
+                                    kerf_min(elements / ELEMENTS_FOR_EACH, MOST_REDRAWS));
+}
+
+void kerf_redraws_note(kerf_redraws *redraws, const kerf_case *it, const kerf_verdict *verdict)
+{
+    redraws->last = it;
+    if (verdict->outcome != KERF_PASSED || verdict->judged == 0)
+        redraws->left = 0;
+    else if (redraws->made == 0)
+        plan_redraws(redraws, it, verdict->elements);
+}
+
+bool kerf_redraws_next(kerf_redraws *redraws, const kerf_domain *domain, kerf_case *it)
+{
+    if (redraws->left == 0)
+        return false;
+    if (redraws->drawn++ % GENERATION == 0)
+        redraws->generation = kerf_random_bits(&redraws->random);
+    redraws->left--;
+    redraws->made++;
+    kerf_case_copy(it, redraws->last);
+    return kerf_redraw(domain, redraws->generation, &redraws->random, it);
+}
+
+void kerf_redraws_end(kerf_redraws *redraws, double now)
+{
+    if (redraws->made > 0)
+        redraws->credit -= now - redraws->start < most_credit ? now - redraws->start : most_credit;
+    redraws->left = redraws->made = 0;
+}

@@ -142,7 +142,7 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
     }
     printf("\nreports\n");
     print_program("symbolizer",
-                  kerf_have_program("llvm-symbolizer") || kerf_have_program("addr2line"),
+                  kerf_have_program("llvm-symbolizer"),
                   "stacks will have no names", "llvm");
     return KERF_EXIT_CLEAN;
 }

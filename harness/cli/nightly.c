@@ -181,7 +181,6 @@ static void try_base(const night *n, kerf_campaign *campaign, kerf_label id)
     base.group_count = n->base.group_count;
     base.seconds /= 1 - base_share;
     base.max_findings = 0;
-    base.revision = NULL;
     kerf_error *undone = &on_base.outcome.undone;
     kerf_error unstarted;
     if (!kerf_campaign_run(&on_base, &base, &unstarted))

@@ -89,7 +89,6 @@ bool kerf_check_flags(const kerf_arguments *arguments, kerf_error *error)
 bool kerf_settings_from_flags(const kerf_arguments *arguments, kerf_settings *settings,
                               kerf_error *error)
 {
-    static kerf_label head;
     uint32_t seed = 0;
     getrandom(&seed, sizeof seed, 0);
     settings->seconds = arguments->flags[KERF_FLAG_CASES] ? 0 : usual_seconds[settings->mode];
@@ -98,10 +97,8 @@ bool kerf_settings_from_flags(const kerf_arguments *arguments, kerf_settings *se
     settings->timeout = KERF_DEFAULT_TIMEOUT;
     settings->night = arguments->flags[KERF_FLAG_NIGHT];
     settings->revision = arguments->flags[KERF_FLAG_REVISION];
-    if (!settings->revision) {
-        head = kerf_git_revision("HEAD");
-        settings->revision = head.text[0] ? head.text : NULL;
-    }
+    if (!settings->revision)
+        kerf_ask_for_head();
     const char *accepted = arguments->flags[KERF_FLAG_ACCEPTED];
     if (!accepted && access(KERF_DEFAULT_ACCEPTED, F_OK) == 0)
         accepted = KERF_DEFAULT_ACCEPTED;

@@ -80,7 +80,7 @@ char *kerf_guided_start(const kerf_session *session, kerf_error *error)
     batch->random.state = kerf_random_bits(&mutator);
     for (int kernel = 0; kernel < count; kernel++)
         batch->redraws[kernel].random.state = kerf_random_bits(&mutator);
-    kerf_executor_reset_both(session->executor); /* a child from before would not see the batch */
+    kerf_executor_reset_all(session->executor); /* a child from before would not see the batch */
     kerf_feedback_watch_comparisons();
     char *seeds = kerf_format_string("%s/seeds", session->request->scratch);
     bool good = kerf_make_folder(seeds, error);

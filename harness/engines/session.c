@@ -115,7 +115,7 @@ bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *v
 
 void kerf_session_finish(kerf_session *session)
 {
-    kerf_executor_reset_both(session->executor);
+    kerf_executor_reset_all(session->executor);
     kerf_triage_finish(session->triage);
     report_progress(session);
 }

@@ -234,7 +234,7 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
             .scenario = KERF_SCENARIO_END,
             .redraws.random = {kerf_hash_number((uint64_t)request->seed, (uint64_t)i)},
             .share = time_share(request, &session->domains[i])};
-    kerf_executor_reset_both(session->executor); /* a child from before would not see the streams */
+    kerf_executor_reset_all(session->executor); /* a child from before would not see the streams */
     return sweeper;
 }
 

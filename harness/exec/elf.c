@@ -5,11 +5,10 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
-
-enum { MOST_NAME_BYTES = 1 << 26 };
 
 #if defined(__aarch64__)
 enum { OWN_MACHINE = EM_AARCH64 };
@@ -38,18 +37,26 @@ void kerf_elf_names(const char *path, const char *prefix, kerf_text *names)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) table;
+    char wanted[64] = ""; /* with the end of the name before it */
+    const size_t length = 1 + (size_t)snprintf(wanted + 1, sizeof wanted - 1, "%s", prefix);
     const int file = open_elf(path, &header);
+    const uint64_t size = (uint64_t)lseek(file, 0, SEEK_END);
     for (size_t i = 0; file >= 0 && header.e_machine == OWN_MACHINE && i < header.e_shnum; i++) {
         if (!read_at(file, header.e_shoff + i * sizeof table, &table, sizeof table) ||
             table.sh_type != SHT_STRTAB || !(table.sh_flags & SHF_ALLOC) ||
-            table.sh_size > MOST_NAME_BYTES)
+            table.sh_offset > size || table.sh_size > size - table.sh_offset)
             continue;
-        char *strings = kerf_new(table.sh_size + 1, 1);
-        read_at(file, table.sh_offset, strings, table.sh_size);
-        for (const char *at = strings; at < strings + table.sh_size; at += strlen(at) + 1)
-            if (strncmp(at, prefix, strlen(prefix)) == 0)
-                kerf_text_printf(names, " %s ", at);
-        free(strings);
+        /* Mapped, since a library may have megabytes of names. */
+        const size_t lead = table.sh_offset % (size_t)getpagesize();
+        char *pages = mmap(NULL, lead + table.sh_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file,
+                           (off_t)(table.sh_offset - lead));
+        if (pages == MAP_FAILED)
+            continue;
+        const char *end = pages + lead + table.sh_size;
+        for (const char *at = pages + lead;
+             (at = memmem(at, (size_t)(end - at), wanted, length)); at += length)
+            kerf_text_printf(names, " %.*s ", (int)strnlen(at + 1, (size_t)(end - at - 1)), at + 1);
+        munmap(pages, lead + table.sh_size);
     }
     close(file);
 }

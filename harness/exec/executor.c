@@ -51,15 +51,22 @@ typedef struct {
     } recent[KERF_RECENT_CASES];
 } shared_state;
 
+typedef struct {
+    pid_t pid; /* 0 if there is none */
+    int channel;
+} child;
+
 struct kerf_executor {
     shared_state *shared;
-    pid_t child; /* 0 if there is none */
-    int channel;
     double timeout, deadline;
     int64_t cores;
     bool expects_runaway_memory;
-    pid_t other_child;
-    int other_channel;
+    child child, other;
+    /* To start a process and to tear one down each take as long as many cases. So the next child is
+     * forked while one works, and the last is not waited for until another ends. */
+    child spare;
+    bool spare_has_open_margins;
+    pid_t dying;
 };
 
 kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
@@ -67,8 +74,9 @@ kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
     if (!kerf_runner_init(error))
         return NULL;
     kerf_faults_prepare();
+    kerf_feedback_init();
     kerf_executor *executor = kerf_new(1, sizeof *executor);
-    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), 0, -1, timeout,
+    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), timeout,
                                 .cores = kerf_available_cores()};
     return executor;
 }
@@ -148,8 +156,7 @@ _Noreturn static void be_child(shared_state *shared, pid_t parent, int channel, 
     const int sink = output >= 0 ? output : open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(sink, STDOUT_FILENO);
     dup2(sink, STDERR_FILENO);
-    shared->progress.explaining = output >= 0;
-    kerf_faults_catch(&shared->progress, output >= 0);
+    kerf_faults_catch(&shared->progress, output >= 0, channel);
     for (char token; kerf_read_all(channel, &token, 1);) {
         serve_request(shared);
         if (output >= 0)
@@ -159,57 +166,82 @@ _Noreturn static void be_child(shared_state *shared, pid_t parent, int channel, 
     _exit(0);
 }
 
-static void start_child(kerf_executor *executor, int output)
+static child fork_child(shared_state *shared, int output)
 {
     const pid_t parent = getpid();
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
-        (executor->child = fork()) < 0) {
+    pid_t pid = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (pid = fork()) < 0) {
         perror("cannot start a process");
         _exit(3);
     }
-    close(ends[executor->child == 0 ? 0 : 1]);
-    if (executor->child == 0)
-        be_child(executor->shared, parent, ends[1], output);
-    executor->channel = ends[0];
+    close(ends[pid == 0 ? 0 : 1]);
+    if (pid == 0)
+        be_child(shared, parent, ends[1], output);
+    return (child){pid, ends[0]};
+}
+
+/* Returns the wait status of the child that was last ended. */
+static int bury(kerf_executor *executor)
+{
+    int status = 0;
+    while (executor->dying && waitpid(executor->dying, &status, 0) < 0 && errno == EINTR)
+        continue;
+    executor->dying = 0;
+    return status;
+}
+
+static void end_child(kerf_executor *executor, child *ending)
+{
+    if (!ending->pid)
+        return;
+    kill(ending->pid, SIGKILL);
+    close(ending->channel);
+    bury(executor);
+    executor->dying = ending->pid;
+    ending->pid = 0;
+}
+
+static void start_child(kerf_executor *executor, int output)
+{
+    if (executor->spare_has_open_margins != kerf_margins_are_open)
+        end_child(executor, &executor->spare);
+    if (output >= 0 || !executor->spare.pid) {
+        executor->child = fork_child(executor->shared, output);
+    } else {
+        executor->child = executor->spare;
+        executor->spare.pid = 0;
+    }
     executor->shared->begun = 0;
     executor->shared->progress.phase = KERF_OUTSIDE_KERNEL;
 }
 
-/* Returns the child's wait status. */
-static int end_child(kerf_executor *executor)
+static void fork_spare(kerf_executor *executor)
 {
-    int status = 0;
-    kill(executor->child, SIGKILL);
-    while (waitpid(executor->child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    close(executor->channel);
-    executor->child = 0;
-    return status;
+    executor->spare = fork_child(executor->shared, -1);
+    executor->spare_has_open_margins = kerf_margins_are_open;
 }
 
 void kerf_executor_reset(kerf_executor *executor)
 {
-    if (executor->child)
-        end_child(executor);
+    end_child(executor, &executor->child);
 }
 
 void kerf_executor_swap(kerf_executor *executor)
 {
-    const kerf_executor before = *executor;
-    executor->child = before.other_child;
-    executor->channel = before.other_channel;
-    executor->other_child = before.child;
-    executor->other_channel = before.channel;
+    const child waiting = executor->other;
+    executor->other = executor->child;
+    executor->child = waiting;
     executor->shared->begun = 0;
     executor->shared->progress.phase = KERF_OUTSIDE_KERNEL;
 }
 
-void kerf_executor_reset_both(kerf_executor *executor)
+void kerf_executor_reset_all(kerf_executor *executor)
 {
-    kerf_executor_reset(executor);
-    kerf_executor_swap(executor);
-    kerf_executor_reset(executor);
+    end_child(executor, &executor->child);
+    end_child(executor, &executor->other);
+    end_child(executor, &executor->spare);
+    bury(executor);
 }
 
 /* The time that the child has spent on one call. Time in which it, or a thread or process that it
@@ -226,10 +258,10 @@ typedef struct {
 
 /* Adds the time since the last look, for a child whose main thread is asleep. Returns whether
  * another of its threads, or a process that it started, is runnable. */
-static bool count_wait(pid_t child, const stopwatch *before, stopwatch *watch)
+static bool count_wait(pid_t process, const stopwatch *before, stopwatch *watch)
 {
     kerf_family family;
-    kerf_family_of(child, &family);
+    kerf_family_of(process, &family);
     watch->last_descendant_cpu = family.descendant_seconds;
     const double wall = watch->last_wall - before->last_wall;
     const double cpu = watch->last_cpu - before->last_cpu +
@@ -244,7 +276,7 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
 {
     const kerf_progress *progress = &executor->shared->progress;
     const double wall = kerf_now();
-    const double cpu = kerf_cpu_seconds_of(executor->child);
+    const double cpu = kerf_cpu_seconds_of(executor->child.pid);
     const stopwatch before = *watch;
     *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu, wall, NAN};
     if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
@@ -257,7 +289,7 @@ static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char sta
     if (computing)
         watch->spent += cpu - before.last_cpu;
     else
-        computing = count_wait(executor->child, &before, watch);
+        computing = count_wait(executor->child.pid, &before, watch);
     const double allowance = (double)progress->work * seconds_per_work + progress->extra_seconds;
     /* The threads of a pool may spin while one of them waits for a core. */
     const int pool = latest_case(executor->shared)->schedule.pool;
@@ -280,7 +312,7 @@ static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch
 {
     const bool in_kernel = executor->shared->progress.phase == KERF_IN_KERNEL;
     const bool huge = latest_case(executor->shared)->huge;
-    const char state = kerf_state_of(executor->child);
+    const char state = kerf_state_of(executor->child.pid);
     if (state == 'Z') /* while a process that it started holds the channel open */
         return DIED;
     if (is_overdue(executor, watch, state))
@@ -289,7 +321,7 @@ static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch
         latest_case(executor->shared)->schedule.pool > executor->cores &&
         watch->spent > most_crowded_seconds + executor->shared->progress.extra_seconds)
         return GIVEN_UP;
-    const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child) : 0;
+    const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child.pid) : 0;
     watch->first_memory = watch->first_memory ? watch->first_memory : memory;
     if (huge ? memory > most_huge_memory
              : memory - watch->first_memory >
@@ -307,10 +339,10 @@ static wait_result await_child(const kerf_executor *executor)
 {
     stopwatch watch = {0};
     for (;;) {
-        struct pollfd channel = {.fd = executor->channel, .events = POLLIN};
+        struct pollfd channel = {.fd = executor->child.channel, .events = POLLIN};
         char token;
         if (poll(&channel, 1, POLL_MILLISECONDS) > 0) {
-            if (read(executor->channel, &token, 1) == 1)
+            if (read(executor->child.channel, &token, 1) == 1)
                 return ANSWERED;
             return DIED;
         }
@@ -328,13 +360,13 @@ static void finish_hung(kerf_executor *executor, bool explain)
     /* A process that the kernel is waiting for would otherwise go on for ever. It goes second, so
      * that the kernel does not return. */
     kerf_family family;
-    kerf_family_of(executor->child, &family);
-    kill(executor->child, explain ? KERF_HANG_SIGNAL : SIGKILL);
+    kerf_family_of(executor->child.pid, &family);
+    kill(executor->child.pid, explain ? KERF_HANG_SIGNAL : SIGKILL);
     for (size_t i = 0; i < family.descendant_count; i++)
         kill(family.descendants[i], SIGKILL);
     if (explain)
         await_child(executor);
-    kill(executor->child, SIGKILL);
+    kill(executor->child.pid, SIGKILL);
     kerf_verdict_fail(&progress->verdict, KERF_HANG, "");
     snprintf(progress->verdict.note, sizeof progress->verdict.note, "within %g s",
              executor->timeout);
@@ -344,7 +376,7 @@ static void finish_hung(kerf_executor *executor, bool explain)
 static void finish_runaway_memory(kerf_executor *executor, wait_result result)
 {
     kerf_progress *progress = &executor->shared->progress;
-    kill(executor->child, SIGKILL);
+    kill(executor->child.pid, SIGKILL);
     kerf_verdict_fail(&progress->verdict, KERF_LEAK, KERF_RUNAWAY_MEMORY);
     if (result == GIVEN_UP)
         progress->verdict.outcome = KERF_REJECTED;
@@ -377,15 +409,24 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     shared->kernel = kernel;
     shared->batch = batch;
     shared->progress.verdict.outcome = KERF_PASSED;
-    send(executor->channel, "", 1, MSG_NOSIGNAL);
-    const wait_result result = await_child(executor);
+    shared->progress.explaining = explain;
+    send(executor->child.channel, "", 1, MSG_NOSIGNAL);
+    if (!executor->spare.pid && !explain)
+        fork_spare(executor);
+    wait_result result = await_child(executor);
+    if (result == ANSWERED && shared->progress.phase == KERF_REPORTING)
+        result = DIED;
+    /* Only with the verdict of its main thread is it sure to change nothing more. */
+    const bool has_settled = result == DIED && shared->progress.phase == KERF_REPORTING &&
+                             latest_case(shared)->schedule.mode != KERF_THREADED;
     if (result == HUNG)
         finish_hung(executor, explain);
     else if (result > HUNG)
         finish_runaway_memory(executor, result);
     *verdict = shared->progress.verdict;
     if (result != ANSWERED) {
-        const int status = end_child(executor);
+        kerf_executor_reset(executor);
+        const int status = has_settled ? 0 : bury(executor);
         killed = result == DIED && shared->progress.phase != KERF_REPORTING &&
                  WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
         if (shared->progress.phase != KERF_REPORTING)
@@ -412,7 +453,7 @@ void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, con
     if (it->schedule.mode != KERF_ONCE)
         kerf_executor_reset(executor);
     for (int tries = 0; tries < KILLS_TO_BLAME; tries++) {
-        if (!executor->child)
+        if (!executor->child.pid)
             start_child(executor, -1);
         kerf_case_copy(next_case(executor->shared), it);
         if (ask_child(executor, kernel, (kerf_batch){0}, false, verdict))
@@ -435,7 +476,7 @@ void kerf_executor_explain(kerf_executor *executor, const kerf_runnable *kernel,
 bool kerf_executor_batch(kerf_executor *executor, const kerf_runnable *kernel,
                          const kerf_batch *batch, kerf_verdict *verdict)
 {
-    if (!executor->child)
+    if (!executor->child.pid)
         start_child(executor, -1);
     static kerf_case last;
     if (!ask_child(executor, kernel, *batch, false, verdict)) {

@@ -1,6 +1,6 @@
 /* Runs cases in a child process, so that the worker outlives whatever a kernel does. The child
  * serves case after case, and is forked anew after a fault. It sees the worker's memory as it was
- * at the fork, and later changes only in memory that was mapped as shared before. */
+ * at the fork, which may have come early, and later changes only in memory that was mapped as shared before. */
 #ifndef KERF_EXEC_EXECUTOR_H
 #define KERF_EXEC_EXECUTOR_H
 
@@ -39,7 +39,9 @@ void kerf_executor_reset(kerf_executor *executor);
 /* Lets the child wait, and turns to a second one, or back. A child that has run for a while is
  * costly to replace, so cases that will probably end theirs go to the second. */
 void kerf_executor_swap(kerf_executor *executor);
-void kerf_executor_reset_both(kerf_executor *executor);
+
+/* Ends both, and the one that was forked ahead. The next sees the worker's memory as it is then. */
+void kerf_executor_reset_all(kerf_executor *executor);
 
 void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
                        kerf_verdict *verdict);

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -37,13 +38,14 @@ enum { MOST_FRAMES = 48 };
 
 static kerf_progress *watched;
 static bool explaining;
+static int to_parent;
 static const void *own_module, *libc_module;
 static int libraries_at_start;
 
 const char *__asan_default_options(void)
 {
     return "detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=4095:"
-           "quarantine_size_mb=16:malloc_context_size=8:allow_addr2line=1:print_legend=0:"
+           "quarantine_size_mb=16:malloc_context_size=8:symbolize=0:print_summary=0:print_legend=0:"
            "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:color=never:"
            "protect_shadow_gap=0"; /* a GPU's driver maps memory there */
 }
@@ -136,8 +138,12 @@ static void conclude(uintptr_t interrupted)
     /* The stack runs out wherever it happens to. */
     if (watched->verdict.signature.kind == KERF_CRASH && !watched->verdict.note[0])
         watched->verdict.signature.library = library_of(watched->verdict.site);
-    if (!explaining)
-        _exit(1);
+    if (explaining)
+        return;
+    /* After a fault on another thread, the main one might yet write to the verdict. */
+    if (gettid() == getpid())
+        send(to_parent, "", 1, MSG_NOSIGNAL);
+    _exit(1);
 }
 
 static bool was_write(const ucontext_t *context)
@@ -305,13 +311,14 @@ static void on_bad_free(void)
     _exit(1);
 }
 
-void kerf_faults_catch(kerf_progress *progress, bool explain)
+void kerf_faults_catch(kerf_progress *progress, bool explain, int channel)
 {
     static char spare_stack[1 << 18];
     static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,          SIGFPE,
                                 SIGABRT, SIGTRAP, KERF_HANG_SIGNAL};
     watched = progress;
     explaining = explain;
+    to_parent = channel;
     kerf_heap_on_bad_free = on_bad_free;
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     const struct sigaction action = {.sa_sigaction = on_signal,

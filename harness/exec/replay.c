@@ -121,7 +121,7 @@ void kerf_explain_case(kerf_executor *executor, const kerf_runnable *kernel, con
 {
     kerf_text_clear(&result->report);
     kerf_executor_explain(executor, kernel, it, verdict, &result->report);
-    kerf_trim_stacks(&result->report);
+    kerf_tidy_stacks(&result->report);
     kerf_measure_reach(executor, kernel, it, verdict);
     if (verdict->outcome == KERF_FAILED && verdict->signature.kind == KERF_MISMATCH && !it->huge &&
         !verdict->note[0] &&

@@ -55,15 +55,21 @@ static size_t pitch(int slot)
     return KERF_ROOMY ? (size_t)(2 * MARK) : 4 * half_window(slot);
 }
 
-/* By the system call, since TSan would clear its shadow of all of it. */
+/* By the system call. A sanitizer's mmap would clear its shadow of all of it, and every fork would
+ * then copy the page tables of that. */
+static uintptr_t map(uintptr_t address, size_t size, int protection, int flags)
+{
+    flags |= MAP_ANONYMOUS | MAP_NORESERVE;
+#if defined(__x86_64__)
+    return (uintptr_t)syscall(SYS_mmap, address, size, protection, flags, -1, 0);
+#else
+    return (uintptr_t)mmap((void *)address, size, protection, flags, -1, 0);
+#endif
+}
+
 static uintptr_t reserve(uintptr_t hint, size_t size)
 {
-    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-#if defined(__x86_64__)
-    return (uintptr_t)syscall(SYS_mmap, hint, size, PROT_NONE, flags, -1, 0);
-#else
-    return (uintptr_t)mmap((void *)hint, size, PROT_NONE, flags, -1, 0);
-#endif
+    return map(hint, size, PROT_NONE, MAP_PRIVATE);
 }
 
 static void reserve_mark(window *mark, uint64_t address)
@@ -223,12 +229,11 @@ void *kerf_map_zeros(size_t size, bool shared)
 {
     /* What is shared outlives the child, so no run of stray writes may reach it from beside. */
     const size_t guard = shared ? 1 << 16 : 0;
-    const int flags = MAP_ANONYMOUS | MAP_NORESERVE;
-    uint8_t *memory = mmap(NULL, size + 2 * guard, shared ? PROT_NONE : PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | flags, -1, 0);
+    uint8_t *memory = kerf_pointer_to(
+        map(0, size + 2 * guard, shared ? PROT_NONE : PROT_READ | PROT_WRITE, MAP_PRIVATE));
     if (shared && memory != MAP_FAILED)
-        memory = mmap(memory + guard, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | flags,
-                      -1, 0);
+        memory = kerf_pointer_to(
+            map((uintptr_t)memory + guard, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED));
     if (memory == MAP_FAILED || !memory) {
         perror("kerf: cannot map memory");
         _exit(3);

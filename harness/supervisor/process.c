@@ -81,7 +81,7 @@ bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *erro
             error, "--debug does not reach into the emulator; debug what 'kerf repro' writes");
     char *program = kerf_home_path("%s/kerf-worker", lane);
     hand_over(write_request(request), open("/dev/null", O_WRONLY | O_CLOEXEC));
-    setenv("ASAN_OPTIONS", "abort_on_error=1", 1);
+    setenv("ASAN_OPTIONS", "abort_on_error=1:symbolize=1", 1);
     setenv("UBSAN_OPTIONS", "abort_on_error=1", 1);
     execlp("gdb", "gdb", "-q", "-ex", "tbreak kerf_debug_ready", "-ex", "run", "-ex",
            "tbreak *adapter", "-ex", "continue", program, NULL);

@@ -30,20 +30,48 @@ kerf_label kerf_new_run_id(void)
     return id;
 }
 
-kerf_label kerf_git_revision(const char *name)
+static FILE *ask_git(const char *name)
 {
-    kerf_label revision = {""};
     /* Through the environment, so that the shell never reads the name as code. */
     setenv("KERF_GIT_NAME", name, 1);
-    FILE *git = popen("git rev-parse --verify --quiet --end-of-options "
+    FILE *git = popen("exec git rev-parse --verify --quiet --end-of-options "
                       "\"$KERF_GIT_NAME^{commit}\" 2>/dev/null",
-                      "r");
+                      "re");
     unsetenv("KERF_GIT_NAME");
+    return git;
+}
+
+static kerf_label answer_of(FILE *git)
+{
+    kerf_label revision = {""};
     if (git && fscanf(git, "%127s", revision.text) != 1)
         revision.text[0] = '\0';
     if (git)
         pclose(git);
     return revision;
+}
+
+kerf_label kerf_git_revision(const char *name)
+{
+    return answer_of(ask_git(name));
+}
+
+static FILE *head_question;
+
+void kerf_ask_for_head(void)
+{
+    head_question = ask_git("HEAD");
+}
+
+const char *kerf_revision_of(const kerf_settings *settings)
+{
+    static kerf_label head;
+    if (head_question)
+        head = answer_of(head_question);
+    head_question = NULL;
+    if (settings->mode == KERF_MODE_BASE)
+        return NULL;
+    return settings->revision ? settings->revision : head.text[0] ? head.text : NULL;
 }
 
 static const char *widest_vectors(void)

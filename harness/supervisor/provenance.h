@@ -10,6 +10,12 @@ kerf_label kerf_new_run_id(void);
 /* The commit that git knows by that name where kerf was started, or "". */
 kerf_label kerf_git_revision(const char *name);
 
+/* git answers while the targets load. */
+void kerf_ask_for_head(void);
+
+/* The one that the user named, or else that answer; or NULL. */
+const char *kerf_revision_of(const kerf_settings *settings);
+
 /* The same for units on comparable machines, where a pass shows that a failure is fixed. */
 kerf_label kerf_place_of(const kerf_unit *unit);
 

@@ -109,6 +109,7 @@ static void wire_case(kerf_wire *wire, item_type type, kerf_harm *harm)
     harm->far_wrong = wire_number(wire, harm->far_wrong);
     harm->reach = wire_number(wire, harm->reach);
     kerf_wire_real(wire, &harm->error);
+    harm->line = kerf_harm_line(harm);
     wire_line(wire, &harm->line);
 }
 
@@ -266,8 +267,9 @@ void kerf_extent_widen(kerf_extent *extent, const kerf_harm *harm)
 {
     kerf_harm copy = *harm;
     kerf_wire *item = begin_item();
+    copy.line = kerf_harm_line(harm);
     wire_line(item, &copy.line);
-    if (harm->line.function)
+    if (copy.line.function)
         add_item(extent, LINE, item);
     item = begin_item();
     kerf_wire_real(item, &copy.relative);
@@ -296,7 +298,8 @@ bool kerf_extent_has_trigger_for(const kerf_extent *extent, const kerf_case *it,
 
 static bool is_on_another_line(const kerf_extent *extent, const kerf_harm *harm)
 {
-    return harm->line.function && extent->line_count > 0 && !has_line(extent, harm->line);
+    return extent->line_count > 0 && kerf_harm_line(harm).function &&
+           !has_line(extent, kerf_harm_line(harm));
 }
 
 bool kerf_extent_refutes(const kerf_extent *extent, const kerf_harm *harm)
@@ -304,7 +307,7 @@ bool kerf_extent_refutes(const kerf_extent *extent, const kerf_harm *harm)
     const kerf_harm *before = kerf_extent_case(extent, harm);
     return before && (kerf_harm_exceeds(harm, before) ||
                       (is_on_another_line(extent, harm) && before->line.function &&
-                       !kerf_same_source_line(harm->line, before->line)));
+                       !kerf_same_source_line(kerf_harm_line(harm), before->line)));
 }
 
 bool kerf_extent_covers(const kerf_extent *extent, const kerf_case *it, const kerf_harm *harm)

@@ -49,14 +49,15 @@ kerf_harm kerf_harm_of(const kerf_case *it, const kerf_verdict *verdict)
     return (kerf_harm){
         key_of(it),
         kerf_symptom_of(&verdict->signature),
-        kerf_source_line_of(verdict->site),
+        {0},
         verdict->wrong,
         verdict->far_wrong,
         verdict->error,
         ordinary ? verdict->relative : 0,
         (side == KERF_BEFORE || side == KERF_AFTER) && !verdict->at_least ? verdict->distance : 0,
         verdict->at_least,
-        !ordinary};
+        !ordinary,
+        verdict->site};
 }
 
 kerf_harm kerf_measure_harm(kerf_executor *executor, const kerf_runnable *kernel,

@@ -9,14 +9,21 @@
 typedef struct {
     uint64_t key;     /* a hash of the case */
     uint32_t symptom; /* a hash of the signature, or 0 for a pass */
-    kerf_source_line line;
+    kerf_source_line line; /* of one that was stored; see kerf_harm_line */
     int64_t wrong, far_wrong; /* as in a verdict */
     double error;
     double relative;        /* likewise, but 0 unless the case has only ordinary values */
     int64_t reach;          /* in bytes, of an access before or past a tensor; 0 if it is unknown */
     bool is_stopped_access; /* so its reach takes further runs to measure */
     bool is_exotic;         /* the case has other than ordinary values */
+    uintptr_t site;         /* as in a verdict, for one that ran in this worker */
 } kerf_harm;
+
+/* The first call may have to wait for the symbolizer. */
+static inline kerf_source_line kerf_harm_line(const kerf_harm *harm)
+{
+    return harm->site ? kerf_source_line_of(harm->site) : harm->line;
+}
 
 uint32_t kerf_symptom_of(const kerf_signature *signature);
 

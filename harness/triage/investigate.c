@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/sanitizers.h"
 #include "harness/exec/replay.h"
+#include "harness/exec/symbolizer.h"
 #include "harness/triage/group.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
@@ -196,7 +197,6 @@ static kerf_finding *identify(kerf_examination *q, double timeout)
         kerf_executor_set_timeout(q->investigator->executor, timeout);
         return file_by_signature(q);
     }
-    kerf_survey_around(q);
     kerf_finding *finding = kerf_same_finding(q, hash);
     char id[KERF_ID_SIZE];
     choose_id(q, hash, id);
@@ -204,6 +204,8 @@ static kerf_finding *identify(kerf_examination *q, double timeout)
         finding = explain_and_file(q, q->id ? q->id : id, timeout);
     else if (kerf_is_smallest_yet(finding, &q->it))
         explain_and_file(q, finding->id, timeout);
+    if (finding)
+        kerf_survey_around(q);
     kerf_enter_region(q, finding, hash);
     return finding;
 }
@@ -331,6 +333,8 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
                                const kerf_case *it, const kerf_verdict *verdict, kerf_lead lead)
 {
     kerf_examination *q = kerf_start_examination(investigator, kernel, it, verdict);
+    if (verdict->site)
+        kerf_symbolizer_start();
     q->id = lead.id;
     q->beyond = lead.beyond;
     if (lead.is_news) {

@@ -3,21 +3,16 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "harness/exec/elf.h"
+#include "harness/exec/symbolizer.h"
 #include "harness/memory/arena.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <link.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MOST_SITES = 256, MOST_OUTPUT_BYTES = 1 << 16, MOST_SOURCE_BYTES = 1 << 24 };
+enum { MOST_SITES = 256, MOST_SOURCE_BYTES = 1 << 24 };
 
 static uint32_t hash_without_spaces(const char *text)
 {
@@ -53,33 +48,13 @@ static uint32_t hash_line(const char *path, int64_t number, const char *library)
     return hash;
 }
 
-/* Gives two lines for each frame, the innermost first: the function, and FILE:LINE:COLUMN. */
-static void symbolize(const char *library, uintptr_t offset, kerf_text *frames)
-{
-    char *object = kerf_format_string("--obj=%s", library);
-    char *address = kerf_format_string("0x%" PRIxPTR, offset);
-    char *const words[] = {"llvm-symbolizer", "--functions=short", object, address, NULL};
-    const int output = kerf_open_capture(MOST_OUTPUT_BYTES);
-    posix_spawn_file_actions_t actions;
-    pid_t child;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addclose(&actions, STDERR_FILENO);
-    if (posix_spawnp(&child, words[0], &actions, NULL, words, (char *[]){NULL}) == 0)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    posix_spawn_file_actions_destroy(&actions);
-    kerf_close_capture(output, frames);
-    free(object);
-    free(address);
-}
-
 static kerf_source_line look_up(const struct link_map *library, uintptr_t site)
 {
     kerf_source_line line = {0};
     kerf_text frames = {0};
-    symbolize(library->l_name, site - library->l_addr, &frames);
+    kerf_symbolize(library->l_name, site - library->l_addr, &frames);
     for (char *rest = frames.data; rest && !line.function;) {
-        const char *function = kerf_next_line(&rest);
+        char *function = kerf_next_line(&rest);
         char *path = rest ? kerf_next_line(&rest) : NULL;
         char *column = path ? strrchr(path, ':') : NULL;
         if (column)
@@ -87,9 +62,12 @@ static kerf_source_line look_up(const struct link_map *library, uintptr_t site)
         char *number = column ? strrchr(path, ':') : NULL;
         int64_t value = 0;
         /* An intrinsic is part of the line that calls it. */
-        if (!number || !kerf_parse_int(number + 1, &value) || value == 0 || function[0] == '_')
+        if (!number || !kerf_parse_int(number + 1, &value) || value == 0 || !function[0] || function[0] == '_')
             continue;
         *number = '\0';
+        /* The name goes without its parameters and its template's. */
+        const size_t length = strcspn(function + 1, "(<") + 1;
+        function[length] = '\0';
         line = (kerf_source_line){hash_without_spaces(function),
                                   hash_line(path, value, library->l_name)};
     }

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t function, text;
 } kerf_source_line;
 
-/* Unknown for code without debug information. The first call for a site starts a process. */
+/* Unknown for code without debug information. */
 kerf_source_line kerf_source_line_of(uintptr_t site);
 
 /* The text counts only if both have it. */

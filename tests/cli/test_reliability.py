@@ -84,9 +84,12 @@ def test_run_outlives_a_killed_worker_and_blames_no_kernel(kerf, planted, depth)
     ) as process:
         process.stdout.readline()
         for _ in range(3):
-            [victim] = wait_until(lambda: victims(process.pid))
-            os.kill(victim, signal.SIGKILL)
-            wait_until(lambda gone=victim: gone not in dict(processes_in(kerf.folder)))
+            # A worker has a child at work, and one that waits to take its place.
+            first, *rest = sorted(wait_until(lambda: victims(process.pid)))
+            for victim in (*rest, first):
+                with suppress(ProcessLookupError):
+                    os.kill(victim, signal.SIGKILL)
+            wait_until(lambda gone=first: gone not in dict(processes_in(kerf.folder)))
         output = "".join(process.communicate())
     assert process.returncode == 0, output
     assert kerf.rows("SELECT status, cases FROM runs") == [{"status": "finished", "cases": 99_999}]

@@ -4,7 +4,6 @@
 
 #include "tests/unit/support.h"
 
-#include "harness/exec/feedback.h"
 #include "harness/triage/investigate.h"
 #include "harness/triage/minimize.h"
 #include "tests/unit/triage/faulty_gemv.h"
@@ -36,13 +35,12 @@ static inline const kerf_investigator *plant(unsigned faults)
         /* Findings are reported there, as to a supervisor. */
         assert_int_equal(dup2(open("/dev/null", O_WRONLY), KERF_REPORT_DESCRIPTOR),
                          KERF_REPORT_DESCRIPTOR);
-        kerf_feedback_init();
         if (!kerf_runnable_init(&kernel, &faulty_gemv, &faulty_gemv.contract, &error) ||
             !(investigator.executor = kerf_executor_create(10, &error)))
             fail_msg("%s", error.text);
     }
     gemv_faults = faults;
-    kerf_executor_reset(investigator.executor);
+    kerf_executor_reset_all(investigator.executor);
     investigator.known_findings = kerf_new(1, sizeof *investigator.known_findings);
     investigator.kernels = kerf_new(1, sizeof *investigator.kernels);
     return &investigator;

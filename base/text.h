@@ -36,7 +36,6 @@ static inline bool kerf_same(const char *a, const char *b)
     return *a == *b;
 }
 
-
 /* The index of `name` in a list that ends with NULL, or -1. */
 int kerf_index_of(const char *const *names, const char *name);
 

@@ -9,7 +9,7 @@ $(BUILD)/bench/speed.so: $(SPEED_KERNELS)
 	$(call link,-shared $(SPEED_LIBS))
 
 $(BUILD)/bench/loop: $(SPEED_KERNELS) $(call objects,bench/speed_tools/loop.c $(CASE_SOURCES) \
-		harness/exec/call.c harness/memory/arena.c)
+		harness/call/call.c harness/memory/arena.c)
 	$(call link,$(SPEED_LIBS) -lopenblas)
 
 bench-speed: all $(BUILD)/bench/speed.so $(BUILD)/bench/loop ## cases a second, beside hand-written loops

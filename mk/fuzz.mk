@@ -4,11 +4,12 @@ FUZZERS := $(filter-out support,$(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 
 # What reads the input is built again with sanitizers and coverage. The rest is only linked.
-FUZZED_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/exec/stacks.c tests/fuzz/support.c \
+FUZZED_SOURCES := $(CASE_SOURCES) $(JSON_SOURCES) harness/exec/stacks.c harness/exec/symbolizer.c tests/fuzz/support.c \
 	$(addprefix harness/,cli/arguments.c cli/config.c cli/settings.c supervisor/accepted.c \
 	supervisor/selection.c)
 FUZZ_OBJECTS := $(FUZZED_SOURCES:%.c=$(BUILD)/obj/fuzz/%.o) \
-	$(call objects,$(filter-out $(FUZZED_SOURCES) %/main.c,$(KERF_SOURCES)))
+	$(call objects,$(filter-out $(FUZZED_SOURCES) %/main.c,$(KERF_SOURCES)) \
+	$(call sources_in,$(addprefix harness/,memory oracle call scenarios)))
 
 $(BUILD)/obj/fuzz/%.o: %.c | packages
 	$(call compile,-O1 $(SANITIZE_asan) $(COVERAGE))

@@ -23,8 +23,7 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(wildcard tes
 	$(call link,$(call sanitized_program,asan) -lcmocka -lsqlite3 -lcjson -lm)
 
 $(BUILD)/tests/judge.so: $(call objects,tests/authority/judge.c) \
-		$(filter-out %/faults.o %/executor.o %/replay.o %/feedback.o %/features.o $(BUILD)/obj/harness/triage/% \
-		$(BUILD)/obj/harness/engines/% $(BUILD)/obj/harness/repro/%,$(HARNESS_OBJECTS))
+		$(filter-out $(foreach folder,exec triage engines repro,$(BUILD)/obj/harness/$(folder)/%),$(HARNESS_OBJECTS))
 	$(call link,-shared -Xlinker -Bsymbolic -lsqlite3 -lcjson -lm)
 
 test-programs: all test-packages $(BUILD)/tests/judge.so $(UNIT_SOURCES:%.c=$(BUILD)/%)

@@ -14,6 +14,8 @@ HARNESS = [
     ["harness/engines", "harness/repro"],
     ["harness/triage"],
     ["harness/exec"],
+    ["harness/scenarios"],
+    ["harness/call"],
     ["harness/oracle"],
     ["harness/generate", "harness/memory"],
     ["harness/protocol"],
@@ -23,7 +25,7 @@ HARNESS = [
     ["include"],
 ]
 # The rows that the kerf process leaves to its workers.
-WORKER_ONLY = range(3, 9)
+WORKER_ONLY = range(3, 11)
 SUPPORT = [
     [f"targets/support/{name}" for name in ("cblas", "cuda", "opencl", "python", "script")],
     ["targets/support/gpu"],

@@ -163,7 +163,8 @@ static int softmax_case(double top, bool run)
         for (int i = 0; i < length; i++)
             total += wide_result[i] = exp((double)first[start + i]);
         for (int i = 0; i < length; i++)
-            expect(result[start + i], wide_result[i] / total, (length + 16) * 0x1p-23 * result[start + i]);
+            expect(result[start + i], wide_result[i] / total,
+                   (length + 16) * 0x1p-23 * result[start + i]);
     }
     return 2 * rows * length;
 }

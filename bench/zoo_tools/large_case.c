@@ -10,7 +10,7 @@
 #include "harness/exec/executor.h"
 #include "harness/exec/feedback.h"
 #include "harness/exec/loader.h"
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/scenario.h"
 
 #include <inttypes.h>
 #include <stdio.h>

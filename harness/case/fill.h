@@ -13,7 +13,8 @@ int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor
 void kerf_fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dtype scalar,
                        uint64_t *bits, int64_t count);
 
-/* Whether the tensor's `count` scalars are the first of what its rule gives for any larger count. */
+/* Whether the tensor's `count` scalars are the first of what its rule gives for any larger count.
+ */
 bool kerf_fill_starts_longer_ones(const kerf_case *it, int tensor, int64_t count);
 
 /* Seeds that the generator uses for many cases in a row, so that their fills are worth keeping. A

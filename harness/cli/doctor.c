@@ -141,9 +141,8 @@ static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
         print_check(runs, *lane, runs ? "" : reason.text);
     }
     printf("\nreports\n");
-    print_program("symbolizer",
-                  kerf_have_program("llvm-symbolizer"),
-                  "stacks will have no names", "llvm");
+    print_program("symbolizer", kerf_have_program("llvm-symbolizer"), "stacks will have no names",
+                  "llvm");
     return KERF_EXIT_CLEAN;
 }
 

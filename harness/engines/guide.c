@@ -55,8 +55,9 @@ void kerf_guide_add_leads(kerf_guide *guide, const kerf_domain *domain, const ke
     }
 }
 
-void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count, const kerf_hints *hints,
-                       kerf_random *random, const void *bytes, size_t size, kerf_text *mutant)
+void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count,
+                       const kerf_hints *hints, kerf_random *random, const void *bytes, size_t size,
+                       kerf_text *mutant)
 {
     kerf_text_clear(mutant);
     if (kerf_guide_has_leads(guide)) {

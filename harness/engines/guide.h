@@ -37,7 +37,8 @@ void kerf_guide_add_leads(kerf_guide *guide, const kerf_domain *domain, const ke
                           int64_t difference);
 
 /* Replaces `mutant` with a lead, a small change of `bytes` or of a frontier case, or a new case. */
-void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count, const kerf_hints *hints,
-                       kerf_random *random, const void *bytes, size_t size, kerf_text *mutant);
+void kerf_guide_mutate(kerf_guide *guide, const kerf_domain *domains, int count,
+                       const kerf_hints *hints, kerf_random *random, const void *bytes, size_t size,
+                       kerf_text *mutant);
 
 #endif

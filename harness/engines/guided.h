@@ -13,8 +13,9 @@ char *kerf_guided_start(const kerf_session *session, kerf_error *error);
 void kerf_guided_mutate(const kerf_session *session, const void *bytes, size_t size,
                         kerf_text *mutant);
 
-/* Runs the case that the bytes stand for and then some of its mutants, and keeps in the corpus those
- * that did something new. The feedback is that of the first. One that fails gives no feedback, so that no engine keeps it. False if the session cannot go on. */
+/* Runs the case that the bytes stand for and then some of its mutants, and keeps in the corpus
+ * those that did something new. The feedback is that of the first. One that fails gives no
+ * feedback, so that no engine keeps it. False if the session cannot go on. */
 bool kerf_guided_step(kerf_session *session, const void *bytes, size_t size,
                       kerf_feedback *feedback, kerf_error *error);
 

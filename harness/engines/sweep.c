@@ -6,8 +6,8 @@
 #include "harness/engines/engines.h"
 #include "harness/engines/redraws.h"
 #include "harness/exec/feedback.h"
-#include "harness/generate/scenario.h"
 #include "harness/memory/arena.h"
+#include "harness/scenarios/scenario.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,14 +26,6 @@ static const double share_after_compiling = 0.15;
 
 /* Features are only counted here, so a sample of the cases will do. */
 enum { FEATURE_SAMPLING = 4, FAVOUR = 4, MOST_FAILED_DRAWS = 3 };
-
-/* Each scenario's share of a kernel's time, and for a budget in cases the cost that it is taken to
- * have. */
-static const struct {
-    double share, cost;
-} scenarios[KERF_TILED] = {
-    [KERF_ORDINARY] = {1, 1},    [KERF_INVALID_CALL] = {0.12, 1}, [KERF_SEQUENCE] = {0.1, 3},
-    [KERF_THREADS] = {0.06, 20}, [KERF_POOL] = {0.1, 20},         [KERF_FAR] = {0.04, 8}};
 
 /* A tiled case takes seconds, so those have a share of the worker's time, whichever the kernel. It
  * is larger until each kernel has had a few. None starts in the last seconds, nor
@@ -112,9 +104,10 @@ static double charge(stream *s, double triage)
     const double now = kerf_now();
     if (s->quota < 0 && s->scenario < KERF_TILED) {
         /* Half of the time of redraws comes out of every scenario's share. */
-        const double spent = now - s->case_start - (s->redraws.made ? now - s->redraws.start : 0) / 2;
-        s->by_scenario[s->scenario].spent += spent / scenarios[s->scenario].share;
-        s->all_spent[s->scenario] += (spent - triage) / scenarios[s->scenario].share;
+        const double spent =
+            now - s->case_start - (s->redraws.made ? now - s->redraws.start : 0) / 2;
+        s->by_scenario[s->scenario].spent += spent / kerf_scenarios[s->scenario]->share;
+        s->all_spent[s->scenario] += (spent - triage) / kerf_scenarios[s->scenario]->share;
     }
     s->scenario = KERF_SCENARIO_END;
     kerf_redraws_end(&s->redraws, now);
@@ -139,7 +132,7 @@ static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)
         return false;
     }
     if (s->quota >= 0 && scenario < KERF_TILED)
-        progress->spent += scenarios[scenario].cost / scenarios[scenario].share;
+        progress->spent += kerf_scenarios[scenario]->cost / kerf_scenarios[scenario]->share;
     if (s->place == FRESH_CHILD)
         s->batch_end = 0;
     kerf_redraws_begin(&s->redraws, s->case_start);

@@ -53,8 +53,8 @@ void kerf_elf_names(const char *path, const char *prefix, kerf_text *names)
         if (pages == MAP_FAILED)
             continue;
         const char *end = pages + lead + table.sh_size;
-        for (const char *at = pages + lead;
-             (at = memmem(at, (size_t)(end - at), wanted, length)); at += length)
+        for (const char *at = pages + lead; (at = memmem(at, (size_t)(end - at), wanted, length));
+             at += length)
             kerf_text_printf(names, " %.*s ", (int)strnlen(at + 1, (size_t)(end - at - 1)), at + 1);
         munmap(pages, lead + table.sh_size);
     }

@@ -4,6 +4,7 @@
 #include "base/cpu.h"
 #include "base/files.h"
 #include "base/proc.h"
+#include "harness/call/step.h"
 #include "harness/exec/faults.h"
 #include "harness/exec/feedback.h"
 #include "harness/exec/interrupt.h"
@@ -71,7 +72,7 @@ struct kerf_executor {
 
 kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
 {
-    if (!kerf_runner_init(error))
+    if (!kerf_steps_init(error))
         return NULL;
     kerf_faults_prepare();
     kerf_feedback_init();
@@ -387,17 +388,15 @@ static void finish_runaway_memory(kerf_executor *executor, wait_result result)
 static void interpret(const shared_state *shared, kerf_verdict *verdict)
 {
     const kerf_case *it = latest_case(shared);
+    const kerf_scenario_info *scenario = kerf_scenarios[kerf_scenario_of(it)];
     const kerf_kind kind = verdict->signature.kind;
     const bool says_more = kind == KERF_RACE || kind == KERF_NONDETERMINISTIC ||
                            kind == KERF_BUILD || kerf_is_endless(&verdict->signature);
     /* Triage finds out whether a later call also fails alone. */
     if (shared->progress.suspected != KERF_MISMATCH && !says_more)
         kerf_verdict_recast(verdict, shared->progress.suspected);
-    else if (it->invalid.kind && kind == KERF_ABORT &&
-             shared->kernel->arithmetic.contract.aborts_on_invalid)
-        verdict->outcome = KERF_PASSED;
-    else if (it->invalid.kind)
-        kerf_note_invalid(it, verdict);
+    else if (scenario->interpret)
+        scenario->interpret(shared->kernel, it, verdict);
 }
 
 /* False if the child was killed. That may have come from outside, as when memory runs short. */

@@ -1,10 +1,11 @@
 /* Runs cases in a child process, so that the worker outlives whatever a kernel does. The child
  * serves case after case, and is forked anew after a fault. It sees the worker's memory as it was
- * at the fork, which may have come early, and later changes only in memory that was mapped as shared before. */
+ * at the fork, which may have come early, and later changes only in memory that was mapped as
+ * shared before. */
 #ifndef KERF_EXEC_EXECUTOR_H
 #define KERF_EXEC_EXECUTOR_H
 
-#include "harness/exec/runner.h"
+#include "harness/scenarios/scenario.h"
 
 typedef struct kerf_executor kerf_executor;
 

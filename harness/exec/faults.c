@@ -1,7 +1,7 @@
 #include "harness/exec/faults.h"
 
-#include "harness/exec/threads.h"
 #include "harness/memory/heap.h"
+#include "harness/scenarios/threads.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

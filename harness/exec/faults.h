@@ -3,7 +3,7 @@
 #ifndef KERF_EXEC_FAULTS_H
 #define KERF_EXEC_FAULTS_H
 
-#include "harness/exec/runner.h"
+#include "harness/call/runnable.h"
 
 #include <signal.h>
 

@@ -3,7 +3,7 @@
 #ifndef KERF_EXEC_LOADER_H
 #define KERF_EXEC_LOADER_H
 
-#include "harness/exec/runner.h"
+#include "harness/call/runnable.h"
 #include "harness/protocol/protocol.h"
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int channel = -1;
@@ -33,8 +34,13 @@ void kerf_symbolizer_start(void)
 
 void kerf_symbolize(const char *library, uintptr_t offset, kerf_text *frames)
 {
+    /* The name may come from what a kernel printed, and a pipe would make the symbolizer wait. */
+    struct stat file;
+    if (stat(library, &file) != 0 || !S_ISREG(file.st_mode))
+        return;
     kerf_symbolizer_start();
-    if (strpbrk(library, "\"\r\n") || dprintf(channel, "\"%s\" 0x%" PRIxPTR "\n", library, offset) < 0)
+    if (strpbrk(library, "\"\r\n") ||
+        dprintf(channel, "\"%s\" 0x%" PRIxPTR "\n", library, offset) < 0)
         return;
     /* An empty line ends the answer. */
     const size_t start = frames->size;

@@ -24,6 +24,12 @@ kerf_scale kerf_draw_scale(kerf_random *random)
     return draw < 3300 ? KERF_TAILS : draw < 7500 ? KERF_SMALL : KERF_TINY;
 }
 
+kerf_scale kerf_modest_scale(kerf_random *random)
+{
+    static const kerf_scale scales[] = {KERF_TINY, KERF_TINY, KERF_SMALL, KERF_SMALL, KERF_TAILS};
+    return KERF_PICK(random, scales);
+}
+
 static int64_t beside_a_multiple(kerf_random *random, int64_t width, int64_t most_multiples)
 {
     return width * kerf_between(random, 1, most_multiples) + kerf_between(random, -1, 1);

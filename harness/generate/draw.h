@@ -35,6 +35,7 @@ int kerf_list_slots(const kerf_domain *domain, const kerf_case *it, unsigned kin
 #define KERF_ALL_KINDS (KERF_INTEGER_KINDS | 1U << KERF_SCALAR)
 
 kerf_scale kerf_draw_scale(kerf_random *random);
+kerf_scale kerf_modest_scale(kerf_random *random); /* at most KERF_TAILS */
 
 /* Draws a slot of any kind, within what the parameters before it allow. */
 void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, kerf_scale scale,

@@ -15,7 +15,8 @@ static void draw_params(const kerf_domain *domain, kerf_case *it, kerf_scale sca
         kerf_slot sizes[KERF_MAX_SLOTS];
         /* The more sizes multiply, the fewer of them may be more than tiny. */
         const int crowd = about->kind == KERF_SIZE && usual == KERF_SMALL
-                              ? kerf_list_slots(domain, it, KERF_SIZES, sizes) : 0;
+                              ? kerf_list_slots(domain, it, KERF_SIZES, sizes)
+                              : 0;
         for (int axis = 0; domain->params[param].varies && axis < kerf_param_axes(it, param);
              axis++) {
             const bool tiny = crowd > 3 && kerf_below(random, crowd) >= 2;

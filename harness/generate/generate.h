@@ -20,7 +20,8 @@ bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *
 
 /* Gives a valid, ordinary case new values, and at times another scalar or placement. Cases of one
  * `generation` draw most values from a few recurring seeds. If this fails, `it` is left invalid. */
-bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *random, kerf_case *it);
+bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *random,
+                 kerf_case *it);
 
 /* `it` must be a valid case of the domain. If this fails, it is left invalid. */
 bool kerf_mutate(const kerf_domain *domain, const kerf_hints *hints, kerf_random *random,

@@ -22,8 +22,8 @@ uint64_t kerf_canary_bits(kerf_canary canary, kerf_dtype dtype, int salt)
 /* The 8 bytes that belong at an address, where scalars of `width` bytes start at its multiples. */
 static inline int64_t word_at(const uint8_t *address, uint64_t bits, size_t width)
 {
-    static const uint64_t copies[] = {[1] = 0x0101010101010101, [2] = 0x0001000100010001,
-                                      [4] = 0x0000000100000001, [8] = 1};
+    static const uint64_t copies[] = {
+        [1] = 0x0101010101010101, [2] = 0x0001000100010001, [4] = 0x0000000100000001, [8] = 1};
     return (int64_t)__builtin_rotateright64(bits * copies[width], 8 * ((uintptr_t)address % 8));
 }
 

@@ -119,7 +119,8 @@ static uint8_t *place_tiled(kerf_stage *stage, const kerf_case *it, int tensor, 
     const size_t width = stage->plan.walks[tensor].width;
     const size_t tile_size = KERF_TILE * kerf_format_of(dtype)->size;
     const size_t dense_tile = KERF_TILE * parts * sizeof(uint64_t);
-    const size_t dense_size = (size_t)stage->plan.geometry.elements[tensor] * parts * sizeof(uint64_t);
+    const size_t dense_size =
+        (size_t)stage->plan.geometry.elements[tensor] * parts * sizeof(uint64_t);
     if (kerf_is_input(it->op, tensor)) {
         const kerf_walk dense = kerf_dense_walk((int64_t)(KERF_TILE * parts), width);
         kerf_scatter(&dense, room->bits, room->tile);

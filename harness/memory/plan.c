@@ -9,7 +9,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a scalar is the low b
 enum { SHORTEST_RUN = 24 };
 
 /* Follows the offsets so far with `size` - 1 copies of them, each `step` bytes on. */
-KERF_WIDEST static int64_t repeat_offsets(int64_t *offsets, int64_t count, int64_t size, int64_t step)
+KERF_WIDEST static int64_t repeat_offsets(int64_t *offsets, int64_t count, int64_t size,
+                                          int64_t step)
 {
     const kerf_mask first = KERF_MASK_AT(offsets);
     for (int64_t copy = 1; copy < size; copy++) {

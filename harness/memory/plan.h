@@ -11,7 +11,7 @@
 typedef struct {
     int64_t *offsets; /* of the runs, in bytes from the tensor's lowest */
     int64_t runs, length;
-    int64_t row;        /* the scalars that lie side by side: a multiple of `length` */
+    int64_t row; /* the scalars that lie side by side: a multiple of `length` */
     kerf_dtype scalar;
     size_t width, size; /* the bytes of a scalar, and of the tensor with its gaps */
     size_t origin;      /* the offset of the element at index 0 */
@@ -46,7 +46,8 @@ static inline int64_t kerf_walk_offset(const kerf_walk *walk, int64_t scalar)
 void kerf_scatter(const kerf_walk *walk, const uint64_t *bits, uint8_t *memory);
 void kerf_gather(const kerf_walk *walk, const uint8_t *memory, uint64_t *bits);
 bool kerf_holds(const kerf_walk *walk, const uint8_t *memory, const uint64_t *bits);
-void kerf_scatter_one(const kerf_walk *walk, uint64_t bits, uint8_t *memory); /* into every scalar */
+void kerf_scatter_one(const kerf_walk *walk, uint64_t bits,
+                      uint8_t *memory); /* into every scalar */
 
 /* The walk of `count` scalars that lie side by side. */
 kerf_walk kerf_dense_walk(int64_t count, size_t width);

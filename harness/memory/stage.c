@@ -31,9 +31,9 @@ bool kerf_stage_init(kerf_stage *stage, int bank, kerf_error *error)
     for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++) {
         stage->results[tensor] = map_room(bank, dense);
         stage->plan.walks[tensor].offsets = map_room(bank, dense);
-        stage->rooms[tensor] =
-            (struct kerf_room){map_room(bank, dense), map_room(bank, dense),
-                               bank == 0 && kerf_large_available() ? kerf_map_scratch(dense) : NULL};
+        stage->rooms[tensor] = (struct kerf_room){
+            map_room(bank, dense), map_room(bank, dense),
+            bank == 0 && kerf_large_available() ? kerf_map_scratch(dense) : NULL};
     }
     return true;
 }
@@ -50,13 +50,13 @@ static void place_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
 {
     const kerf_walk *walk = &stage->plan.walks[tensor];
     const kerf_tensor_spec *spec = &it->tensors[tensor];
-    const kerf_buffer_request request = {
-        it->op->tensors[tensor].name,
-        walk->size,
-        contract->alignment > walk->width ? contract->alignment : walk->width,
-        contract->overread_bytes,
-        spec->anchor,
-        (size_t)spec->offset};
+    const kerf_buffer_request request = {it->op->tensors[tensor].name,
+                                         walk->size,
+                                         contract->alignment > walk->width ? contract->alignment
+                                                                           : walk->width,
+                                         contract->overread_bytes,
+                                         spec->anchor,
+                                         (size_t)spec->offset};
     const kerf_buffer *buffer = stage->buffers[tensor] =
         kerf_arena_place(stage->bank * KERF_MAX_TENSORS + tensor, &request);
     stage->plan.geometry.tensors[tensor].data = buffer->begin + walk->origin;
@@ -233,8 +233,8 @@ bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too
         const uint8_t *changed = read ? changed_input(stage, tensor) : NULL;
         const uint8_t *broken = broken_canary(stage, tensor, written || read);
         if (intact && (changed || broken)) {
-            locate_damage(stage, tensor, !broken || (changed && changed < broken) ? changed : broken,
-                          damage);
+            locate_damage(stage, tensor,
+                          !broken || (changed && changed < broken) ? changed : broken, damage);
             intact = false;
         }
     }

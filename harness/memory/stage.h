@@ -55,8 +55,8 @@ void kerf_stage_poke(kerf_stage *stage, int tensor, int64_t scalar, uint64_t bit
 void kerf_stage_unpoison(const kerf_stage *stage);
 
 /* Reads the outputs into `results`. False, with the place, if anything else changed, or with
- * `outputs_too` if anything did; for a tensor's own element the side is KERF_INSIDE. Afterwards a tensor
- * with gaps no longer holds its elements. */
+ * `outputs_too` if anything did; for a tensor's own element the side is KERF_INSIDE. Afterwards a
+ * tensor with gaps no longer holds its elements. */
 bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too,
                         kerf_location *damage);
 

@@ -25,7 +25,8 @@ typedef struct {
     kerf_real reals[KERF_MOST_PRECOMPUTED];
 } kerf_precomputed;
 
-/* Makes one, if that output is real, not too large, and has no quicker reference. The case must not be huge. */
+/* Makes one, if that output is real, not too large, and has no quicker reference. The case must not
+ * be huge. */
 void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed);
 
 /* Judges the stage's samples of each output. Makes the verdict a mismatch if any element is wrong,

@@ -12,7 +12,8 @@ KERF_INLINED kerf_slice_tally check_vectors(kerf_slice slice, bool nan_unspecifi
     const double last_rounding = kerf_power_of_two(-format->precision);
     const kerf_vec least = KERF_ALL(kerf_power_of_two(format->min_exponent));
     /* What rounds to infinity. It is infinite itself for f64. */
-    const double overflow = (double)format->highest + kerf_power_of_two(1 - format->min_exponent) * last_rounding;
+    const double overflow =
+        (double)format->highest + kerf_power_of_two(1 - format->min_exponent) * last_rounding;
     kerf_mask left = (kerf_mask){0, -1, -2, -3} + slice.count;
     kerf_mask any_failed = {0};
     kerf_mask informative = {0};

@@ -3,7 +3,7 @@
 #ifndef KERF_REPRO_REPRO_H
 #define KERF_REPRO_REPRO_H
 
-#include "harness/exec/call.h"
+#include "harness/call/call.h"
 #include "harness/exec/loader.h"
 #include "harness/memory/stage.h"
 #include "kerf/repro.h"

@@ -1,9 +1,10 @@
 /* What a repro must know of each tensor: its contents, its place, and its right values. */
 #include "harness/repro/repro.h"
 
+#include "harness/call/step.h"
 #include "harness/case/invalid.h"
 #include "harness/case/schedule.h"
-#include "harness/exec/step.h"
+#include "harness/scenarios/scenario.h"
 #include "reference/memo.h"
 #include "reference/slice.h"
 

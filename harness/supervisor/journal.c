@@ -87,11 +87,10 @@ static void name_night(kerf_journal *journal, char *night, size_t capacity)
     const kerf_settings *settings = journal->plan->settings;
     const char *revision = kerf_revision_of(settings);
     char *shard = kerf_format_string("%" PRId64, settings->shard);
-    char *name =
-        settings->night
-            ? kerf_format_string("%s", settings->night)
-            : kerf_format_string("%.8s-%.12s-of-%" PRId64, journal->part,
-                                 revision ? revision : "any", settings->shards);
+    char *name = settings->night
+                     ? kerf_format_string("%s", settings->night)
+                     : kerf_format_string("%.8s-%.12s-of-%" PRId64, journal->part,
+                                          revision ? revision : "any", settings->shards);
     kerf_copy_string(night, capacity, settings->night || settings->shards > 1 ? name : "");
     if (!settings->night && settings->shards > 1)
         look_up(journal, KERF_NEXT_NIGHT, KERF_WITH(name, shard), "night", night, capacity);
@@ -115,12 +114,13 @@ static void start_part(kerf_journal *journal)
     gethostname(machine, sizeof machine - 1);
     name_night(journal, night, sizeof night);
     kerf_name_engines_and_lanes(settings, &engines, &lanes);
-    kerf_db_start_part(
-        journal->db, &(kerf_part_record){
-                         journal->part, modes[settings->mode], night[0] ? night : NULL,
-                         kerf_revision_of(settings), kerf_text_string(&engines), kerf_text_string(&lanes),
-                         machine, kerf_cpu_name(), KERF_VERSION, settings->shard, settings->shards,
-                         settings->seed, folder ? folder : "", workspace ? workspace : ""});
+    kerf_db_start_part(journal->db,
+                       &(kerf_part_record){journal->part, modes[settings->mode],
+                                           night[0] ? night : NULL, kerf_revision_of(settings),
+                                           kerf_text_string(&engines), kerf_text_string(&lanes),
+                                           machine, kerf_cpu_name(), KERF_VERSION, settings->shard,
+                                           settings->shards, settings->seed, folder ? folder : "",
+                                           workspace ? workspace : ""});
     free(folder);
     free(workspace);
     look_up(journal, KERF_RUN_OF_PART, KERF_WITH(journal->part), "id", journal->run,

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "harness/case/bytes.h"
 #include "harness/exec/replay.h"
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/scenario.h"
 #include "harness/triage/classes.h"
 
 #include <stdlib.h>

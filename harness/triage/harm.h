@@ -7,9 +7,9 @@
 #include "harness/triage/source_line.h"
 
 typedef struct {
-    uint64_t key;     /* a hash of the case */
-    uint32_t symptom; /* a hash of the signature, or 0 for a pass */
-    kerf_source_line line; /* of one that was stored; see kerf_harm_line */
+    uint64_t key;             /* a hash of the case */
+    uint32_t symptom;         /* a hash of the signature, or 0 for a pass */
+    kerf_source_line line;    /* of one that was stored; see kerf_harm_line */
     int64_t wrong, far_wrong; /* as in a verdict */
     double error;
     double relative;        /* likewise, but 0 unless the case has only ordinary values */

@@ -4,6 +4,8 @@
 #include "base/sanitizers.h"
 #include "harness/exec/replay.h"
 #include "harness/exec/symbolizer.h"
+#include "harness/scenarios/others.h"
+#include "harness/scenarios/threads.h"
 #include "harness/triage/group.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
@@ -240,14 +242,17 @@ static kerf_finding *identify_unsteady(kerf_examination *q, bool shrinkable)
     char id[KERF_ID_SIZE];
     if (shrinkable && !known_by_signature(q, id)) {
         kerf_start_probe(q);
-        const bool paused = kerf_find_pause(&q->probe, &q->it);
+        const bool paused = kerf_find_pause(kerf_probe_shrinker(&q->probe), &q->it);
         const bool steady = paused || kerf_is_costly(q) ||
                             (kerf_is_known_by_signature(q) &&
                              kerf_count_failures(q, KERF_CONFIRMATIONS) == KERF_CONFIRMATIONS);
         q->probe.repeats = steady ? 0 : FLAKY_REPEATS;
         /* With the few tries that there are, the plainest case is the best bet. */
-        if (steady && !paused)
-            kerf_try_plainest(&q->probe, &q->it);
+        if (steady && !paused) {
+            static kerf_case plainest;
+            kerf_plainest_with_schedule(&q->kernel->domain, &q->it, 1, &plainest);
+            kerf_probe_adopt(&q->probe, &q->it, &plainest);
+        }
         kerf_minimize(&q->probe, &q->it);
         q->verdict = q->probe.verdict;
     }

@@ -1,25 +1,9 @@
 #include "harness/triage/isolate.h"
 
 #include "harness/case/schedule.h"
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/large.h"
 
 enum { GENERATED_EARLIER_CALLS = 24 };
-
-/* Gaps become small ones, and sizes keep their remainders. */
-static void shrink_huge(const kerf_domain *domain, kerf_case *it)
-{
-    const int64_t kept = 64;
-    kerf_slot slots[KERF_MAX_SLOTS];
-    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
-        int64_t *gaps = it->tensors[tensor].layout.gap;
-        for (int depth = 0; depth < KERF_MAX_RANK; depth++)
-            gaps[depth] = gaps[depth] > 16 * kept ? kept + gaps[depth] % kept : gaps[depth];
-    }
-    for (int i = kerf_list_slots(domain, it, KERF_SIZES, slots) - 1; i >= 0; i--) {
-        int64_t *size = kerf_slot_in(it, slots[i]);
-        *size = *size > 4 * kept ? 3 * kept + *size % kept : *size;
-    }
-}
 
 static bool fails_when_warm(kerf_executor *executor, const kerf_runnable *kernel,
                             const kerf_case *it, kerf_case *plainer, kerf_verdict *verdict)
@@ -47,7 +31,7 @@ bool kerf_isolate(kerf_executor *executor, const kerf_runnable *kernel, const ke
         kerf_verdict alone;
         kerf_schedule_call(&kernel->domain, it, index, &trial);
         if (it->huge)
-            shrink_huge(&kernel->domain, &trial);
+            kerf_cut_down(&kernel->domain, &trial);
         kerf_case_make_ordinary(&trial);
         if (!kerf_repair(&kernel->domain, &trial, &geometry))
             continue;

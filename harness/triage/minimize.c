@@ -2,7 +2,7 @@
 #include "harness/triage/minimize.h"
 
 #include "harness/case/describe.h"
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/large.h"
 #include "harness/triage/classes.h"
 #include "harness/triage/rearrange.h"
 
@@ -303,8 +303,8 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
         kerf_probe_adopt(probe, it, &candidate);
         minimize_params(probe, it, false);
     }
-    kerf_minimize_schedule(probe, it);
-    kerf_widen_far_strides(probe, it);
+    kerf_shrink_scenario(kerf_probe_shrinker(probe), it);
+    kerf_widen_far_strides(kerf_probe_shrinker(probe), it);
     kerf_minimize_placement(probe, it);
     kerf_minimize_fills(probe, it);
     minimize_params(probe, it, false);
@@ -314,7 +314,7 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
         changed |= kerf_minimize_fills(probe, it);
         changed |= kerf_minimize_values(probe, it);
         changed |= minimize_params(probe, it, true);
-        changed |= kerf_minimize_schedule(probe, it);
+        changed |= kerf_shrink_scenario(kerf_probe_shrinker(probe), it);
         changed = changed || shrink_by_redrawing(probe, it);
         if (!changed && (kerf_scenario_of(it) != KERF_ORDINARY ||
                          !kerf_rearrange(probe, it, adopt_if_simpler, &whole)))

@@ -13,18 +13,6 @@ bool kerf_minimize_placement(kerf_probe *probe, kerf_case *it);
 bool kerf_minimize_fills(kerf_probe *probe, kerf_case *it);
 bool kerf_minimize_values(kerf_probe *probe, kerf_case *it);
 
-/* The pass on the schedule and the invalid argument. */
-bool kerf_minimize_schedule(kerf_probe *probe, kerf_case *it);
-
-/* Adopts the plainest case with the same schedule, if that shows the fault. */
-bool kerf_try_plainest(kerf_probe *probe, kerf_case *it);
-
-/* Adopts a case whose threads meet at a pause and nowhere else, so that it needs no luck. */
-bool kerf_find_pause(kerf_probe *probe, kerf_case *it);
-
-/* The wider a far tensor's stride, the fewer elements it takes to reach an offset. */
-void kerf_widen_far_strides(kerf_probe *probe, kerf_case *it);
-
 /* Tries plainer numbers for `*value`, and keeps the first for which `adopt` is true. */
 bool kerf_simplify_number(kerf_dtype dtype, long double value,
                           bool (*adopt)(void *context, long double plainer), void *context);

@@ -142,3 +142,27 @@ bool kerf_probe_adopt(kerf_probe *probe, kerf_case *best, kerf_case *candidate)
     kerf_case_copy(best, candidate);
     return true;
 }
+
+static bool adopt_candidate(kerf_shrinker *shrinker, kerf_case *best)
+{
+    kerf_probe *probe = shrinker->context;
+    probe->any_tensor = shrinker->any_tensor;
+    const bool adopted = kerf_probe_adopt(probe, best, &shrinker->candidate);
+    probe->any_tensor = false;
+    return adopted;
+}
+
+static bool shows_fault(kerf_shrinker *shrinker, const kerf_case *it)
+{
+    return kerf_probe_run(shrinker->context, it) == KERF_SAME_FAULT;
+}
+
+kerf_shrinker *kerf_probe_shrinker(kerf_probe *probe)
+{
+    static kerf_shrinker shrinker = {.adopt = adopt_candidate, .fails = shows_fault};
+    shrinker.kernel = probe->kernel;
+    shrinker.signature = &probe->signature;
+    shrinker.verdict = &probe->verdict;
+    shrinker.context = probe;
+    return &shrinker;
+}

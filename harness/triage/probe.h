@@ -3,6 +3,7 @@
 #ifndef KERF_TRIAGE_PROBE_H
 #define KERF_TRIAGE_PROBE_H
 
+#include "harness/scenarios/scenario.h"
 #include "harness/triage/harm.h"
 
 typedef enum {
@@ -53,6 +54,9 @@ kerf_answer kerf_probe_run(kerf_probe *probe, const kerf_case *it);
 
 /* Repairs `candidate`, a changed copy of `best`, and makes it the best if it shows the fault. */
 bool kerf_probe_adopt(kerf_probe *probe, kerf_case *best, kerf_case *candidate);
+
+/* The probe as scenarios see it. It lasts until the next call. */
+kerf_shrinker *kerf_probe_shrinker(kerf_probe *probe);
 
 bool kerf_same_case(const kerf_case *a, const kerf_case *b);
 

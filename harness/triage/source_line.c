@@ -62,7 +62,8 @@ static kerf_source_line look_up(const struct link_map *library, uintptr_t site)
         char *number = column ? strrchr(path, ':') : NULL;
         int64_t value = 0;
         /* An intrinsic is part of the line that calls it. */
-        if (!number || !kerf_parse_int(number + 1, &value) || value == 0 || !function[0] || function[0] == '_')
+        if (!number || !kerf_parse_int(number + 1, &value) || value == 0 || !function[0] ||
+            function[0] == '_')
             continue;
         *number = '\0';
         /* The name goes without its parameters and its template's. */

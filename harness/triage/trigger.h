@@ -4,7 +4,7 @@
 #ifndef KERF_TRIAGE_TRIGGER_H
 #define KERF_TRIAGE_TRIGGER_H
 
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/scenario.h"
 #include "harness/triage/condition.h"
 
 typedef struct {

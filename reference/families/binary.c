@@ -83,7 +83,8 @@ const double *kerf_broadcast_all(const kerf_reference *reference, int tensor, do
         return reference->values[tensor];
     int64_t index[KERF_MAX_RANK] = {0};
     for (int64_t i = 0; i < count; i++, kerf_next_index(index, output->shape, output->rank))
-        room[i] = kerf_scalar_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));
+        room[i] =
+            kerf_scalar_at(reference, tensor, kerf_broadcast_position(reference, tensor, index));
     return room;
 }
 

@@ -62,19 +62,19 @@ const double *kerf_broadcast_all(const kerf_reference *reference, int tensor, do
 /* Sets the rest of a slice whose values are correctly rounded results, and clamps it. */
 void kerf_binary_slice_clamped(const kerf_reference *reference, const kerf_slice *slice);
 
-/* Defines NAME_slice for an op that is one operation of IEEE 754, and then the fused clamp. To round
- * its result in double first does not change how it rounds to a narrower dtype. */
-#define KERF_ARITHMETIC_SLICE(op, operation)                                            \
-    static bool op##_slice(const kerf_reference *reference, const kerf_slice *slice)    \
-    {                                                                                   \
-        if (!kerf_slice_is_whole(reference, slice))                                     \
-            return false;                                                               \
-        const double *a = kerf_broadcast_all(reference, KERF_BINARY_A, slice->value);   \
+/* Defines NAME_slice for an op that is one operation of IEEE 754, and then the fused clamp. To
+ * round its result in double first does not change how it rounds to a narrower dtype. */
+#define KERF_ARITHMETIC_SLICE(op, operation)                                          \
+    static bool op##_slice(const kerf_reference *reference, const kerf_slice *slice)  \
+    {                                                                                 \
+        if (!kerf_slice_is_whole(reference, slice))                                   \
+            return false;                                                             \
+        const double *a = kerf_broadcast_all(reference, KERF_BINARY_A, slice->value); \
         const double *b = kerf_broadcast_all(reference, KERF_BINARY_B, slice->bound); \
-        for (int64_t i = 0, count = slice->count; i < count; i++)                       \
-            slice->value[i] = a[i] operation b[i];                                      \
-        kerf_binary_slice_clamped(reference, slice);                                    \
-        return true;                                                                    \
+        for (int64_t i = 0, count = slice->count; i < count; i++)                     \
+            slice->value[i] = a[i] operation b[i];                                    \
+        kerf_binary_slice_clamped(reference, slice);                                  \
+        return true;                                                                  \
     }
 
 /* The fields of an op on `a` and `b` without a fused clamp. */

@@ -15,7 +15,7 @@ enum { MOST_TERMS = 1 << 16 };
 /* What the first pass gives for each element. */
 typedef struct {
     double *value, *magnitude;
-    double *lost;              /* in f64: what the roundings of `value` left out */
+    double *lost;             /* in f64: what the roundings of `value` left out */
     double *terms, *divisors; /* with windows, whose elements differ in these */
 } sums;
 
@@ -100,8 +100,8 @@ KERF_INLINED void pack(const double *from, int64_t count, int64_t step, int64_t 
 static scratch packed;
 
 /* Columns move in `b` and the bias alone, and rows in `a` alone. */
-KERF_INLINED void add_up_matrices(const kerf_reference *reference,
-                                        const kerf_contraction *sum, bool wide, sums out)
+KERF_INLINED void add_up_matrices(const kerf_reference *reference, const kerf_contraction *sum,
+                                  bool wide, sums out)
 {
     const double *bias = sum->bias == KERF_NO_TENSOR ? NULL : reference->values[sum->bias];
     const int64_t columns = sum->columns.count;
@@ -121,12 +121,14 @@ KERF_INLINED void add_up_matrices(const kerf_reference *reference,
     }
 }
 
-KERF_WIDEST static void add_up_narrow(const kerf_reference *reference, const kerf_contraction *sum, sums out)
+KERF_WIDEST static void add_up_narrow(const kerf_reference *reference, const kerf_contraction *sum,
+                                      sums out)
 {
     add_up_matrices(reference, sum, false, out);
 }
 
-KERF_WITH_FMA static void add_up_wide(const kerf_reference *reference, const kerf_contraction *sum, sums out)
+KERF_WITH_FMA static void add_up_wide(const kerf_reference *reference, const kerf_contraction *sum,
+                                      sums out)
 {
     add_up_matrices(reference, sum, true, out);
 }
@@ -155,9 +157,10 @@ static void list_terms(const kerf_contraction *sum, const kerf_windows *windows,
     /* Each axis repeats the list of those inside it, and the channels come last. */
     for (int axis = windows->axes - 1; axis >= -1; axis--) {
         const kerf_loop loop =
-            axis < 0 ? (kerf_loop){sum->terms.count, sum->terms.a, sum->terms.b * sum->columns.count}
-                     : (kerf_loop){list->taps[axis].end - list->taps[axis].first,
-                                   a_step * windows->params[KERF_DILATION].at[axis], b_step};
+            axis < 0
+                ? (kerf_loop){sum->terms.count, sum->terms.a, sum->terms.b * sum->columns.count}
+                : (kerf_loop){list->taps[axis].end - list->taps[axis].first,
+                              a_step * windows->params[KERF_DILATION].at[axis], b_step};
 #pragma clang loop vectorize(disable) unroll(disable)
         for (int64_t i = count; i < count * loop.count; i++)
             terms[i] = (struct term){(int32_t)(terms[i - count].a + loop.a),
@@ -195,7 +198,8 @@ KERF_INLINED int64_t enter_window(const kerf_contraction *sum, const kerf_window
     return first_tap;
 }
 
-#define TERM(t) (a ? a[(t).a] * KERF_VEC_AT(numbers + (t).b) : KERF_VEC_AT(numbers + (t).a * columns))
+#define TERM(t) \
+    (a ? a[(t).a] * KERF_VEC_AT(numbers + (t).b) : KERF_VEC_AT(numbers + (t).a * columns))
 
 /* One window, for a vector of columns at a time. Their numbers are `packed_at`: those of `b` if
  * there is an `a`, and else those of `a`. The columns lie `spacing` apart in the output. */
@@ -252,7 +256,8 @@ KERF_WIDEST static void add_up_windows(const kerf_reference *reference, const ke
         const int64_t first_tap = enter_window(sum, windows, window, w == 0, list);
         const int64_t corner = list->count > 0 ? list->corner : 0;
         if (!has_b)
-            add_up_window(list, NULL, by_columns + corner * columns, NULL, columns, spacing, out, w);
+            add_up_window(list, NULL, by_columns + corner * columns, NULL, columns, spacing, out,
+                          w);
         for (int64_t s = 0, at = w; has_b && s < sum->batches.count; s++)
             for (int64_t i = 0; i < sum->rows.count; i++, at += columns * spacing)
                 add_up_window(list, a + s * sum->batches.a + i * sum->rows.a + corner,
@@ -299,7 +304,8 @@ static void allow_for_padding(const kerf_reference *reference, const kerf_contra
             const double *filter = reference->values[sum->b] + f * sum->columns.b;
             int64_t outside = count_unfinite(filter, sum->columns.b);
             for (int64_t i = 0; outside > 0 && i < list->count; i++)
-                outside -= count_unfinite(filter + first_tap + list->terms[i].b / sum->columns.count, 1);
+                outside -=
+                    count_unfinite(filter + first_tap + list->terms[i].b / sum->columns.count, 1);
             for (int64_t at = f * spacing + w; outside > 0 && at < slice->count;
                  at += filters * spacing)
                 slice->alternatives[at] |= KERF_MAY_BE_NAN;
@@ -372,9 +378,9 @@ KERF_WIDEST static bool bound_all_sums(const kerf_arithmetic *arithmetic, const 
         return bound_sums(arithmetic, *by, *in, false, *slice);
     if (in->lost)
         return bound_sums(arithmetic, (update){by->alpha, by->beta, by->terms, by->old},
-                   (sums){in->value, in->magnitude, in->lost}, true, *slice);
+                          (sums){in->value, in->magnitude, in->lost}, true, *slice);
     return bound_sums(arithmetic, (update){by->alpha, by->beta, by->terms, by->old},
-                   (sums){in->value, in->magnitude}, false, *slice);
+                      (sums){in->value, in->magnitude}, false, *slice);
 }
 
 bool kerf_contraction_slice(const kerf_reference *reference, const kerf_contraction *sum,
@@ -411,8 +417,8 @@ bool kerf_contraction_slice(const kerf_reference *reference, const kerf_contract
     const bool any_overflows = bound_all_sums(&reference->arithmetic, &by, &totals, slice);
     /* In f64 an overflow looks like an infinite operand, which allows no other answer. */
     if (wide && any_overflows &&
-        !(isfinite(by.beta) && is_all_finite(reference, sum->a) && is_all_finite(reference, sum->b) &&
-          is_all_finite(reference, sum->bias) &&
+        !(isfinite(by.beta) && is_all_finite(reference, sum->a) &&
+          is_all_finite(reference, sum->b) && is_all_finite(reference, sum->bias) &&
           (!by.old || is_all_finite(reference, reference->output))))
         memset(slice->alternatives, 0, (size_t)slice->count * sizeof *slice->alternatives);
     if (sum->has_windows && !is_all_finite(reference, sum->b))

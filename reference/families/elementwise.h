@@ -64,32 +64,33 @@ int64_t kerf_function_shape(const kerf_args *args, kerf_shape *shapes);
 
 /* Defines NAME_slice from an expression of the operand x, a double. `bounds` is a statement that
  * sets the rest of the slice. */
-#define KERF_UNARY_SLICE(op, expression, bounds) \
-    KERF_WIDEST static void op##_values(const double *restrict operands, double *restrict values, int64_t count) \
-    { \
-        _Pragma("clang loop interleave(disable)") \
-        for (int64_t i = 0; i < count; i++) { \
-            const double x = operands[i]; \
-            values[i] = (expression); \
-        } \
-    } \
-    static bool op##_slice(const kerf_reference *reference, const kerf_slice *slice) \
-    { \
-        if (!kerf_double_is_enough(reference)) \
-            return false; \
-        op##_values(reference->values[0] + slice->first, slice->value, slice->count); \
-        bounds; \
-        return true; \
+#define KERF_UNARY_SLICE(op, expression, bounds)                                                  \
+    KERF_WIDEST static void op##_values(const double *restrict operands, double *restrict values, \
+                                        int64_t count)                                            \
+    {                                                                                             \
+        _Pragma("clang loop interleave(disable)") for (int64_t i = 0; i < count; i++)             \
+        {                                                                                         \
+            const double x = operands[i];                                                         \
+            values[i] = (expression);                                                             \
+        }                                                                                         \
+    }                                                                                             \
+    static bool op##_slice(const kerf_reference *reference, const kerf_slice *slice)              \
+    {                                                                                             \
+        if (!kerf_double_is_enough(reference))                                                    \
+            return false;                                                                         \
+        op##_values(reference->values[0] + slice->first, slice->value, slice->count);             \
+        bounds;                                                                                   \
+        return true;                                                                              \
     }
 
 /* Defines an op that is one function, good to the contract's ULPs. `expression` is its value at x,
  * for a double and for a long double, as with <tgmath.h>. */
-#define KERF_FUNCTION_OP(op, expression, ...)                                              \
-    static kerf_real op##_rule(const kerf_reference *reference, long double x)             \
-    {                                                                                      \
-        return kerf_function(&reference->arithmetic, expression);                          \
-    }                                                                                      \
-    KERF_UNARY_SLICE(op, expression, kerf_slice_function(&reference->arithmetic, slice))   \
+#define KERF_FUNCTION_OP(op, expression, ...)                                            \
+    static kerf_real op##_rule(const kerf_reference *reference, long double x)           \
+    {                                                                                    \
+        return kerf_function(&reference->arithmetic, expression);                        \
+    }                                                                                    \
+    KERF_UNARY_SLICE(op, expression, kerf_slice_function(&reference->arithmetic, slice)) \
     KERF_UNARY_OP(op, op##_rule, .slice = op##_slice, __VA_ARGS__)
 
 /* The fields of a floating op without parameters. */

@@ -40,5 +40,7 @@ KERF_ARITHMETIC_SLICE(sub, -)
     .params = kerf_binary_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
     .elementwise = true, .real = real, .complex_pair = complex_pair, .integer = integer
 
-const kerf_op kerf_op_add = {.name = "add", .formula = "output = clamp(a + b)", .slice = add_slice, SUM_FIELDS};
-const kerf_op kerf_op_sub = {.name = "sub", .formula = "output = clamp(a - b)", .slice = sub_slice, SUM_FIELDS};
+const kerf_op kerf_op_add = {
+    .name = "add", .formula = "output = clamp(a + b)", .slice = add_slice, SUM_FIELDS};
+const kerf_op kerf_op_sub = {
+    .name = "sub", .formula = "output = clamp(a - b)", .slice = sub_slice, SUM_FIELDS};

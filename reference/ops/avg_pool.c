@@ -30,7 +30,8 @@ KERF_CONTRACTION_FORMS(element)
                                        KERF_FLAG_PARAM("count_include_pad"),                \
                                        KERF_FLAG_PARAM("ceil_mode"),                        \
                                        {0}},                                                \
-        .tensors = kerf_unary_tensors, .shape = shape, .real = element_real, .slice = element_slice,                     \
+        .tensors = kerf_unary_tensors, .shape = shape, .real = element_real,                \
+        .slice = element_slice,                                                             \
     }
 
 const kerf_op kerf_op_avg_pool1d = AVG_POOL(1);

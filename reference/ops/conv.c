@@ -42,7 +42,8 @@ KERF_CONTRACTION_FORMS(element)
                                                           kerf_any_pad, kerf_size_of_one_window), \
                                        KERF_CONVOLUTION_PARAMS,                                   \
                                        {0}},                                                      \
-        .tensors = kerf_convolution_tensors, .shape = shape, .real = element_real, .slice = element_slice,                     \
+        .tensors = kerf_convolution_tensors, .shape = shape, .real = element_real,                \
+        .slice = element_slice,                                                                   \
     }
 
 const kerf_op kerf_op_conv1d = CONV(1, "PyTorch");

@@ -10,5 +10,5 @@ static const double landmarks[] = {11.089866488461016,  9.704060527839234,  17.3
                                    0.34657359027997264, 0.6931471805599453, 0};
 
 KERF_FUNCTION_OP(exp, exp(x), .formula = "output = e^input", .authority = "MPFR, ONNX",
-              .dtypes = KERF_FLOATS, .params = kerf_unary_params, .landmarks = landmarks,
-              .shape = kerf_same_shape);
+                 .dtypes = KERF_FLOATS, .params = kerf_unary_params, .landmarks = landmarks,
+                 .shape = kerf_same_shape);

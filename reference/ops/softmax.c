@@ -60,7 +60,8 @@ static void normalize_line(const kerf_arithmetic *arithmetic, int64_t length, in
     }
     const double reciprocal = 1 / total;
     const double rescaled = (total - (double)ties) * (double)(length - 1) * rescaling;
-    const double shared = (rescaled - 3 * total_exponent) * reciprocal + (double)length + 2 * ulps + 3;
+    const double shared =
+        (rescaled - 3 * total_exponent) * reciprocal + (double)length + 2 * ulps + 3;
     for (int64_t i = 0; i < length * step; i += step) {
         value[i] *= reciprocal;
         bound[i] = value[i] * (shared - 3 * bound[i]) * unit;

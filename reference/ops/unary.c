@@ -9,15 +9,15 @@
 static const double whole_marks[] = {
     0.5, 1, 1.5, 2.5, 0x1p10, 0x1p23, 0x1p52, 0x1p22 + 0.5, 0x1p51 + 0.5, 0x1p31, 0x1p63, 0};
 
-#define ROUNDING(op, function, text, checked_by)                                              \
-    static kerf_real op##_rule(const kerf_reference *reference, long double x)                \
-    {                                                                                         \
-        (void)reference;                                                                      \
-        return kerf_exact(function(x));                                                       \
-    }                                                                                         \
-    KERF_UNARY_SLICE(op, function(x), kerf_slice_exact(slice)) \
+#define ROUNDING(op, function, text, checked_by)                                                  \
+    static kerf_real op##_rule(const kerf_reference *reference, long double x)                    \
+    {                                                                                             \
+        (void)reference;                                                                          \
+        return kerf_exact(function(x));                                                           \
+    }                                                                                             \
+    KERF_UNARY_SLICE(op, function(x), kerf_slice_exact(slice))                                    \
     KERF_UNARY_OP(op, op##_rule, .slice = op##_slice, .formula = "output = input, rounded " text, \
-                  .authority = (checked_by), .dtypes = KERF_FLOATS, .landmarks = whole_marks, \
+                  .authority = (checked_by), .dtypes = KERF_FLOATS, .landmarks = whole_marks,     \
                   PLAIN_FIELDS)
 
 ROUNDING(floor, floor, "down", "MPFR, ONNX");
@@ -50,9 +50,10 @@ static kerf_real signum(long double x)
 static const double square_marks[] = {0x1p8, 0x1p64, 0x1p512, 0x1p-7, 0x1p-63, 0x1p-511, 0};
 
 /* An op whose floating result is `expression`, with no error. */
-#define EXACT(op, expression, whole, text)                     \
-    KERF_UNARY_SLICE(op, expression, kerf_slice_exact(slice)) \
-    SIGNED(op, kerf_exact(expression), whole, text, .authority = "ONNX, PyTorch", .slice = op##_slice)
+#define EXACT(op, expression, whole, text)                                        \
+    KERF_UNARY_SLICE(op, expression, kerf_slice_exact(slice))                     \
+    SIGNED(op, kerf_exact(expression), whole, text, .authority = "ONNX, PyTorch", \
+           .slice = op##_slice)
 
 EXACT(abs, fabs(x), x < 0 ? -(uint64_t)x : (uint64_t)x, "|input|");
 EXACT(neg, -x, -(uint64_t)x, "-input");

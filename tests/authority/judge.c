@@ -1,9 +1,10 @@
 /* A library through which the Python tests put an outside authority in a kernel's place. The cases,
  * the runner and the oracle are kerf's own. judge.py is its only user. */
+#include "harness/call/step.h"
 #include "harness/case/contract_file.h"
 #include "harness/case/json.h"
-#include "harness/exec/call.h"
 #include "harness/generate/generate.h"
+#include "harness/scenarios/scenario.h"
 
 /* Gets the case as JSON, and its tensors. Returns whether it wrote the outputs. */
 typedef bool authority(const char *json, const kerf_tensor *tensors);
@@ -29,7 +30,7 @@ static bool prepare(kerf_kernel *kernel, const char *contract, authority *comput
     kernel->name = "authority";
     kernel->run = ask;
     kernel->context = compute;
-    return kerf_runner_init(error) && kerf_contract_apply(contract, "", &kernel->contract, error) &&
+    return kerf_steps_init(error) && kerf_contract_apply(contract, "", &kernel->contract, error) &&
            kerf_runnable_init(runnable, kernel, &kernel->contract, error);
 }
 

@@ -13,10 +13,10 @@ static const char *const lines[] = {
     "\n",
     "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x602000000014\n",
     "a.c:9:5: runtime error: signed integer overflow\n",
-    "    #0 0x7f00 in __sanitizer_print_stack_trace (kerf-worker+0x1) (BuildId: 12ab)\n",
-    "    #1 0x7f10 in on_signal harness/exec/faults.c:9:5\n",
+    "    #0 0x7f00  (kerf-worker+0x1) (BuildId: 12ab)\n",
+    "    #1 0x7f10  (<unknown module>)\n",
     "    #2 0x7f20  (/lib/libc.so.6+0x3c04f) (BuildId: 34cd)\n",
-    "    #3 0x7f30 in cblas_saxpy a.c:9:5\n",
+    "    #3 0x7f30  (/lib/libm.so+0x9)\n",
     "kerf-worker(+0x9)[0x7f40]\n",
     "lib.so(f+0x9)[0x7f50]\n",
     "Shadow bytes around the buggy address:\n",
@@ -49,8 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     kerf_close_capture(capture, &report);
     require(size > CAPTURED ? report.size <= CAPTURED : report.size == size,
             "a capture keeps what fits, and no more", "");
-    kerf_trim_stacks(&report);
-    require(report.size <= 3 * size + 1, "trimming adds no more than the frames' numbers", "");
+    kerf_tidy_stacks(&report);
+    require(report.size <= 100 * size + 1, "tidying adds no more than the frames' places", "");
     require_printable(&report);
 
     kerf_text_clear(&report);

@@ -3,7 +3,7 @@
 #include "harness/case/bytes.h"
 #include "harness/case/describe.h"
 #include "harness/case/json.h"
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/scenario.h"
 
 #include <stdio.h>
 #include <stdlib.h>

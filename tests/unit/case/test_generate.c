@@ -2,7 +2,7 @@
 
 #include "harness/case/bytes.h"
 #include "harness/case/json.h"
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/scenario.h"
 
 static void check_valid(const kerf_domain *domain, const kerf_case *it)
 {

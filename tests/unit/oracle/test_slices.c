@@ -53,8 +53,12 @@ static void check_case(const kerf_case *it, const kerf_contract *contract)
     kerf_error error;
     assert_true(stage.results[0] || kerf_stage_init(&stage, 0, &error));
     assert_true(kerf_stage_set(&stage, it, &(kerf_staging){.contract = contract}));
-    kerf_reference reference = {kerf_case_args(it), kerf_arithmetic_for(it->dtype, contract),
-                                kerf_first_output(it->op), stage.values, stage.bits, &memo};
+    kerf_reference reference = {kerf_case_args(it),
+                                kerf_arithmetic_for(it->dtype, contract),
+                                kerf_first_output(it->op),
+                                stage.values,
+                                stage.bits,
+                                &memo};
     reference.args.tensors = stage.plan.geometry.tensors;
     kerf_memo_forget(&memo);
     const kerf_tensor *output = &reference.args.tensors[reference.output];

@@ -1,7 +1,8 @@
 /* What holds for every op, and the right answers where real libraries give wrong ones. */
 #include "tests/unit/support.h"
 
-#include "harness/exec/call.h"
+#include "harness/call/step.h"
+#include "harness/scenarios/scenario.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ static const kerf_verdict *judge(const kerf_case *it, kerf_status (*run)(const k
                                 it->out_dtype, .run = run,   .context = context};
     kerf_runnable runnable;
     kerf_error error;
-    assert_true(kerf_runner_init(&error) &&
+    assert_true(kerf_steps_init(&error) &&
                 kerf_runnable_init(&runnable, &kernel, &kernel.contract, &error));
     kerf_run_case(&runnable, it, &progress);
     return &progress.verdict;

@@ -1,4 +1,4 @@
-#include "harness/exec/call.h"
+#include "harness/call/call.h"
 
 #include "base/suggest.h"
 #include "harness/memory/arena.h"
@@ -42,7 +42,8 @@ static guesses *guesses_for(const kerf_op *op)
     return &latest;
 }
 
-__attribute__((noinline)) static int find_param(const kerf_call *call, const char *name, bool scalar)
+__attribute__((noinline)) static int find_param(const kerf_call *call, const char *name,
+                                                bool scalar)
 {
     const kerf_op *op = call->it->op;
     int param = kerf_param_index(op, name);

@@ -4,17 +4,19 @@
  * spin barrier, on cores of their own.
  *
  * The threads wait on plain atomics, which TSan does not see here, so they order nothing for it. */
-#include "harness/exec/threads.h"
+#include "harness/scenarios/threads.h"
 
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "base/proc.h"
-#include "harness/exec/script.h"
+#include "harness/scenarios/others.h"
+#include "harness/scenarios/script.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -157,7 +159,7 @@ static bool play_one_by_one(kerf_script *script)
     return passed;
 }
 
-void kerf_run_threads(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress)
+static void run_threads(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress)
 {
     kerf_script *script = kerf_script_begin(runnable, it, progress);
     bool passed = it->schedule.cold || play_one_by_one(script);
@@ -173,3 +175,73 @@ void kerf_run_threads(const kerf_runnable *runnable, const kerf_case *it, kerf_p
         passed = play_round(script);
     kerf_script_end(script);
 }
+
+static bool is_concurrent(const kerf_domain *domain)
+{
+    return domain->concurrent;
+}
+
+static bool generate_threads(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+{
+    if (!kerf_generate_with_others(domain, KERF_THREADED, random, it))
+        return false;
+    /* Each of these costs a process. What is set up once seldom touches a tensor meanwhile. */
+    it->schedule.cold = kerf_one_in(random, 16);
+    if (it->schedule.cold && !kerf_one_in(random, 4))
+        it->schedule.pause_at = -1;
+    return true;
+}
+
+static bool adopt_with_any_pause(kerf_shrinker *shrinker, kerf_case *it, const kerf_case *base)
+{
+    const int tensors = kerf_tensor_count(base->op);
+    for (int attempt = 0; attempt < (1 + base->schedule.cold) * tensors; attempt++) {
+        const int tensor = attempt % tensors;
+        const bool cold = attempt >= tensors;
+        kerf_geometry geometry;
+        kerf_schedule *schedule = &kerf_copy(shrinker, base)->schedule;
+        /* Two other calls would run freely beside each other. */
+        schedule->others = 1;
+        schedule->pause_at = tensor;
+        schedule->cold = cold;
+        if (kerf_repair(&shrinker->kernel->domain, &shrinker->candidate, &geometry) &&
+            schedule->pause_at == tensor && shrinker->fails(shrinker, &shrinker->candidate)) {
+            kerf_case_copy(it, &shrinker->candidate);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool kerf_find_pause(kerf_shrinker *shrinker, kerf_case *it)
+{
+    static kerf_case plain;
+    if (it->schedule.mode != KERF_THREADED || shrinker->kernel->arithmetic.contract.own_heap)
+        return false;
+    /* A pause shows a race only if some loop goes on after it. */
+    for (int64_t size = 1; size <= 3; size++) {
+        kerf_plainest_with_schedule(&shrinker->kernel->domain, it, size, &plain);
+        if (adopt_with_any_pause(shrinker, it, &plain))
+            return true;
+    }
+    memcpy(plain.params, it->params, sizeof it->params);
+    return adopt_with_any_pause(shrinker, it, &plain) || adopt_with_any_pause(shrinker, it, it);
+}
+
+static bool shrink_threads(kerf_shrinker *shrinker, kerf_case *it)
+{
+    if (it->schedule.mode != KERF_THREADED)
+        return false;
+    kerf_copy(shrinker, it)->schedule.mode = KERF_REUSED;
+    const bool in_turn = shrinker->signature->kind == KERF_STATE && kerf_adopt(shrinker, it);
+    return kerf_shrink_others(shrinker, it) || in_turn;
+}
+
+const kerf_scenario_info kerf_threads_scenario = {
+    .share = 0.06,
+    .cost = 20,
+    .applies = is_concurrent,
+    .generate = generate_threads,
+    .run = run_threads,
+    .shrink = shrink_threads,
+};

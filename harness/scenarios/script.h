@@ -1,9 +1,9 @@
-/* The calls of a schedule and their operator, for the runners of schedules. There is one script,
- * which lasts as long as the process. */
-#ifndef KERF_EXEC_SCRIPT_H
-#define KERF_EXEC_SCRIPT_H
+/* The calls of a schedule and their operator, as sequences and threads run them. There is one
+ * script, which lasts as long as the process. */
+#ifndef KERF_SCENARIOS_SCRIPT_H
+#define KERF_SCENARIOS_SCRIPT_H
 
-#include "harness/exec/step.h"
+#include "harness/call/step.h"
 
 typedef struct {
     const kerf_runnable *runnable;

@@ -1,4 +1,4 @@
-#include "harness/exec/step.h"
+#include "harness/call/step.h"
 
 #include "harness/memory/canary.h"
 #include "harness/memory/heap.h"
@@ -11,6 +11,15 @@
 kerf_step kerf_steps[KERF_BANKS];
 
 static kerf_precomputed precomputed; /* for the step that was set last */
+
+bool kerf_steps_init(kerf_error *error)
+{
+    for (int bank = 0; bank < KERF_BANKS; bank++)
+        if (!kerf_steps[bank].stage.results[0] &&
+            !kerf_stage_init(&kerf_steps[bank].stage, bank, error))
+            return false;
+    return true;
+}
 
 bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
                    kerf_staging staging, kerf_progress *progress)

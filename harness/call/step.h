@@ -1,9 +1,9 @@
-/* The parts from which each schedule is made: setting up one call, making it, and judging it. Any
+/* The parts from which each scenario is made: setting up one call, making it, and judging it. Any
  * of them may settle the verdict, and is then false. Steps last as long as the process. */
-#ifndef KERF_EXEC_STEP_H
-#define KERF_EXEC_STEP_H
+#ifndef KERF_CALL_STEP_H
+#define KERF_CALL_STEP_H
 
-#include "harness/exec/call.h"
+#include "harness/call/call.h"
 #include "harness/oracle/compare.h"
 
 typedef struct {
@@ -17,6 +17,9 @@ typedef struct {
 
 /* One for each bank. */
 extern kerf_step kerf_steps[KERF_BANKS];
+
+/* Call once, before the first case. */
+bool kerf_steps_init(kerf_error *error);
 
 /* What the kernel is asked to do, in this order. */
 enum { KERF_CREATE = 1, KERF_RUN = 2, KERF_DESTROY = 4, KERF_WHOLE_CALL = 7 };
@@ -44,8 +47,18 @@ bool kerf_step_check_status(const kerf_step *step);
 /* All checks of a valid call. */
 bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect);
 
-/* The schedules of more than one call. */
-void kerf_run_sequence(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress);
-void kerf_run_threads(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress);
+/* How a scenario of one call sets it, and judges it once it is made. */
+typedef struct {
+    bool (*set)(kerf_step *step, const kerf_runnable *runnable, const kerf_case *it,
+                kerf_progress *progress);
+    void (*judge)(kerf_step *step);
+} kerf_single_call;
+
+/* Also looks for a leak. */
+void kerf_run_single(kerf_single_call how, const kerf_runnable *runnable, const kerf_case *it,
+                     kerf_progress *progress);
+
+/* That, for a valid call. */
+void kerf_run_once(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress);
 
 #endif

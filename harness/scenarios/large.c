@@ -1,10 +1,12 @@
-/* Generating huge cases, whose offsets pass the marks at which 32-bit arithmetic wraps. */
-#include "harness/generate/scenario.h"
+#include "harness/scenarios/large.h"
+
+#include "harness/call/step.h"
 
 #include <stdlib.h>
 
-void kerf_set_stride(const kerf_domain *domain, kerf_case *it, int tensor, int depth,
-                     int64_t stride)
+/* Sets a gap so that the stride at that depth is `stride`, or as near as the kernel takes. */
+static void set_stride(const kerf_domain *domain, kerf_case *it, int tensor, int depth,
+                       int64_t stride)
 {
     kerf_geometry geometry;
     int64_t *gap = &it->tensors[tensor].layout.gap[depth];
@@ -33,7 +35,7 @@ static void spread(const kerf_domain *domain, const kerf_geometry *geometry, int
     const int64_t mark = INT64_C(1) << (kerf_one_in(random, 4) ? 29 : kerf_between(random, 31, 32));
     const int64_t steps =
         kerf_one_in(random, 2) ? size - 1 : kerf_between(random, size / 2, size - 1);
-    kerf_set_stride(domain, it, tensor, depth, mark / steps + kerf_between(random, 1, 64));
+    set_stride(domain, it, tensor, depth, mark / steps + kerf_between(random, 1, 64));
 }
 
 /* No value is 0, since that is what a stray read finds between the elements. */
@@ -43,7 +45,7 @@ static void fill_exactly(kerf_case *it, kerf_random *random)
         kerf_case_refill(it, tensor, KERF_FILL_EXACT, kerf_random_bits(random) >> 32);
 }
 
-bool kerf_generate_far(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+static bool generate_far(const kerf_domain *domain, kerf_random *random, kerf_case *it)
 {
     kerf_geometry geometry;
     if (!kerf_generate_at(domain, (kerf_scale)kerf_between(random, KERF_TINY, KERF_TAILS), random,
@@ -73,7 +75,7 @@ static double largest_tensor(const kerf_case *it)
     return largest;
 }
 
-bool kerf_generate_tiled(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+static bool generate_tiled(const kerf_domain *domain, kerf_random *random, kerf_case *it)
 {
     kerf_slot slots[KERF_MAX_SLOTS];
     kerf_geometry geometry;
@@ -105,3 +107,78 @@ bool kerf_generate_tiled(const kerf_domain *domain, kerf_random *random, kerf_ca
     fill_exactly(it, random);
     return kerf_repair(domain, it, &geometry) && largest_tensor(it) >= mark;
 }
+
+void kerf_cut_down(const kerf_domain *domain, kerf_case *it)
+{
+    const int64_t kept = 64;
+    kerf_slot slots[KERF_MAX_SLOTS];
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        int64_t *gaps = it->tensors[tensor].layout.gap;
+        for (int depth = 0; depth < KERF_MAX_RANK; depth++)
+            gaps[depth] = gaps[depth] > 16 * kept ? kept + gaps[depth] % kept : gaps[depth];
+    }
+    for (int i = kerf_list_slots(domain, it, KERF_SIZES, slots) - 1; i >= 0; i--) {
+        int64_t *size = kerf_slot_in(it, slots[i]);
+        *size = *size > 4 * kept ? 3 * kept + *size % kept : *size;
+    }
+}
+
+static bool trade_size_for_stride(kerf_shrinker *shrinker, kerf_case *it, int tensor, int depth)
+{
+    kerf_slot slots[KERF_MAX_SLOTS];
+    for (int i = kerf_list_slots(&shrinker->kernel->domain, it, KERF_SIZES, slots) - 1; i >= 0;
+         i--) {
+        kerf_copy(shrinker, it);
+        int64_t *size = kerf_slot_in(&shrinker->candidate, slots[i]);
+        if (*size < 4)
+            continue;
+        *size = *size / 2 + 1;
+        set_stride(&shrinker->kernel->domain, &shrinker->candidate, tensor, depth,
+                   2 * it->tensors[tensor].layout.gap[depth] + KERF_MAX_COUNT);
+        if (kerf_adopt(shrinker, it))
+            return true;
+    }
+    return false;
+}
+
+void kerf_widen_far_strides(kerf_shrinker *shrinker, kerf_case *it)
+{
+    for (int tensor = 0; it->huge && it->op->tensors[tensor].name; tensor++) {
+        for (int depth = 0; depth < KERF_MAX_RANK; depth++) {
+            if (it->tensors[tensor].layout.gap[depth] <= KERF_MAX_SIZE)
+                continue;
+            kerf_copy(shrinker, it);
+            shrinker->candidate.tensors[tensor].layout.gap[depth] = 0;
+            if (kerf_adopt(shrinker, it))
+                continue;
+            /* Each doubling of the stride halves one size, whichever will do. */
+            while (trade_size_for_stride(shrinker, it, tensor, depth))
+                continue;
+        }
+    }
+}
+
+static bool takes_large(const kerf_domain *domain, bool by_gaps)
+{
+    bool large = false;
+    for (int tensor = 0; domain->op->tensors[tensor].name; tensor++)
+        large |= !domain->layouts[tensor].narrow && (!by_gaps || domain->layouts[tensor].gaps);
+    return large && domain->max_dim >= KERF_MAX_SIZE;
+}
+
+static bool takes_far(const kerf_domain *domain)
+{
+    return takes_large(domain, true);
+}
+
+static bool takes_tiled(const kerf_domain *domain)
+{
+    return takes_large(domain, false);
+}
+
+const kerf_scenario_info kerf_far_scenario = {
+    .share = 0.04, .cost = 8, .applies = takes_far, .generate = generate_far, .run = kerf_run_once};
+
+/* One takes seconds, so the sweep gives them a share of the worker's time and not of a kernel's. */
+const kerf_scenario_info kerf_tiled_scenario = {
+    .applies = takes_tiled, .generate = generate_tiled, .run = kerf_run_once};

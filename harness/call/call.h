@@ -1,8 +1,8 @@
 /* What stands behind the kerf_call that an adapter gets. */
-#ifndef KERF_EXEC_CALL_H
-#define KERF_EXEC_CALL_H
+#ifndef KERF_CALL_CALL_H
+#define KERF_CALL_CALL_H
 
-#include "harness/exec/runner.h"
+#include "harness/call/runnable.h"
 
 struct kerf_call {
     const kerf_kernel *kernel;

@@ -1,12 +1,11 @@
-/* The one way in which a case is run and judged, for fuzzing, replay, minimizing and tests alike.
- * It runs the kernel in the calling process. */
-#ifndef KERF_EXEC_RUNNER_H
-#define KERF_EXEC_RUNNER_H
+/* A kernel that is ready to run, and where a run of it stands. */
+#ifndef KERF_CALL_RUNNABLE_H
+#define KERF_CALL_RUNNABLE_H
 
 #include "harness/case/domain.h"
 #include "harness/protocol/verdict.h"
 
-/* A kernel that is ready to run. It points into its target. */
+/* It points into its target. */
 typedef struct {
     const kerf_kernel *kernel;
     kerf_domain domain;
@@ -31,14 +30,5 @@ typedef struct {
 /* Checks the kernel's description. `contract` stands in for its own. */
 bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
                         const kerf_contract *contract, kerf_error *error);
-
-/* Call once, before the first case. */
-bool kerf_runner_init(kerf_error *error);
-
-/* The case must be in the kernel's domain. The result is in progress->verdict. */
-void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress);
-
-/* Adds the case's invalid argument to the note of its failure. */
-void kerf_note_invalid(const kerf_case *it, kerf_verdict *verdict);
 
 #endif

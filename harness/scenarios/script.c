@@ -1,9 +1,7 @@
-#include "harness/exec/script.h"
+#include "harness/scenarios/script.h"
 
 #include "harness/case/schedule.h"
 #include "harness/memory/heap.h"
-
-#include <string.h>
 
 kerf_script *kerf_script_begin(const kerf_runnable *runnable, const kerf_case *it,
                                kerf_progress *progress)
@@ -100,36 +98,4 @@ void kerf_script_end(kerf_script *script)
     kerf_step_call(kerf_steps, KERF_DESTROY);
     if (!kerf_heap_intact(&damage))
         kerf_verdict_fail_at(verdict, KERF_OVERWRITE, &damage);
-}
-
-static void play_twice(kerf_script *script)
-{
-    static uint64_t *first[KERF_MAX_TENSORS];
-    const kerf_stage *stage = &kerf_steps[0].stage;
-    for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
-        const size_t count =
-            kerf_is_output(script->it->op, tensor)
-                ? (size_t)stage->plan.geometry.elements[tensor] *
-                      (size_t)kerf_format_of(stage->plan.geometry.tensors[tensor].dtype)->parts
-                : 0;
-        first[tensor] = kerf_resize(first[tensor], count + 1, sizeof **first);
-        memcpy(first[tensor], stage->results[tensor], count * sizeof **first);
-    }
-    if (kerf_script_play(script, 0) && script->it->schedule.pool == 1 &&
-        !script->runnable->arithmetic.contract.nondeterministic)
-        kerf_compare_repeat(script->it->op, stage, (const uint64_t *const *)first,
-                            &script->progress->verdict);
-}
-
-void kerf_run_sequence(const kerf_runnable *runnable, const kerf_case *it, kerf_progress *progress)
-{
-    kerf_script *script = kerf_script_begin(runnable, it, progress);
-    if (kerf_script_play(script, 0)) {
-        progress->suspected = KERF_STATE;
-        if (it->schedule.mode == KERF_TWICE)
-            play_twice(script);
-        for (int index = 1; index < script->count && kerf_script_play(script, index);)
-            index++;
-    }
-    kerf_script_end(script);
 }

@@ -1,0 +1,30 @@
+#include "harness/call/runnable.h"
+
+#include "harness/memory/large.h"
+
+#include <string.h>
+
+bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
+                        const kerf_contract *contract, kerf_error *error)
+{
+    if (!kernel->name || !kernel->name[0] || strlen(kernel->name) >= KERF_NAME_SIZE ||
+        strpbrk(kernel->name, " \t\n") || !kernel->run)
+        return kerf_fail(error,
+                         "it needs a run function, and a name of under %d bytes without "
+                         "spaces",
+                         KERF_NAME_SIZE);
+    if (contract->overread_bytes > KERF_MAX_CONTRACT_BYTES ||
+        contract->alignment > KERF_MAX_CONTRACT_BYTES ||
+        (contract->alignment & (contract->alignment - 1)) != 0)
+        return kerf_fail(error,
+                         "contract: overread_bytes and alignment must be at most %d, and "
+                         "alignment a power of two",
+                         KERF_MAX_CONTRACT_BYTES);
+    runnable->kernel = kernel;
+    if (!kerf_domain_of_kernel(kernel, contract, &runnable->domain, error))
+        return false;
+    for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++)
+        runnable->domain.layouts[tensor].narrow |= !kerf_large_available();
+    runnable->arithmetic = kerf_arithmetic_for(kernel->dtype, contract);
+    return true;
+}

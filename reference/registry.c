@@ -35,9 +35,9 @@ const kerf_op *kerf_op_named(const char *name)
     return kerf_ops[place_of(name)];
 }
 
-bool kerf_op_is_built_in(const char *name)
+const kerf_op *const *kerf_own_ops(void)
 {
-    return place_of(name) < BUILT_IN;
+    return kerf_ops + BUILT_IN;
 }
 
 bool kerf_add_op(const kerf_op *op)

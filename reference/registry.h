@@ -9,6 +9,7 @@ enum { KERF_MAX_OWN_OPS = 256 };
 /* False if there is an op of that name, or no more room. */
 bool kerf_add_op(const kerf_op *op);
 
-bool kerf_op_is_built_in(const char *name);
+/* Those that were added, ending with NULL. */
+const kerf_op *const *kerf_own_ops(void);
 
 #endif

@@ -2,33 +2,10 @@
 #include "kerf/op.h"
 #include "kerf/target.h"
 
-enum { ROWS, COLUMNS, USED, SCALE };
-enum { INPUT, BIAS, OUTPUT };
+enum { SCALE };
+enum { INPUT, BIAS };
 
-/* A range may depend on the parameters before it, so every case is valid. */
-static kerf_range used_range(const kerf_args *args, int axis)
-{
-    (void)axis;
-    return (kerf_range){0, args->params[COLUMNS].value};
-}
-
-static const kerf_param params[] = {[ROWS] = {"rows", KERF_SIZE, .plain = 1},
-                                    [COLUMNS] = {"columns", KERF_SIZE, .plain = 1},
-                                    [USED] = {"used", KERF_SIZE, .plain = 1, .range = used_range},
-                                    [SCALE] = {"scale", KERF_SCALAR, .plain = 1},
-                                    {0}};
-
-static const kerf_operand tensors[] = {
-    [INPUT] = {"input"}, [BIAS] = {"bias"}, [OUTPUT] = {"output", KERF_OUTPUT}, {0}};
-
-static int64_t shape(const kerf_args *args, kerf_shape *shapes)
-{
-    const kerf_value *p = args->params;
-    shapes[INPUT] = (kerf_shape){2, {p[ROWS].value, p[COLUMNS].value}};
-    shapes[BIAS] = (kerf_shape){1, {p[USED].value}};
-    shapes[OUTPUT] = (kerf_shape){2, {p[ROWS].value, p[USED].value}};
-    return 2; /* terms behind one output element */
-}
+static const kerf_param params[] = {[SCALE] = {"scale", KERF_SCALAR, .plain = 1}, {0}};
 
 /* output[i, j] = max(scale * input[i, j] + bias[j], 0). Each step carries its error bound. */
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
@@ -45,9 +22,9 @@ static const kerf_op bias_relu = {
     .name = "bias_relu",
     .formula = "output = max(scale * input[:, :used] + bias, 0)",
     .dtypes = KERF_FLOATS,
+    .signature = "input[rows, columns] bias[used] -> output[rows, used]",
+    .where = "used <= columns",
     .params = params,
-    .tensors = tensors,
-    .shape = shape,
     .real = element,
 };
 

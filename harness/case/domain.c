@@ -21,6 +21,9 @@ static void start_domain(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dty
     for (int param = 0; op->params[param].name; param++)
         domain->params[param] =
             (kerf_param_domain){!op->params[param].optional, INT64_MIN, INT64_MAX, UINT32_MAX};
+    /* A plugin's clauses were checked as it loaded. */
+    if (op->where)
+        kerf_where_read(op->where, op, &domain->where, &(uint32_t){0}, &(kerf_error){""});
     for (int tensor = 0; op->tensors[tensor].name; tensor++)
         memcpy(domain->layouts[tensor].order, kerf_dense_layout.order, KERF_MAX_RANK);
 }

@@ -4,6 +4,7 @@
 #include "harness/case/domain.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Shapes are worked out by the op's own code, so they are read off two cases with other numbers. */
 enum { EXAMPLES = 2, EXAMPLE_RANK = 2, FIRST_SIZE = 3 };
@@ -87,12 +88,14 @@ static void add_params(const kerf_case *it, kerf_text *text)
     }
 }
 
-/* By its name if it is a parameter in both examples, and otherwise as it is in the first. */
+/* By its name if it is one parameter in both examples, and otherwise as it is in the first. */
 static void add_size(const example *e, int tensor, int axis, kerf_text *text)
 {
     const kerf_op *op = e->it.op;
     const int64_t sizes[] = {e[0].geometry.tensors[tensor].shape[axis],
                              e[1].geometry.tensors[tensor].shape[axis]};
+    char name[2 * KERF_NAME_SIZE];
+    int matches = 0;
     for (int param = 0; op->params[param].name && sizes[0] != sizes[1]; param++) {
         const kerf_param *about = &op->params[param];
         const bool is_distinct = about->kind == KERF_SIZE && !about->optional;
@@ -100,11 +103,13 @@ static void add_size(const example *e, int tensor, int axis, kerf_text *text)
             if (e[0].it.params[param].at[at] != sizes[0] ||
                 e[1].it.params[param].at[at] != sizes[1])
                 continue;
-            kerf_text_item(text, ", ", about->axes ? "%s[%d]" : "%s", about->name, at);
-            return;
+            snprintf(name, sizeof name, about->axes ? "%s[%d]" : "%s", about->name, at);
+            matches++;
         }
     }
-    kerf_text_item(text, ", ", "%" PRId64, sizes[0]);
+    if (matches != 1)
+        snprintf(name, sizeof name, "%" PRId64, sizes[0]);
+    kerf_text_item(text, ", ", "%s", name);
 }
 
 static void add_tensors(const example *e, kerf_text *text)
@@ -138,6 +143,10 @@ void kerf_op_sheet(const kerf_op *op, kerf_text *text)
         kerf_text_printf(text, "\n%-16s", "out_dtype");
         add_dtypes(op->out_dtypes, text);
     }
+    if (op->signature)
+        kerf_text_printf(text, "\n%-16s %s", "signature", op->signature);
+    if (op->where)
+        kerf_text_printf(text, "\n%-16s %s", "where", op->where);
     kerf_text_printf(text, "\n%-16s ", "example");
     if (!made) {
         kerf_text_printf(text, "none: the op has no valid case with small sizes\n");
@@ -146,7 +155,8 @@ void kerf_op_sheet(const kerf_op *op, kerf_text *text)
     kerf_describe_case(&examples->it, text);
     kerf_text_printf(text, "\n");
     add_params(&examples->it, text);
-    add_tensors(examples, text);
+    if (!op->signature)
+        add_tensors(examples, text);
     kerf_text_printf(
         text, "\nA parameter with a default keeps it, unless the kernel's 'takes' names it.\n");
 }

@@ -5,6 +5,7 @@
 #include "harness/exec/elf.h"
 #include "harness/exec/modules.h"
 #include "harness/exec/own_ops.h"
+#include "harness/protocol/op_link.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -115,7 +116,6 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     KERF_SET_STRING(info->install, target->install);
     info->needs_path = target->needs_path;
     info->on_request = target->on_request;
-    loaded->ops = target->ops;
     if (!kerf_add_own_ops(target->ops, error))
         return false;
     if (request->job == KERF_SERVE_OPS)
@@ -147,8 +147,10 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     KERF_SET_STRING(info->name, library.name);
     KERF_SET_STRING(info->version, library.version);
     KERF_SET_STRING(info->isa, library.isa ? library.isa : "default");
-    if (request->job == KERF_DESCRIBE)
+    if (request->job == KERF_DESCRIBE) {
         kerf_describe_modules(request->plugin, info);
+        kerf_describe_own_ops(&info->ops);
+    }
     loaded->identity = library.identity ? library.identity : library.name;
     loaded->isa_variable = target->isa_variable;
     loaded->kernels = kerf_new(library.kernel_count, sizeof *loaded->kernels);

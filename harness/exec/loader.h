@@ -9,9 +9,8 @@
 typedef struct {
     kerf_library_info info;
     const char *identity;
-    const char *isa_variable;  /* or NULL */
-    const kerf_op *const *ops; /* its own, or NULL */
-    kerf_runnable *kernels;    /* those that the request names; all, if it names none */
+    const char *isa_variable; /* or NULL */
+    kerf_runnable *kernels;   /* those that the request names; all, if it names none */
     int count;
 } kerf_loaded;
 

@@ -1,16 +1,12 @@
 #include "harness/exec/own_ops.h"
 
 #include "base/text.h"
-#include "harness/protocol/op_link.h"
-#include "harness/protocol/protocol.h"
+#include "harness/case/op_signature.h"
+#include "harness/case/where.h"
 #include "reference/registry.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum { MOST_CHOICES = 32 };
 
@@ -103,14 +99,19 @@ static bool check_shape_rule(const kerf_op *op, kerf_error *error)
     return true;
 }
 
-static bool check_op(const kerf_op *op, kerf_error *error)
+/* Also completes one that has a signature. */
+static bool check_op(kerf_op *op, kerf_error *error)
 {
     bool has_rank = false;
     bool has_output = false;
     if (!check_name(op->name, error))
         return false;
+    if (op->signature && (op->tensors || op->shape))
+        return kerf_fail(error, "give it a signature, or tensors and a shape rule, but not both");
+    if (op->signature && !kerf_op_apply_signature(op, error))
+        return false;
     if (!op->params || !op->tensors || !op->shape)
-        return kerf_fail(error, "it needs params, tensors and a shape rule");
+        return kerf_fail(error, "it needs a signature, or params, tensors and a shape rule");
     if (!op->dtypes || (op->dtypes | op->out_dtypes) & ~KERF_ALL_DTYPES)
         return kerf_fail(error, "dtypes is a set, such as KERF_DTYPE_BIT(KERF_F32) or KERF_FLOATS");
     for (int i = 0; op->params[i].name; i++) {
@@ -126,14 +127,19 @@ static bool check_op(const kerf_op *op, kerf_error *error)
             return kerf_fail_in(error, "tensor %.64s", op->tensors[i].name);
         has_output |= op->tensors[i].role != KERF_INPUT;
     }
-    return has_output ? check_shape_rule(op, error)
-                      : kerf_fail(error, "it has no output; give a tensor .role = KERF_OUTPUT");
+    if (op->where && !kerf_where_read(op->where, op, &(kerf_where){0}, &(uint32_t){0}, error))
+        return kerf_fail_in(error, "where");
+    if (!has_output)
+        return kerf_fail(error, "it has no output; %s",
+                         op->signature ? "name one after '->'"
+                                       : "give a tensor .role = KERF_OUTPUT");
+    return check_shape_rule(op, error);
 }
 
 bool kerf_add_own_ops(const kerf_op *const *ops, kerf_error *error)
 {
     for (; ops && *ops; ops++) {
-        const kerf_op *op = *ops;
+        kerf_op *op = memcpy(kerf_new(1, sizeof *op), *ops, sizeof *op);
         const bool good =
             check_op(op, error) &&
             (kerf_add_op(op) ||

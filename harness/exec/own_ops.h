@@ -4,7 +4,7 @@
 
 #include "harness/case/case.h"
 
-/* Checks each op's description and adds it to kerf_ops. `ops` ends with NULL, or is NULL. */
+/* Checks each op's description and adds a copy to kerf_ops. `ops` ends with NULL, or is NULL. */
 bool kerf_add_own_ops(const kerf_op *const *ops, kerf_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/wire.h"
+#include "harness/case/op_signature.h"
 #include "reference/registry.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 #include <sys/time.h>
 
 enum { MOST_ITEMS = 1 << 12, MOST_BYTES = 1 << 26, PATIENCE_SECONDS = 60 };
-typedef enum { DESCRIBE, RANGE, SHAPE, CONSTRAIN, QUESTION_END } question_type;
+typedef enum { RANGE, SHAPE, CONSTRAIN, QUESTION_END } question_type;
 
 typedef struct {
     kerf_op op; /* first, so that a pointer to it leads here */
@@ -141,6 +142,9 @@ static void wire_op(kerf_wire *wire, kerf_op *op)
     op->out_dtypes = (uint32_t)wire_small(wire, op->out_dtypes);
     kerf_wire_bool(wire, &op->elementwise);
     op->shape = ask_shape;
+    op->signature =
+        wire_small(wire, op->signature != NULL) ? wire_string(wire, op->signature) : NULL;
+    op->where = wire_small(wire, op->where != NULL) ? wire_string(wire, op->where) : NULL;
     op->constrain = wire_small(wire, op->constrain != NULL) ? ask_constraint : NULL;
     op->accepts = wire_small(wire, op->accepts != NULL) ? accepts_nothing : NULL;
     kerf_param *params = wire_list(wire, op->params, sizeof *params, sizeof(char *), &count);
@@ -222,10 +226,7 @@ static void wire_scalars(kerf_wire *wire, const kerf_tensor *tensor, uint64_t *b
 static void answer(const kerf_op *op, const question *asked, kerf_wire *in, kerf_wire *out)
 {
     const kerf_args args = {op, asked->dtype, asked->out_dtype, asked->params, asked->tensors};
-    if (asked->type == DESCRIBE) {
-        kerf_op copy = *op;
-        wire_op(out, &copy);
-    } else if (asked->type == RANGE) {
+    if (asked->type == RANGE) {
         kerf_range range = op->params[asked->which].range(&args, asked->axis);
         wire_limit(out, &range.min);
         wire_limit(out, &range.max);
@@ -243,11 +244,24 @@ static void answer(const kerf_op *op, const question *asked, kerf_wire *in, kerf
     }
 }
 
-void kerf_serve_ops(int link, const kerf_op *const *ops)
+void kerf_describe_own_ops(kerf_text *descriptions)
 {
+    kerf_text one = {0};
+    for (const kerf_op *const *op = kerf_own_ops(); *op; op++) {
+        kerf_op copy = **op;
+        kerf_text_clear(&one);
+        wire_op(&(kerf_wire){.out = &one}, &copy);
+        kerf_wire_text(&(kerf_wire){.out = descriptions}, &one);
+    }
+    kerf_text_free(&one);
+}
+
+void kerf_serve_ops(int link)
+{
+    const kerf_op *const *ops = kerf_own_ops();
     kerf_text text = {0};
     int count = 0;
-    while (ops && ops[count])
+    while (ops[count])
         count++;
     for (bool open = true; open;) {
         question asked = {0};
@@ -315,31 +329,49 @@ static void ask_constraint(const kerf_args *args, int tensor, uint64_t *bits)
     wire_scalars(&in, &args->tensors[tensor], bits);
 }
 
-bool kerf_borrow_ops(int link, kerf_error *error)
+static bool has_rules(const kerf_op *op)
 {
-    static stand_in *borrowed[KERF_MAX_OWN_OPS + 1];
+    bool any = op->shape == ask_shape || op->constrain;
+    for (const kerf_param *param = op->params; param->name; param++)
+        any |= param->range != NULL;
+    return any;
+}
+
+static bool is_borrowed(const kerf_text *description)
+{
+    for (const kerf_op *const *op = kerf_own_ops(); *op; op++) {
+        const kerf_text *other = &((const stand_in *)*op)->description;
+        if (other->size == description->size &&
+            memcmp(other->data, description->data, other->size) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool kerf_borrow_ops(const kerf_text *descriptions, int link, bool *needs_worker, kerf_error *error)
+{
+    kerf_wire all = kerf_wire_reader(descriptions->data, descriptions->size);
     setsockopt(link, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = PATIENCE_SECONDS},
                sizeof(struct timeval));
-    for (int index = 0;; index++) {
-        kerf_wire in = ask(link, &(question){DESCRIBE, index}, NULL);
-        if (in.broken || in.at == in.end)
-            return !in.broken || kerf_fail(error, "its worker did not describe its ops");
-        stand_in **slot = borrowed;
-        const size_t size = (size_t)(in.end - in.at);
-        while (*slot && ((*slot)->description.size != size ||
-                         memcmp((*slot)->description.data, in.at, size) != 0))
-            slot++;
-        if (*slot)
+    for (int index = 0; all.at < all.end && !all.broken; index++) {
+        kerf_text description = {0};
+        kerf_wire_text(&all, &description);
+        if (is_borrowed(&description)) {
+            kerf_text_free(&description);
             continue;
+        }
         stand_in *self = kerf_new(1, sizeof *self);
-        *self = (stand_in){.link = link, .index = index};
-        kerf_text_add(&self->description, in.at, size);
+        *self = (stand_in){.link = link, .index = index, .description = description};
+        kerf_wire in = kerf_wire_reader(description.data, description.size);
         wire_op(&in, &self->op);
+        if (self->op.signature && !kerf_op_apply_signature(&self->op, error))
+            return false;
         if (!kerf_add_op(&self->op))
             return kerf_fail(error,
                              "another target has an op '%s' of its own, and the two differ; "
                              "rename one, or run them apart",
                              self->op.name);
-        *slot = self;
+        *needs_worker |= has_rules(&self->op);
     }
+    return true;
 }

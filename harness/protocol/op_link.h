@@ -1,19 +1,25 @@
 /* A plugin's own ops, for a process that must not load the plugin. That process gets stand-ins,
- * which have the ops' descriptions and pass each range, shape and constraint on to a worker. A
- * stand-in has no reference. All of it lasts as long as the process. */
+ * which have the ops' descriptions and no reference. An op with a signature is then whole. A rule
+ * that is a C function can run only in a worker, so a stand-in passes each call of one on. All of
+ * it lasts as long as the process. */
 #ifndef KERF_PROTOCOL_OP_LINK_H
 #define KERF_PROTOCOL_OP_LINK_H
 
+#include "base/text.h"
 #include "harness/case/case.h"
 
 /* Where a new process finds its end of the link, a stream socket. */
 enum { KERF_OPS_DESCRIPTOR = 182 };
 
-/* Answers until the other end closes. `ops` ends with NULL, or is NULL. */
-void kerf_serve_ops(int link, const kerf_op *const *ops);
+void kerf_describe_own_ops(kerf_text *descriptions);
 
-/* Adds a stand-in to kerf_ops for each op that is not there yet. Fails if one is there with another
- * description. Once the worker is gone, no case of its ops is valid. */
-bool kerf_borrow_ops(int link, kerf_error *error);
+/* Answers until the other end closes. */
+void kerf_serve_ops(int link);
+
+/* Adds a stand-in to kerf_ops for each op that is not there yet, and fails if one is there with
+ * another description. Sets `needs_worker` if any will use the link. Once the worker is gone, no
+ * case of those is valid. */
+bool kerf_borrow_ops(const kerf_text *descriptions, int link, bool *needs_worker,
+                     kerf_error *error);
 
 #endif

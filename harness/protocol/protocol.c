@@ -64,6 +64,7 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
     KERF_WIRE_CHARS(wire, library->version);
     KERF_WIRE_CHARS(wire, library->isa);
     kerf_wire_bool(wire, &library->isa_preset);
+    kerf_wire_text(wire, &library->ops);
     kerf_wire_int(wire, &library->code);
     kerf_wire_int(wire, &library->sanitizers);
     kerf_wire_bool(wire, &library->has_coverage);
@@ -166,6 +167,7 @@ void kerf_request_free(kerf_request *request)
 
 void kerf_library_info_free(kerf_library_info *library)
 {
+    kerf_text_free(&library->ops);
     free(library->isas);
     free(library->kernels);
     *library = (kerf_library_info){0};

@@ -96,7 +96,8 @@ typedef struct {
     bool needs_path, on_request, no_device;
     char version[KERF_LINE_SIZE], isa[KERF_NAME_SIZE];
     bool isa_preset; /* by the user's environment */
-    /* These three only for KERF_DESCRIBE. */
+    /* These four only for KERF_DESCRIBE. */
+    kerf_text ops;      /* its own, as op_link.h describes them */
     bool has_coverage;  /* some of its code counts its edges */
     int64_t code;       /* a hash of all that is loaded */
     int64_t sanitizers; /* a bit for each that the plugin has, and above those any library */

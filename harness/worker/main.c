@@ -119,7 +119,7 @@ int main(void)
     const bool loaded = kerf_load(&request, &target, &error);
     if (request.job == KERF_SERVE_OPS) {
         if (loaded)
-            kerf_serve_ops(KERF_OPS_DESCRIPTOR, target.ops);
+            kerf_serve_ops(KERF_OPS_DESCRIPTOR);
         _exit(0);
     }
     kerf_wire_library(kerf_message_begin(KERF_SAYS_LIBRARY), &target.info);

@@ -149,6 +149,14 @@ struct kerf_op {
      * stands in for `real`. Beside `real` it is a first pass: `real` judges each element that fails
      * it, and all of them if it returns false. */
     bool (*slice)(const kerf_reference *reference, const kerf_slice *slice);
+
+    /* A plugin's op may give this in place of `tensors` and `shape`:
+     *     "x[rows, n] index:i32[n] y[rows] -> y[rows] halves[rows, (n + 1) / 2]"
+     * The tensors are numbered in this order, and one that stands on both sides is read and
+     * written. A name in brackets that is not among `params` becomes a size, and follows those. */
+    const char *signature;
+    /* Clauses that every case meets, as after "where" in a kernel's `takes`. May be NULL. */
+    const char *where;
 };
 
 /* The built-in ops and then those of plugins, ending with NULL. Only kerf changes the list. */

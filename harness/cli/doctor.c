@@ -49,7 +49,8 @@ static void print_target(const kerf_entry *entry)
     kerf_error remark;
     if (entry->info.needs_path && !entry->library[0]) {
         kerf_error_set(&remark, "%s, as --target %s:PATH", entry->info.summary, entry->info.name);
-        print_check(true, entry->info.name, remark.text);
+        print_check(true, entry->info.name,
+                    strstr(entry->info.summary, "--target") ? entry->info.summary : remark.text);
         return;
     }
     kerf_error_set(&remark, "%s%s%zu kernels", entry->info.version,

@@ -10,8 +10,9 @@ enum {
     REMEMBERED_SIZES = 1 << 16
 };
 
-/* Once all sizes are repeats, redraws may take this many times as long as the generator does. */
-static const double most_credit_rate = 64;
+/* Redraws may take this many times as long as the generator does: while all of its sizes are new,
+ * and once all are repeats. */
+static const double least_credit_rate = 2, most_credit_rate = 64;
 static const double most_credit = 1e-3;
 static const double decay = 1 - 0x1p-13; /* for each new case */
 
@@ -47,7 +48,9 @@ static void plan_redraws(kerf_redraws *redraws, const kerf_case *it, int64_t ele
     redraws->repeated_seconds =
         decay * redraws->repeated_seconds + (repeats_sizes(redraws, it) ? seconds : 0);
     const double repeated = redraws->repeated_seconds / redraws->all_seconds;
-    redraws->credit += most_credit_rate * repeated * repeated * repeated * redraws->drawing_seconds;
+    const double rate =
+        least_credit_rate + (most_credit_rate - least_credit_rate) * repeated * repeated * repeated;
+    redraws->credit += rate * redraws->drawing_seconds;
     redraws->credit = redraws->credit < most_credit ? redraws->credit : most_credit;
     redraws->left = (int)kerf_clamp((int64_t)(redraws->credit / seconds), 0,
                                     kerf_min(elements / ELEMENTS_FOR_EACH, MOST_REDRAWS));

@@ -1,6 +1,6 @@
 /* Follows a new case with others of the same shape, in which the values, scalars and placement are
  * drawn again. They share its plan, and so cost less. A new shape is worth more, so redraws get
- * time only as the generator comes to repeat its sizes, and only in proportion to the generator's
+ * much time only as the generator comes to repeat its sizes, and only in proportion to its
  * own: a slow kernel has hardly any. Plain data, for one kernel; start from zeros and a seed. */
 #ifndef KERF_ENGINES_REDRAWS_H
 #define KERF_ENGINES_REDRAWS_H

@@ -105,3 +105,20 @@ def test_the_fuzzers_make_two_variables_equal(kerf, engine, condition):
     top = "static volatile int64_t limit = 2731;"
     scal.build(kerf, f"SCALE if ({condition}) X(0) += 1;", flags=COVERAGE, top=top)
     kerf("run", *scal.flags("--engine", engine, "--cases", 5000, "--max-findings", 1), status=1)
+
+
+@pytest.mark.parametrize("engine", ["sweep", "libfuzzer", "afl"])
+def test_only_a_timed_run_tries_other_values_on_one_shape(kerf, engine):
+    counts_repeats = """
+        static int64_t last_n, last_step, repeats;
+        static float last;
+        repeats = n == last_n && step == last_step ? repeats + (X(0) != last) : 0;
+        last_n = n, last_step = step, last = X(0);
+        if (repeats == 40)
+            kerf_give_up(call, "forty redraws");
+        SCALE"""
+    target = scal.build(kerf, counts_repeats, takes="n=1000..1010")
+    run = ("run", "--target", target, "--engine", engine, "--jobs", 1, "--lane", "plain")
+    assert "forty redraws" in kerf(*run, "--time", 120, status=3).stderr
+    if engine == "sweep":
+        kerf(*run, "--cases", 20_000, "--dir", "counted")

@@ -84,13 +84,21 @@ static bool gives_number(const gpu_work *work)
     return work->buffers[work->kernel->tensor_count - 1].tensor.rank == 0;
 }
 
+static void start_cublas(const kerf_call *call)
+{
+    int status = cublas.create(&cublas.handle);
+    /* By default it may add up parts of a product in the output's format. */
+    status = status ? status : cublas.set_math_mode(cublas.handle, NO_NARROW_REDUCTION);
+    if (status != 0)
+        kerf_give_up(call, gpu_format("cuBLAS does not start (status %d)%s", status,
+                                      status == ALLOCATION_FAILED ? ": the device has no memory" : ""));
+}
+
 static kerf_status call_routine(const gpu_work *work)
 {
     kerf_allow_seconds(work->call, LOAD_SECONDS);
-    /* By default it may add up parts of a product in the output's format. */
-    if (!cublas.handle && (cublas.create(&cublas.handle) != 0 ||
-                           cublas.set_math_mode(cublas.handle, NO_NARROW_REDUCTION) != 0))
-        kerf_give_up(work->call, "cuBLAS does not start; the device may have no memory left");
+    if (!cublas.handle)
+        start_cublas(work->call);
     cublas.set_pointer_mode(cublas.handle,
                             gives_number(work) ? SCALARS_ON_DEVICE : SCALARS_ON_HOST);
     const int status = gpu_routine_call(work, &cublas.handle, 1, 0);

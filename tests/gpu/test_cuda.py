@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -176,11 +177,36 @@ def test_header_is_no_finding_with_the_real_nvrtc(kerf, device, monkeypatch, hea
     """What it compiles gets as far as the launch, which the stand-in cannot do."""
     need_toolkit()
     monkeypatch.setenv("CUDA_HOME", str(TOOLKIT))
-    monkeypatch.setenv("LD_LIBRARY_PATH", f"{STAND_IN}/lib64:{TOOLKIT}/lib64")
     write_kernel(kerf, header=header)
     flags = ("--cases", 9, "--jobs", 1, "--lane", "plain")
     assert message in kerf("run", "--target", "./mine.cu", *flags, status=3).stderr
     assert kerf.findings() == []
+
+
+def test_declarations_agree_with_nvidias_headers(tmp_path):
+    need_toolkit()
+    (tmp_path / "api.cpp").write_text(r"""
+        #include "targets/support/cuda/api.h"
+        #include <cuda.h>
+        #include <nvrtc.h>
+        #include <string_view>
+        #define CONSTANT(ours, theirs, value) static_assert((int)theirs == value, #ours);
+        CUDA_CONSTANTS(CONSTANT)
+        template <class... A, class R, class... B> constexpr bool alike(int (*)(A...), R (*)(B...))
+        { return sizeof(R) == sizeof(int) && ((sizeof(A) == sizeof(B)) && ...); }
+        #define TEXT(symbol) #symbol
+        #define FUNCTION(name, suffix, parameters) \
+            static_assert(alike((int (*) parameters)0, (decltype(&name))0), #name); \
+            static_assert(std::string_view(TEXT(name)) == #name #suffix, #name);
+        CUDA_DRIVER_FUNCTIONS(FUNCTION) CUDA_OPTIONAL_FUNCTIONS(FUNCTION)
+        CUDA_COMPILER_FUNCTIONS(FUNCTION)
+        static_assert(sizeof(cuda_memory_kind) == sizeof(CUmemAllocationProp));
+        static_assert(offsetof(cuda_memory_kind, location) ==
+                      offsetof(CUmemAllocationProp, location));
+        static_assert(sizeof(cuda_access) == sizeof(CUmemAccessDesc));
+        """)
+    flags = ["-std=c++17", "-fsyntax-only", f"-I{ROOT}", f"-I{TOOLKIT}/include"]
+    subprocess.run(["clang++", *flags, tmp_path / "api.cpp"], check=True)
 
 
 def compile_log(source, dtype):

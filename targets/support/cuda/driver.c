@@ -127,6 +127,11 @@ static bool load_compiler(void)
     int count = 0;
     int best = 0;
     cuda.nvrtcVersion(&major, &minor);
+    /* NVRTC asks for this by its bare name, which the loader finds only once it is loaded. */
+    char *builtins =
+        gpu_format("%s/lib64/libnvrtc-builtins.so.%d.%d", cuda_toolkit(), major, minor);
+    dlopen(builtins, RTLD_NOW | RTLD_LOCAL);
+    free(builtins);
     cuda.nvrtcGetNumSupportedArchs(&count);
     int *known = gpu_new((size_t)count * sizeof *known);
     cuda.nvrtcGetSupportedArchs(known);

@@ -25,7 +25,8 @@ static int list_flags(const char **flags)
     flags[0] = gpu_format("-I%s/include", root);
     flags[1] = gpu_format("-L%s/lib64", root);
     flags[2] = gpu_format("-L%s/lib64/stubs", root);
-    flags[3] = gpu_format("-Wl,-rpath,%s/lib64", root);
+    /* Only the older kind of path also serves NVRTC, when that loads its built-in functions. */
+    flags[3] = gpu_format("-Wl,--disable-new-dtags,-rpath,%s/lib64", root);
     flags[4] = "-lcuda";
     flags[5] = "-lnvrtc";
     return 6;

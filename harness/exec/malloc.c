@@ -31,26 +31,6 @@ extern const char __executable_start[], etext[], end[];
 
 #define NEXT(name) (__interceptor_##name ? __interceptor_##name : __libc_##name)
 
-/* ASan keeps each size of block in page tables of its own, which every fork must copy. So under it,
- * kerf's own blocks come from libc, as long as they lie below the break, where `free` can tell. */
-static bool is_below_break(const void *block)
-{
-    return kerf_can_poison() && (uintptr_t)block >= (uintptr_t)end &&
-           (uintptr_t)block < (uintptr_t)sbrk(0);
-}
-
-static void *own_block(size_t size, const void *caller)
-{
-    if (!kerf_can_poison() || (uintptr_t)caller < (uintptr_t)__executable_start ||
-        (uintptr_t)caller >= (uintptr_t)etext)
-        return NULL;
-    void *block = __libc_malloc(size);
-    if (is_below_break(block))
-        return block;
-    __libc_free(block);
-    return NULL;
-}
-
 /* The loader and libc keep what they take for good, and would use up the arena. */
 static bool is_system(void *caller)
 {
@@ -59,6 +39,28 @@ static bool is_system(void *caller)
         return false;
     return (uintptr_t)module.dlfo_map_start == getauxval(AT_BASE) ||
            ((void *)stderr >= module.dlfo_map_start && (void *)stderr < module.dlfo_map_end);
+}
+
+/* ASan keeps each size of block in page tables of its own, which every fork must copy. So under it,
+ * kerf's own blocks come from libc, as long as they lie below the break, where `free` can tell. So
+ * do those of libc and the loader, in a process that has run no kernel. */
+static bool is_below_break(const void *block)
+{
+    return kerf_can_poison() && (uintptr_t)block >= (uintptr_t)end &&
+           (uintptr_t)block < (uintptr_t)sbrk(0);
+}
+
+static void *own_block(size_t size, void *caller)
+{
+    const bool is_kerfs =
+        (uintptr_t)caller >= (uintptr_t)__executable_start && (uintptr_t)caller < (uintptr_t)etext;
+    if (!kerf_can_poison() || !(is_kerfs || (!kerf_heap_has_had_kernel && is_system(caller))))
+        return NULL;
+    void *block = __libc_malloc(size);
+    if (is_below_break(block))
+        return block;
+    __libc_free(block);
+    return NULL;
 }
 
 static void *guarded(size_t size, size_t alignment, void *caller)

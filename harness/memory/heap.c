@@ -13,6 +13,7 @@
 enum { LARGEST_ALIGNMENT = 4096 };
 
 _Thread_local bool kerf_heap_guards_malloc;
+bool kerf_heap_has_had_kernel;
 _Atomic int64_t kerf_heap_live;
 void (*kerf_heap_on_bad_free)(void) = abort;
 
@@ -34,6 +35,7 @@ _Static_assert(KERF_HEAP_SLOTS == 64, "a set of blocks is one word");
 
 void kerf_heap_begin(const kerf_case *it, kerf_canary canary, size_t readable_after)
 {
+    kerf_heap_has_had_kernel = true;
     heap.anchor = it->heap;
     heap.offset = (size_t)it->heap_offset;
     heap.canary = canary;

@@ -14,6 +14,9 @@ bool kerf_heap_intact(kerf_location *damage);
 /* Whether this thread's calls of malloc are the kernel's, and are to be guarded. */
 extern _Thread_local bool kerf_heap_guards_malloc;
 
+/* Whether kerf_heap_begin has been called in this process. */
+extern bool kerf_heap_has_had_kernel;
+
 /* The blocks that are live in the process, guarded or not, less some constant. */
 extern _Atomic int64_t kerf_heap_live;
 

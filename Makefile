@@ -78,6 +78,12 @@ $(BUILD)/generated/%.inc: %
 $(KERF): $(call objects,$(KERF_SOURCES))
 	$(call link,-lsqlite3 -lcjson -lm)
 
+$(BUILD)/obj/empty_database: $(call objects,mk/empty_database.c $(call sources_in,base db))
+	$(call link,-lsqlite3 -lm)
+
+$(HOME_DIR)/empty.sqlite: $(BUILD)/obj/empty_database
+	mkdir -p $(@D) && rm -f $@ && $< $@
+
 # kerf collects coverage itself, so libFuzzer's hooks give way to those in feedback.c.
 $(BUILD)/obj/libfuzzer-%.a: | packages
 	@mkdir -p $(@D)
@@ -129,7 +135,7 @@ $(foreach lane,$(LANES),$(eval $(call lane_rules,$(lane))) \
 # --- Commands -------------------------------------------------------------------------------------
 
 all: ## build build/bin/kerf, its workers and its targets
-all: $(KERF) $(HOME_DIR)/kerf-afl-target $(HOME_DIR)/kerf-afl-mutator.so \
+all: $(KERF) $(HOME_DIR)/empty.sqlite $(HOME_DIR)/kerf-afl-target $(HOME_DIR)/kerf-afl-mutator.so \
 	$(addprefix $(HOME_DIR)/,$(wildcard corpus/*.json)) \
 	$(foreach lane,$(LANES),$(HOME_DIR)/$(lane)/kerf-worker $(TARGETS:%=$(HOME_DIR)/$(lane)/targets/%.so))
 

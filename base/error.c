@@ -46,7 +46,9 @@ void *kerf_resize(void *block, size_t count, size_t size)
 
 char *kerf_strdup(const char *text)
 {
-    return or_stop(strdup(text));
+    /* A sanitizer's strdup would not go through the worker's malloc. */
+    const size_t size = strlen(text) + 1;
+    return memcpy(kerf_new(size, 1), text, size);
 }
 
 void *kerf_grow(void *array, size_t count, size_t size)

@@ -10,10 +10,10 @@ enum { MOST_STEPS = 32 };
 
 /* One size, as steps on a stack. */
 typedef struct {
-    int count;
+    int32_t count;
     struct step {
         enum { NUMBER, PARAMETER, ADD = '+', SUBTRACT = '-', MULTIPLY = '*', DIVIDE = '/' } what;
-        int64_t value;
+        int32_t value;
     } steps[MOST_STEPS];
 } expression;
 
@@ -148,7 +148,7 @@ static bool read_factor(reader *r, expression *size)
     if (!isdigit((unsigned char)*r->at) || number > KERF_MAX_SIZE)
         return expected(r, "a name, or a number of up to 2^20");
     r->at = end;
-    return add_step(r, size, (struct step){NUMBER, number});
+    return add_step(r, size, (struct step){NUMBER, (int32_t)number});
 }
 
 /* A sum of products, or with the signs of those, a product. */

@@ -86,7 +86,14 @@ bool kerf_elf_has_section(const char *path, const char *name)
     return kerf_same(found, name);
 }
 
-bool kerf_elf_suits_lane(const char *path, kerf_error *error)
+static bool holds(const kerf_text *names, const char *prefix)
+{
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, " %s", prefix);
+    return strstr(kerf_text_string(names), wanted) != NULL;
+}
+
+static bool suits_lane(const char *path, int machine, const kerf_text *names, kerf_error *error)
 {
     static const char *const runtimes[][2] = {{"libasan.so", "with gcc's ASan"},
                                               {"libtsan.so", "with gcc's TSan"},
@@ -94,30 +101,40 @@ bool kerf_elf_suits_lane(const char *path, kerf_error *error)
                                               {"__msan_init", "with MSan"},
                                               {"__afl_area_ptr", "with AFL++'s compiler"},
                                               {"__ubsan_vptr_type_cache", "with -fsanitize=vptr"}};
-    ElfW(Ehdr) header;
-    const int file = open_elf(path, &header);
-    if (file < 0)
-        return true;
-    close(file);
     const char *lane = NULL;
     for (const kerf_lane *other = kerf_lanes; !lane && other->name; other++)
-        if (header.e_machine != OWN_MACHINE && header.e_machine == other->machine)
+        if (machine != OWN_MACHINE && machine == other->machine)
             lane = other->name;
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
-        if (kerf_elf_mentions(path, runtimes[i][0]) && !dlsym(RTLD_DEFAULT, runtimes[i][0]))
+        if (holds(names, runtimes[i][0]) && !dlsym(RTLD_DEFAULT, runtimes[i][0]))
             return kerf_fail(error,
                              "%s was built %s, which does not fit kerf's workers; build it with "
                              "'kerf build', or with clang and the flags of 'kerf build --flags'",
                              path, runtimes[i][1]);
     for (const kerf_lane *other = kerf_lanes; !lane && other->name; other++)
-        if (other->hook && kerf_elf_mentions(path, other->hook) &&
+        if (other->hook && holds(names, other->hook) &&
             !dlsym(RTLD_DEFAULT, other->hook))
             lane = other->name;
-    if (!lane && kerf_elf_mentions(path, "__ubsan_") && !kerf_elf_mentions(path, "libubsan.so") &&
+    if (!lane && holds(names, "__ubsan_") && !holds(names, "libubsan.so") &&
         !dlsym(RTLD_DEFAULT, "__ubsan_handle_add_overflow"))
         lane = kerf_lanes[0].name;
     return !lane || kerf_fail(error,
                               "%s was built for another lane; run it with --lane %s, or build it "
                               "again with 'kerf build --lane' for this one",
                               path, lane);
+}
+
+bool kerf_elf_suits_lane(const char *path, kerf_error *error)
+{
+    ElfW(Ehdr) header;
+    const int file = open_elf(path, &header);
+    if (file < 0)
+        return true;
+    close(file);
+    kerf_text names = {0};
+    kerf_elf_names(path, "__", &names);
+    kerf_elf_names(path, "lib", &names);
+    const bool suits = suits_lane(path, header.e_machine, &names, error);
+    kerf_text_free(&names);
+    return suits;
 }

@@ -1,5 +1,6 @@
 #include "harness/exec/faults.h"
 
+#include "harness/exec/symbolizer.h"
 #include "harness/memory/heap.h"
 #include "harness/scenarios/threads.h"
 
@@ -317,7 +318,7 @@ void kerf_faults_catch(kerf_progress *progress, bool explain, int channel)
     static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,          SIGFPE,
                                 SIGABRT, SIGTRAP, KERF_HANG_SIGNAL};
     watched = progress;
-    explaining = explain;
+    explaining = kerf_reports_are_read = explain;
     to_parent = channel;
     kerf_heap_on_bad_free = on_bad_free;
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);

@@ -12,6 +12,7 @@ enum { MOST_HASHED_BYTES = 1 << 22 };
 typedef struct {
     const char *plugin;
     kerf_library_info *info;
+    bool reached_plugin;
 } description;
 
 /* Its notes hold the linker's build id. A module without one goes by its code and constants. */
@@ -33,13 +34,16 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *context)
     static const char *const hooks[KERF_SANITIZERS] = {[KERF_ASAN] = " __asan_init",
                                                        [KERF_UBSAN] = " __ubsan_handle",
                                                        [KERF_TSAN] = " __tsan_init"};
-    const description *d = context;
+    description *d = context;
     (void)size;
     /* Neither the worker itself nor the operating system's own module has a path. */
     if (!strchr(module->dlpi_name, '/'))
         return 0;
     kerf_text names = {0};
-    kerf_elf_names(module->dlpi_name, "__", &names);
+    /* Those before the plugin are the worker's own. */
+    d->reached_plugin |= kerf_same(module->dlpi_name, d->plugin);
+    if (d->reached_plugin)
+        kerf_elf_names(module->dlpi_name, "__", &names);
     const int first = kerf_same(module->dlpi_name, d->plugin) ? 0 : KERF_SANITIZERS;
     for (int i = 0; i < KERF_SANITIZERS; i++)
         d->info->sanitizers |= (int64_t)(strstr(kerf_text_string(&names), hooks[i]) != NULL)

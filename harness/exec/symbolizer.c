@@ -14,8 +14,10 @@ static int channel = -1;
 
 void kerf_symbolizer_start(void)
 {
+    /* A child that died with a question open would leave its answer to the next who asks. */
+    static pid_t owner;
     int ends[2];
-    if (channel >= 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (owner == getpid() || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
     char *const words[] = {"llvm-symbolizer", NULL};
     posix_spawn_file_actions_t actions;
@@ -30,9 +32,10 @@ void kerf_symbolizer_start(void)
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     channel = ends[0];
+    owner = getpid();
 }
 
-void kerf_symbolize(const char *library, uintptr_t offset, kerf_text *frames)
+static void ask(const char *what, const char *library, uint64_t offset, kerf_text *frames)
 {
     /* The name may come from what a kernel printed, and a pipe would make the symbolizer wait. */
     struct stat file;
@@ -40,7 +43,7 @@ void kerf_symbolize(const char *library, uintptr_t offset, kerf_text *frames)
         return;
     kerf_symbolizer_start();
     if (strpbrk(library, "\"\r\n") ||
-        dprintf(channel, "\"%s\" 0x%" PRIxPTR "\n", library, offset) < 0)
+        dprintf(channel, "%s \"%s\" 0x%" PRIx64 "\n", what, library, offset) < 0)
         return;
     /* An empty line ends the answer. */
     const size_t start = frames->size;
@@ -50,4 +53,38 @@ void kerf_symbolize(const char *library, uintptr_t offset, kerf_text *frames)
         if (strstr(frames->data + start, "\n\n"))
             return;
     }
+}
+
+void kerf_symbolize(const char *library, uintptr_t offset, kerf_text *frames)
+{
+    ask("CODE", library, offset, frames);
+}
+
+bool kerf_reports_are_read = true;
+
+static bool answer_sanitizer(const char *what, const char *library, uint64_t offset, char *answer,
+                             int capacity)
+{
+    kerf_text lines = {0};
+    if (kerf_reports_are_read)
+        ask(what, library, offset, &lines);
+    const bool fits = lines.size > 0 && lines.size < (size_t)capacity;
+    if (fits)
+        memcpy(answer, lines.data, lines.size + 1);
+    kerf_text_free(&lines);
+    return fits;
+}
+
+/* TSan makes its whole report before kerf hears of it, and asks these two for the names. */
+bool __sanitizer_symbolize_code(const char *library, uint64_t offset, char *answer, int capacity);
+bool __sanitizer_symbolize_data(const char *library, uint64_t offset, char *answer, int capacity);
+
+bool __sanitizer_symbolize_code(const char *library, uint64_t offset, char *answer, int capacity)
+{
+    return answer_sanitizer("CODE", library, offset, answer, capacity);
+}
+
+bool __sanitizer_symbolize_data(const char *library, uint64_t offset, char *answer, int capacity)
+{
+    return answer_sanitizer("DATA", library, offset, answer, capacity);
 }

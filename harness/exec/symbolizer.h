@@ -12,4 +12,7 @@ void kerf_symbolizer_start(void);
  * FILE:LINE:COLUMN. What is unknown starts with "??". Adds none if there is no symbolizer. */
 void kerf_symbolize(const char *library, uintptr_t offset, kerf_text *frames);
 
+/* While it is false, a sanitizer that asks for names gets none. */
+extern bool kerf_reports_are_read;
+
 #endif

@@ -22,18 +22,25 @@ enum { MOST_OUTPUT_BYTES = 1 << 14, SHOWN_OUTPUT_BYTES = 400 };
 static const double loading_patience = 60;
 static const double working_patience = 600;
 
-/* A file in memory that holds the request, or -1. */
-static int write_request(kerf_request *request)
+/* A worker that has started, and waits for its request. */
+static struct {
+    kerf_worker worker;
+    const char *lane;
+    int request;
+} waiting;
+
+static int new_request_file(void)
+{
+    return memfd_create("kerf-request", MFD_CLOEXEC);
+}
+
+static bool write_request(int file, kerf_request *request)
 {
     kerf_text bytes = {0};
     kerf_wire_request(&(kerf_wire){.out = &bytes}, request);
-    int file = memfd_create("kerf-request", MFD_CLOEXEC);
-    if (!kerf_write_all(file, bytes.data, bytes.size)) {
-        close(file);
-        file = -1;
-    }
+    const bool written = kerf_write_all(file, bytes.data, bytes.size);
     kerf_text_free(&bytes);
-    return file;
+    return written;
 }
 
 /* Sets up what a worker inherits. */
@@ -80,7 +87,9 @@ bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *erro
         return kerf_fail(
             error, "--debug does not reach into the emulator; debug what 'kerf repro' writes");
     char *program = kerf_home_path("%s/kerf-worker", lane);
-    hand_over(write_request(request), open("/dev/null", O_WRONLY | O_CLOEXEC));
+    const int input = new_request_file();
+    write_request(input, request);
+    hand_over(input, open("/dev/null", O_WRONLY | O_CLOEXEC));
     setenv("ASAN_OPTIONS", "abort_on_error=1:symbolize=1", 1);
     setenv("UBSAN_OPTIONS", "abort_on_error=1", 1);
     execlp("gdb", "gdb", "-q", "-ex", "tbreak kerf_debug_ready", "-ex", "run", "-ex",
@@ -89,38 +98,61 @@ bool kerf_worker_debug(const char *lane, kerf_request *request, kerf_error *erro
     return kerf_fail(error, "gdb: %s; get it with: sudo apt-get install gdb", strerror(errno));
 }
 
-bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *request,
-                       kerf_error *error)
+/* Returns the file for its request, which it reads once that is closed, or -1 with errno set. */
+static int launch(kerf_worker *worker, const char *lane)
 {
-    char *program = kerf_home_path("%s/kerf-worker", lane);
     const pid_t parent = getpid();
-    const int input = write_request(request);
+    const int request = new_request_file();
     int ends[2] = {-1, -1};
-    *worker = (kerf_worker){.pid = -1,
-                            .output = kerf_open_capture(MOST_OUTPUT_BYTES),
-                            .last_heard = kerf_now(),
-                            .patience = request->job == KERF_DESCRIBE
-                                            ? loading_patience
-                                            : working_patience + 10 * request->timeout};
-    if (input >= 0 && pipe2(ends, O_CLOEXEC) == 0)
+    *worker = (kerf_worker){.pid = -1, .output = kerf_open_capture(MOST_OUTPUT_BYTES)};
+    if (request >= 0 && lockf(request, F_LOCK, 0) == 0 && pipe2(ends, O_CLOEXEC) == 0)
         worker->pid = fork();
     if (worker->pid == 0) {
         fix_addresses_for(lane);
-        exec_worker(program, parent, input, ends[1], worker->output);
+        exec_worker(kerf_home_path("%s/kerf-worker", lane), parent, request, ends[1],
+                    worker->output);
     }
-    const bool started =
-        worker->pid > 0 || kerf_fail(error, "cannot start a worker: %s", strerror(errno));
+    const int cause = errno;
     worker->reports = ends[0];
     fcntl(worker->reports, F_SETFL, O_NONBLOCK);
     close(ends[1]);
-    close(input);
-    free(program);
-    if (!started) {
-        close(worker->reports);
-        close(worker->output);
-        worker->pid = 0;
+    if (worker->pid > 0)
+        return request;
+    close(request);
+    close(worker->reports);
+    close(worker->output);
+    worker->pid = 0;
+    errno = cause;
+    return -1;
+}
+
+void kerf_worker_start_early(const char *lane)
+{
+    if (waiting.worker.pid)
+        return;
+    waiting.lane = lane;
+    waiting.request = launch(&waiting.worker, lane);
+}
+
+bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *request,
+                       kerf_error *error)
+{
+    int file = waiting.request;
+    if (waiting.worker.pid && request->job != KERF_DESCRIBE && kerf_same(lane, waiting.lane)) {
+        *worker = waiting.worker;
+        waiting.worker.pid = 0;
+    } else {
+        file = launch(worker, lane);
     }
-    return started;
+    if (file < 0)
+        return kerf_fail(error, "cannot start a worker: %s", strerror(errno));
+    if (!write_request(file, request))
+        kerf_error_set(&worker->problem, "cannot start a worker: %s", strerror(errno));
+    close(file);
+    worker->last_heard = kerf_now();
+    worker->patience =
+        request->job == KERF_DESCRIBE ? loading_patience : working_patience + 10 * request->timeout;
+    return true;
 }
 
 static void take_messages(kerf_worker *worker, kerf_listener *listen, void *context)

@@ -1,6 +1,7 @@
 #include "harness/supervisor/workspace.h"
 
 #include "base/files.h"
+#include "harness/supervisor/home.h"
 #include "kerf/target.h"
 
 #include <dirent.h>
@@ -41,6 +42,23 @@ static bool make_subfolder(const char *dir, const char *name, kerf_error *error)
     return made;
 }
 
+/* A link never replaces the database of a run that started at the same time. */
+static void start_from_empty_database(const char *path)
+{
+    char *empty = kerf_home_path("empty.sqlite");
+    char *copy = kerf_format_string("%s.%d", path, (int)getpid());
+    kerf_text bytes = {0};
+    kerf_error ignored; /* opening creates what is missing, or says why it cannot */
+    if (kerf_read_file(empty, SIZE_MAX, &bytes, &ignored) &&
+        kerf_write_file(copy, bytes.data, bytes.size, &ignored)) {
+        link(copy, path);
+        unlink(copy);
+    }
+    kerf_text_free(&bytes);
+    free(copy);
+    free(empty);
+}
+
 kerf_db *kerf_workspace_open(const char *dir, kerf_error *error)
 {
     char *path = database_path(dir);
@@ -49,6 +67,8 @@ kerf_db *kerf_workspace_open(const char *dir, kerf_error *error)
     const bool fresh = access(dir, F_OK) != 0;
     bool good =
         make_subfolder(dir, "db", error) && (!fresh || kerf_write_file(ignore, "*\n", 2, error));
+    if (good && access(path, F_OK) != 0)
+        start_from_empty_database(path);
     kerf_db *db = good ? kerf_db_open(path, true, error) : NULL;
     for (size_t i = 0; db && good && i < KERF_COUNT_OF(folders); i++)
         good = make_subfolder(dir, folders[i], error);

@@ -19,6 +19,8 @@ static bool read_request(kerf_request *request)
     char block[8192];
     if (fcntl(KERF_REPORT_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0)
         return false;
+    /* The supervisor holds the lock until it has written all. */
+    fcntl(KERF_REQUEST_DESCRIPTOR, F_SETLKW, &(struct flock){.l_type = F_RDLCK});
     /* By position, so that a debugger can start it again. */
     for (ssize_t got;
          (got = pread(KERF_REQUEST_DESCRIPTOR, block, sizeof block, (off_t)bytes.size)) > 0;)
@@ -111,11 +113,11 @@ int main(void)
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = kerf_session_interrupt}, NULL);
     signal(SIGPIPE, SIG_IGN);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    kerf_feedback_init();
     if (!read_request(&request)) {
         fputs("kerf-worker is started by kerf; try 'kerf --help'\n", stderr);
         return 2;
     }
-    kerf_feedback_init();
     const bool loaded = kerf_load(&request, &target, &error);
     if (request.job == KERF_SERVE_OPS) {
         if (loaded)

@@ -90,8 +90,9 @@ static void start_cublas(const kerf_call *call)
     /* By default it may add up parts of a product in the output's format. */
     status = status ? status : cublas.set_math_mode(cublas.handle, NO_NARROW_REDUCTION);
     if (status != 0)
-        kerf_give_up(call, gpu_format("cuBLAS does not start (status %d)%s", status,
-                                      status == ALLOCATION_FAILED ? ": the device has no memory" : ""));
+        kerf_give_up(call,
+                     gpu_format("cuBLAS does not start (status %d)%s", status,
+                                status == ALLOCATION_FAILED ? ": the device has no memory" : ""));
 }
 
 static kerf_status call_routine(const gpu_work *work)

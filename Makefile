@@ -91,7 +91,8 @@ $(BUILD)/obj/libfuzzer-%.a: | packages
 		"$$(find "$$($(CC) -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer_no_main*.a' \
 		-path '*$**' | head -n 1)" $@
 
-WORKER_EXPORTS := -Xlinker --dynamic-list=harness/worker/exports.list
+# With symbols bound at the start, no child has to look them up again.
+WORKER_EXPORTS := -Xlinker --dynamic-list=harness/worker/exports.list -z now
 $(HOME_DIR)/%/kerf-worker: $(call objects,$(WORKER_SOURCES)) $(BUILD)/obj/libfuzzer-$(shell uname -m).a \
 		harness/worker/exports.list Makefile
 	$(call link,$(call sanitized_program,$*) $(WORKER_EXPORTS) -lstdc++ -lm)

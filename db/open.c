@@ -152,6 +152,8 @@ kerf_db *kerf_db_open(const char *path, bool writable, kerf_error *error)
 {
     kerf_db *db = kerf_new(1, sizeof *db);
     db->path = kerf_strdup(path);
+    /* Counting takes a lock for each allocation. After the first time this is refused. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     int version = 0;
     bool good;
     if (writable)

@@ -60,6 +60,7 @@ const char *const kerf_query_texts[] = {
                                                         "AND (?8 IS NULL OR f.first_run <= " AS_ID(
                                                             "?8") " || '~')" FINDING_ORDER,
     [KERF_ALL_NAMES] = "SELECT id, finding FROM names",
+    [KERF_ANY_CASE] = "SELECT id FROM finding_cases WHERE instr(?, ' ' || kernel || ' ') LIMIT 1",
     [KERF_CASES_OF_TARGET] =
         "WITH here AS MATERIALIZED (SELECT * FROM setups WHERE id = ?3), "
         "known AS MATERIALIZED (SELECT f.id, (SELECT min(s.run) FROM observations o "

@@ -8,6 +8,7 @@
 #include "harness/exec/faults.h"
 #include "harness/exec/feedback.h"
 #include "harness/exec/interrupt.h"
+#include "harness/exec/symbolizer.h"
 #include "harness/memory/arena.h"
 #include "harness/protocol/protocol.h"
 
@@ -433,6 +434,8 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
         if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
             verdict->outcome = KERF_STRAY_DEATH;
     }
+    if (verdict->outcome == KERF_FAILED && verdict->site)
+        kerf_symbolizer_start();
     if (verdict->outcome == KERF_FAILED)
         interpret(shared, verdict);
     if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind) &&

@@ -115,9 +115,6 @@ static bool resolve(const char *target, kerf_entry *entry, kerf_error *error)
     char *colon = strchr(name, ':');
     if (colon)
         *colon = '\0';
-    kerf_suggestion suggestion = {.typed = name};
-    for (char **other = names; *other; other++)
-        kerf_suggest(&suggestion, *other);
     const char *dot = strrchr(target, '.');
     bool known = true;
     if (kerf_index_of((const char *const *)names, name) >= 0) {
@@ -130,6 +127,9 @@ static bool resolve(const char *target, kerf_entry *entry, kerf_error *error)
     } else if (is_file(target) || (!colon && strchr(target, '/'))) {
         set_path(entry->plugin, target);
     } else {
+        kerf_suggestion suggestion = {.typed = name};
+        for (char **other = names; *other; other++)
+            kerf_suggest(&suggestion, *other);
         known = kerf_fail_unknown(error, "target", &suggestion);
     }
     free(name);

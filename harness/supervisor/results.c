@@ -199,6 +199,11 @@ kerf_table kerf_journal_cases(kerf_journal *journal, const kerf_unit *unit, bool
 {
     const kerf_setup_id setup = kerf_journal_setup(journal, unit);
     kerf_table cases;
+    /* Most kernels have none, and the full query is slow to compile. */
+    kerf_journal_read(journal, KERF_ANY_CASE, KERF_WITH(unit->kernels.data), &cases);
+    if (cases.count == 0)
+        return cases;
+    kerf_table_free(&cases);
     kerf_journal_read(journal, KERF_CASES_OF_TARGET,
                       KERF_WITH(earlier_only ? journal->run : NULL, unit->kernels.data, setup.text),
                       &cases);

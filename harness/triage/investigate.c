@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "base/sanitizers.h"
 #include "harness/exec/replay.h"
-#include "harness/exec/symbolizer.h"
 #include "harness/scenarios/others.h"
 #include "harness/scenarios/threads.h"
 #include "harness/triage/group.h"
@@ -338,8 +337,6 @@ kerf_finding *kerf_investigate(const kerf_investigator *investigator, const kerf
                                const kerf_case *it, const kerf_verdict *verdict, kerf_lead lead)
 {
     kerf_examination *q = kerf_start_examination(investigator, kernel, it, verdict);
-    if (verdict->site)
-        kerf_symbolizer_start();
     q->id = lead.id;
     q->beyond = lead.beyond;
     if (lead.is_news) {

@@ -1,5 +1,6 @@
 /* kerf-worker: loads one target, does one job for the supervisor, and ends. */
 #include "base/cpu.h"
+#include "harness/call/step.h"
 #include "harness/engines/engines.h"
 #include "harness/exec/feedback.h"
 #include "harness/exec/own_ops.h"
@@ -19,8 +20,12 @@ static bool read_request(kerf_request *request)
     char block[8192];
     if (fcntl(KERF_REPORT_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0)
         return false;
-    /* The supervisor holds the lock until it has written all. */
-    fcntl(KERF_REQUEST_DESCRIPTOR, F_SETLKW, &(struct flock){.l_type = F_RDLCK});
+    /* The supervisor holds the lock until it has written all. What fails in the meantime is tried
+     * again when it is needed. */
+    struct flock whole = {.l_type = F_RDLCK};
+    if (fcntl(KERF_REQUEST_DESCRIPTOR, F_SETLK, &whole) != 0)
+        kerf_steps_init(&(kerf_error){""});
+    fcntl(KERF_REQUEST_DESCRIPTOR, F_SETLKW, &whole);
     /* By position, so that a debugger can start it again. */
     for (ssize_t got;
          (got = pread(KERF_REQUEST_DESCRIPTOR, block, sizeof block, (off_t)bytes.size)) > 0;)

@@ -121,6 +121,7 @@ typedef enum {
     KERF_FINDINGS_COMPARED, /* as of RUN, with `was` and `change` since BASELINE; only those of the
                                TARGETS, OPS, KINDS and STATES that failed between SINCE and UNTIL */
     KERF_ALL_NAMES,         /* id, finding: ids and aliases */
+    KERF_STANDING,          /* accepted, first_bad: of the finding with that ID */
     KERF_ANY_CASE,          /* id: one finding of any of the KERNELS */
     KERF_CASES_OF_TARGET,   /* all that a worker needs: those known before RUN, for KERNELS, as they
                                stand in SETUP */

@@ -60,6 +60,8 @@ const char *const kerf_query_texts[] = {
                                                         "AND (?8 IS NULL OR f.first_run <= " AS_ID(
                                                             "?8") " || '~')" FINDING_ORDER,
     [KERF_ALL_NAMES] = "SELECT id, finding FROM names",
+    [KERF_STANDING] = "SELECT accepted, first_bad FROM findings "
+                      "WHERE id = (SELECT finding FROM names WHERE id = ?)",
     [KERF_ANY_CASE] = "SELECT id FROM finding_cases WHERE instr(?, ' ' || kernel || ' ') LIMIT 1",
     [KERF_CASES_OF_TARGET] =
         "WITH here AS MATERIALIZED (SELECT * FROM setups WHERE id = ?3), "

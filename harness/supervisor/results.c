@@ -176,7 +176,7 @@ void kerf_journal_repro(kerf_journal *journal, const char *finding, const char *
 kerf_standing kerf_journal_standing(kerf_journal *journal, const char *finding)
 {
     kerf_table row;
-    kerf_journal_read(journal, KERF_FINDING_NAMED, KERF_WITH(finding), &row);
+    kerf_journal_read(journal, KERF_STANDING, KERF_WITH(finding), &row);
     const kerf_standing standing = {kerf_same(kerf_table_first(&row, "accepted"), "1"),
                                     strcmp(kerf_table_first(&row, "first_bad"), journal->run) < 0};
     kerf_table_free(&row);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "harness/supervisor/home.h"
-#include "harness/supervisor/process.h"
 #include "harness/supervisor/workspace.h"
 
 #include <signal.h>
@@ -46,10 +45,8 @@ static kerf_exit run_settings(const kerf_arguments *arguments, const kerf_settin
         !kerf_check_contracts(settings, error))
         return KERF_EXIT_BAD_INPUT;
     kerf_campaign campaign = {.dir = kerf_dir(arguments), .part = kerf_new_run_id()};
-    if (kerf_campaign_can_start(settings, error)) {
-        kerf_worker_start_early(group->catalog.lane);
+    if (kerf_campaign_can_start(settings, error))
         campaign.db = kerf_workspace_open(campaign.dir, error);
-    }
     status = campaign.db && kerf_campaign_run(&campaign, settings, error)
                  ? kerf_campaign_end(&campaign, settings, error)
                  : KERF_EXIT_NOT_DONE;

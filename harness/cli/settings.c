@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "harness/case/contract_file.h"
 #include "harness/supervisor/home.h"
+#include "harness/supervisor/process.h"
 #include "harness/supervisor/provenance.h"
 
 #include <fnmatch.h>
@@ -140,10 +141,13 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         group->catalog.contract_path = arguments->flags[KERF_FLAG_CONTRACT];
         /* The next catalog reuses the place where the contract was read. */
         group->catalog.contract = kerf_strdup(group->catalog.contract);
-        if (good && !kerf_lane_is_built(group->catalog.lane, &unbuilt))
+        if (good && !kerf_lane_is_built(group->catalog.lane, &unbuilt)) {
             add_unloadable(arguments, &unbuilt, &group->catalog);
-        else
-            good = good && kerf_add_targets(arguments, &group->catalog, false, error);
+        } else if (good) {
+            if (settings->mode == KERF_MODE_RUN && settings->group_count == 1)
+                kerf_worker_start_early(group->catalog.lane);
+            good = kerf_add_targets(arguments, &group->catalog, false, error);
+        }
     }
     return good;
 }

@@ -136,7 +136,7 @@ bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *requ
                        kerf_error *error)
 {
     int file = waiting.request;
-    if (waiting.worker.pid && kerf_same(lane, waiting.lane)) {
+    if (waiting.worker.pid && request->job == KERF_FUZZ && kerf_same(lane, waiting.lane)) {
         *worker = waiting.worker;
         waiting.worker.pid = 0;
     } else {

@@ -242,11 +242,26 @@ void *kerf_map_zeros(size_t size, bool shared)
     return memory;
 }
 
+enum { SMALL_PART = 1 << 16, HUGE_PAGE = 1 << 21 };
+
+/* Advice splits a mapping, and each piece slows every fork. So only a child gives it. */
+static struct unadvised {
+    void *memory;
+    size_t size;
+} *unadvised;
+static size_t unadvised_count;
+
+void kerf_scratch_expect(int64_t elements)
+{
+    for (; unadvised_count > 0 && elements > SMALL_PART / 8; unadvised_count--)
+        madvise(unadvised[unadvised_count - 1].memory, unadvised[unadvised_count - 1].size,
+                MADV_HUGEPAGE);
+}
+
 void *kerf_map_scratch(size_t size)
 {
-    enum { SMALL_PART = 1 << 16, HUGE_PAGE = 1 << 21 };
     uint8_t *mapped = kerf_map_zeros(size + HUGE_PAGE, false);
     uint8_t *memory = mapped + (-((uintptr_t)mapped + SMALL_PART) & (HUGE_PAGE - 1));
-    madvise(memory, size, MADV_HUGEPAGE);
+    *KERF_APPEND(unadvised, unadvised_count) = (struct unadvised){memory, size};
     return memory;
 }

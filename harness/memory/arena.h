@@ -84,4 +84,7 @@ void *kerf_map_zeros(size_t size, bool shared) __attribute__((returns_nonnull));
  * small case needs it has huge pages, since small ones would cost each child a thousand faults. */
 void *kerf_map_scratch(size_t size) __attribute__((returns_nonnull));
 
+/* Call before a case of that many elements is staged. */
+void kerf_scratch_expect(int64_t elements);
+
 #endif

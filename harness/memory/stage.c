@@ -112,6 +112,7 @@ bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *
         kerf_large_release();
     if (!kerf_plan_compile(&stage->plan, it, staging->geometry))
         return false;
+    kerf_scratch_expect(geometry->total_elements);
     const int guest = it->in_place >= 0 ? kerf_first_output(it->op) : -1;
     bool placed = true;
     for (int tensor = 0; tensor < geometry->count; tensor++) {

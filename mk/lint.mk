@@ -4,7 +4,7 @@ LINT_PACKAGES := clang-format clang-tidy shellcheck python3-venv
 LINT_TOOLS := $(BUILD)/lint-tools
 
 # findings/ is generated, and needs each library's headers. Its test compiles it.
-SOURCE_FOLDERS := base include lanes harness reference targets db reports tests bench
+SOURCE_FOLDERS := base include lanes harness reference targets db reports mk tests bench
 sources = $(sort $(shell find $(wildcard $(SOURCE_FOLDERS)) -name '*.$(1)'))
 C_FILES = $(call sources,c)
 FORMATTED = $(C_FILES) $(call sources,h) $(call sources,inc)

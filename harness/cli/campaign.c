@@ -172,9 +172,10 @@ static bool print_closing(const kerf_campaign *campaign, const kerf_settings *se
     const kerf_run_outcome *outcome = &campaign->outcome;
     const char *first = NULL;
     kerf_text line = {0};
-    kerf_text_printf(&line, "%s%s cases in %.0f s, ",
+    kerf_text_printf(&line, "%s%s case%s in %.0f s, ",
                      outcome->interrupted ? "Interrupted after " : "",
-                     kerf_group_digits(outcome->cases).text, kerf_now() - settings->start);
+                     kerf_group_digits(outcome->cases).text, outcome->cases == 1 ? "" : "s",
+                     kerf_now() - settings->start);
     if (settings->mode != KERF_MODE_RUN) {
         kerf_report_counts(report, &line);
         KERF_EACH_ROW (row, report->findings)

@@ -29,7 +29,8 @@ enum { FEATURE_SAMPLING = 4, FAVOUR = 4, MOST_FAILED_DRAWS = 3 };
 
 /* A tiled case takes seconds, so those have a share of the worker's time, whichever the kernel. It
  * is larger until each kernel has had a few. None starts in the last seconds, nor until
- * ordinary cases have had a moment after each kernel's first turn, in which it may have compiled. */
+ * ordinary cases have had a moment after each kernel's first turn, in which it may have compiled.
+ */
 static const double first_tiled_share = 0.4;
 static const double later_tiled_share = 0.03;
 static const double before_tiled_seconds = 0.25;

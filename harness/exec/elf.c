@@ -112,8 +112,7 @@ static bool suits_lane(const char *path, int machine, const kerf_text *names, ke
                              "'kerf build', or with clang and the flags of 'kerf build --flags'",
                              path, runtimes[i][1]);
     for (const kerf_lane *other = kerf_lanes; !lane && other->name; other++)
-        if (other->hook && holds(names, other->hook) &&
-            !dlsym(RTLD_DEFAULT, other->hook))
+        if (other->hook && holds(names, other->hook) && !dlsym(RTLD_DEFAULT, other->hook))
             lane = other->name;
     if (!lane && holds(names, "__ubsan_") && !holds(names, "libubsan.so") &&
         !dlsym(RTLD_DEFAULT, "__ubsan_handle_add_overflow"))

@@ -248,7 +248,7 @@ enum { SMALL_PART = 1 << 16, HUGE_PAGE = 1 << 21 };
 static struct unadvised {
     void *memory;
     size_t size;
-} *unadvised;
+} * unadvised;
 static size_t unadvised_count;
 
 void kerf_scratch_expect(int64_t elements)

@@ -20,7 +20,8 @@ typedef struct {
 /* Gets the messages that the worker itself does not take: all but problems and the end. */
 typedef void kerf_listener(void *context, kerf_message_type type, kerf_wire *payload);
 
-/* Lets the first worker that fuzzes in that lane start up before its request is known. Call it once. */
+/* Lets the first worker that fuzzes in that lane start up before its request is known. Call it
+ * once. */
 void kerf_worker_start_early(const char *lane);
 
 bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *request,

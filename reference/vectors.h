@@ -7,7 +7,7 @@
 /* Compiles a function also for AVX2 and AVX-512, and picks one as the program loads. clang 14 needs
  * the function to be static, and its name to be unique in the program. */
 #if defined(__x86_64__)
-#define KERF_WIDEST __attribute__((target_clones("avx512dq", "avx2", "default")))
+#define KERF_WIDEST __attribute__((target_clones("avx512vl", "avx2", "default")))
 #else
 #define KERF_WIDEST
 #endif

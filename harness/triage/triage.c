@@ -15,7 +15,7 @@
 
 /* After a known fault has cost some time, its trigger is avoided for this many times as long. The
  * rest of the time it is entered, since a second fault may sit there. */
-static const double avoidance_per_cost = 7;
+static const double avoidance_per_cost = 3;
 
 /* Likewise after an investigation that led to no new finding, until the next. */
 static const double rest_per_cost = 6;

@@ -46,7 +46,7 @@ typedef struct {
     const char *setup, *kernel, *op, *dtype;
     int64_t cases, rejected, skipped, trivial, elements;
     double worst;
-    int64_t drawn, declined;
+    int64_t drawn, declined, largest;
 } kerf_work_record;
 
 typedef struct {
@@ -62,6 +62,7 @@ typedef struct {
     const char *smallest, *needs, *ignores, *expected, *got, *bound, *ulps, *map, *report;
     const char *case_json;
     int64_t elements;
+    const char *passes_with;
 } kerf_finding_record;
 
 typedef struct {
@@ -155,6 +156,7 @@ typedef enum {
     /* These take RUN, TARGETS and OPS. */
     KERF_SETUPS_OF_RUN,   /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
     KERF_KERNELS_OF_RUN,  /* the view `kernel_stats` */
+    KERF_JUDGED_OF_RUN, /* target, kernel, cases, judged, largest: the least judged first */
     KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */
     KERF_OPS_OF_RUN,      /* target, op, kernels, cases */
     KERF_LOSSES_OF_RUN,   /* the view `work_not_done` */

@@ -16,12 +16,15 @@ static const char schema[] = {
 static const char schema_2[] = {
 #include "db/schema-2.sql.inc"
     0};
+static const char schema_3[] = {
+#include "db/schema-3.sql.inc"
+    0};
 static const char views[] = {
 #include "db/views.sql.inc"
     0};
 
 /* Entry i takes a database from version i to version i + 1. */
-static const char *const migrations[] = {schema, schema_2};
+static const char *const migrations[] = {schema, schema_2, schema_3};
 enum { SCHEMA_VERSION = sizeof migrations / sizeof migrations[0] };
 
 bool kerf_db_fail(const kerf_db *db, kerf_error *error)

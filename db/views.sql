@@ -8,7 +8,8 @@ FROM steps h JOIN parts r ON r.id = h.run;
 DROP VIEW IF EXISTS kernel_stats;
 CREATE VIEW kernel_stats AS
 SELECT s.run, s.target, w.kernel, w.op, w.cases, w.rejected, w.elements, s.isa, s.lane,
-       w.dtype, w.trivial, w.skipped, s.version AS library_version, w.worst, w.coverage
+       w.dtype, w.trivial, w.skipped, s.version AS library_version, w.worst, w.coverage,
+       w.cases - w.trivial AS judged, w.largest
 FROM kernel_work w JOIN setups s ON s.id = w.setup;
 
 DROP VIEW IF EXISTS libraries;
@@ -58,7 +59,7 @@ SELECT f.id, s.target, f.kernel, f.op, f.dtype, f.kind, s.lane,
        h.state AS last_state, h.rate, h.last_good, h.first_bad,
        (SELECT revision FROM parts WHERE id = h.last_good) AS last_good_revision,
        (SELECT revision FROM parts WHERE id = h.first_bad) AS first_bad_revision,
-       f.cause,
+       f.cause, f.passes_with,
        (SELECT group_concat(id) FROM names WHERE finding = f.id AND id != f.id) AS aliases,
        (SELECT source FROM repros WHERE finding = f.id AND setup = f.setup) AS repro,
        r.id AS as_of

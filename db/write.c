@@ -62,15 +62,15 @@ void kerf_db_add_work(kerf_db *db, const kerf_work_record *work)
 {
     kerf_db_execute(
         db,
-        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL, ?, ?) "
+        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET cases = cases + excluded.cases, "
         "rejected = rejected + excluded.rejected, skipped = skipped + excluded.skipped, "
         "trivial = trivial + excluded.trivial, elements = elements + excluded.elements, "
         "worst = max(worst, excluded.worst), drawn = drawn + excluded.drawn, "
-        "declined = declined + excluded.declined",
-        "ssssiiiiirii", work->setup, work->kernel, work->op, work->dtype, work->cases,
+        "declined = declined + excluded.declined, largest = max(largest, excluded.largest)",
+        "ssssiiiiiriii", work->setup, work->kernel, work->op, work->dtype, work->cases,
         work->rejected, work->skipped, work->trivial, work->elements, work->worst, work->drawn,
-        work->declined);
+        work->declined, work->largest);
 }
 
 void kerf_db_sum_work(kerf_db *db, const char *setup, int64_t edges, int64_t features)
@@ -95,10 +95,10 @@ void kerf_db_put_review(kerf_db *db, const char *setup, const char *kernel, int6
 
 void kerf_db_put_finding(kerf_db *db, const kerf_finding_record *f)
 {
-    if (kerf_db_execute(db, KERF_PUT_FINDING, "sssssspssppppppppppis", f->id, f->setup, f->kernel,
+    if (kerf_db_execute(db, KERF_PUT_FINDING, "sssssspssppppppppppiss", f->id, f->setup, f->kernel,
                         f->op, f->dtype, f->kind, f->subject, f->side, f->cause, f->summary,
                         f->smallest, f->needs, f->ignores, f->expected, f->got, f->bound, f->ulps,
-                        f->map, f->report, f->elements, f->case_json))
+                        f->map, f->report, f->elements, f->case_json, f->passes_with))
         kerf_db_join_equals(db, f->id);
 }
 

@@ -13,6 +13,8 @@ kerf_arithmetic kerf_arithmetic_for(kerf_dtype dtype, const kerf_contract *contr
         arithmetic.contract.accumulator = own->floating && own->size < 4 ? KERF_F32 : own->scalar;
     if (contract->ulps == 0)
         arithmetic.contract.ulps = 1;
+    if (contract->normwise == 1)
+        arithmetic.contract.normwise = 1024;
     const kerf_format *format = kerf_format_of(arithmetic.contract.accumulator);
     arithmetic.unit = ldexpl(1, -format->precision);
     arithmetic.min_normal = ldexpl(1, format->min_exponent);
@@ -146,6 +148,9 @@ kerf_real kerf_limit(const kerf_arithmetic *arithmetic, kerf_real x, double low,
                         between(x.value + x.error, low, high) - value);
     if (may_flush(arithmetic, low) || may_flush(arithmetic, high))
         x.error += arithmetic->tiny;
+    /* Which of two zeros is the larger is left open. */
+    if (value == 0 && (low == 0 || high == 0) && x.error == 0)
+        x.error = LDBL_MIN;
     x.value = value;
     return x;
 }

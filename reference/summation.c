@@ -2,6 +2,7 @@
 #include "kerf/real.h"
 
 #include "reference/precision.h"
+#include "reference/slice.h"
 
 typedef struct {
     long double factor;
@@ -96,7 +97,8 @@ static kerf_real total(const kerf_arithmetic *arithmetic, scale by, const kerf_s
 
     /* A term meets one product, terms - 1 additions and the scaling. The last of these roundings
      * is left to the comparison. */
-    const long double gamma = kerf_gamma(arithmetic, terms > 0 ? terms - 1 + by.roundings : 0);
+    const int64_t rounding = kerf_is_long(arithmetic, terms) ? terms - sum->zeros - rest->zeros : terms;
+    const long double gamma = kerf_gamma(arithmetic, rounding > 0 ? rounding - 1 + by.roundings : 0);
     if (is_exact(arithmetic, by, sum, rest, magnitude))
         result.error = 0;
     else if (gamma == INFINITY)
@@ -143,6 +145,7 @@ void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_r
     terms->value += term.value;
     terms->alternatives |= term.alternatives;
     terms->count++;
+    terms->zeros += term.value == 0 && term.error == 0;
     if (isfinite(term.value)) {
         terms->magnitude += fabsl(term.value);
         terms->error += term.error;
@@ -152,7 +155,7 @@ void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_r
 kerf_real kerf_terms_total(const kerf_arithmetic *arithmetic, kerf_terms terms)
 {
     const long double count = (long double)terms.count;
-    const long double gamma = kerf_gamma(arithmetic, terms.count > 0 ? terms.count - 1 : 0);
+    const long double gamma = kerf_gamma(arithmetic, kerf_max(terms.count - terms.zeros - 1, 0));
     const long double peak = terms.magnitude + terms.error;
     if (gamma == INFINITY)
         return kerf_anything();

@@ -108,6 +108,20 @@ static void add_targets(const kerf_report *report, kerf_text *out)
     }
 }
 
+static void add_judged(const kerf_report *report, kerf_text *out)
+{
+    enum { MOST_KERNELS = 10 };
+    if (report->judged.count > 0)
+        kerf_text_printf(out, "\n### Judged\n\nThe cases in which a spoiled answer would have been refused."
+                              "\n\n| target | kernel | share | largest size |\n|---|---|--:|--:|\n");
+    for (size_t i = 0; i < report->judged.count && i < MOST_KERNELS; i++)
+        kerf_expand(out, kerf_as_markdown, "| {target} | {kernel} | {%judged} | {#largest} |\n",
+                    &report->judged.rows[i]);
+    if (report->judged.count > MOST_KERNELS)
+        kerf_text_printf(out, "\nThe HTML report has %zu more, with as high a share or higher.\n",
+                         report->judged.count - MOST_KERNELS);
+}
+
 static bool is_listed_as_fixed(const kerf_row *finding)
 {
     return !kerf_is_failing(finding);
@@ -143,6 +157,7 @@ bool kerf_report_markdown(const kerf_report *report, kerf_text *out, kerf_error 
                     "| {target} | {kernel} | {isa} | {%earlier} | {%worst} |\n",
                     &report->drift.rows[i]);
     add_targets(report, out);
+    add_judged(report, out);
     add_findings(report, "Known", kerf_is_known, out);
     return true;
 }

@@ -10,6 +10,7 @@ enum { MOST_IDLE_NAMES = 3 };
 const kerf_fact kerf_finding_facts[] = {
     {"smallest case", "{smallest}", "smallest", true},
     {"needs", "{needs}", "needs", true},
+    {"passes with", "{passes_with}", "passes_with", true},
     {"accepted", "{accepted_because}", "accepted_because", true},
     {"seen", "{#hits} times, on {isa}", "isa", true},
     {"fails", "{%rate} of the time", "rate", true},
@@ -263,6 +264,7 @@ bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report,
     if (!find_runs(report, error) ||
         !kerf_report_table(report, KERF_SETUPS_OF_RUN, &report->setups, error) ||
         !kerf_report_table(report, KERF_DRIFT_OF_RUN, &report->drift, error) ||
+        !kerf_report_table(report, KERF_JUDGED_OF_RUN, &report->judged, error) ||
         !kerf_report_table(report, KERF_LOSSES_OF_RUN, &report->losses, error) ||
         !kerf_db_table(db, KERF_FINDINGS_COMPARED,
                        KERF_WITH(kerf_table_first(&report->run, "id"),
@@ -284,6 +286,7 @@ void kerf_report_free(kerf_report *report)
     kerf_table_free(&report->setups);
     kerf_table_free(&report->drift);
     kerf_table_free(&report->losses);
+    kerf_table_free(&report->judged);
     kerf_table_free(&report->findings);
     for (size_t i = 0; i < report->target_count; i++) {
         kerf_text_free(&report->targets[i].isas);

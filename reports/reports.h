@@ -27,7 +27,7 @@ typedef struct {
     kerf_db *db;
     kerf_scope scope;
     kerf_table run, baseline; /* one row of `runs`; the second may be empty */
-    kerf_table setups, drift, losses;
+    kerf_table setups, drift, losses, judged;
     kerf_table findings; /* for a pull request, only those that it introduced */
     kerf_target_summary *targets;
     size_t target_count;

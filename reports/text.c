@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A list of more causes than this has a line for each, and a summary stops after so many lines. */
-enum { MOST_BRIEFS = 6, MOST_SUMMARY_LINES = 24, MOST_ALIKE = 4 };
+enum { MOST_BRIEFS = 6, MOST_SUMMARY_LINES = 24, MOST_ALIKE = 4, MOST_JUDGED = 5 };
 
 static void add_heading(const kerf_row *row, kerf_text *out)
 {
@@ -93,6 +93,18 @@ static void add_targets(const kerf_report *report, kerf_text *out)
     }
 }
 
+static void add_judged(const kerf_report *report, size_t most, kerf_text *out)
+{
+    if (report->judged.count > 0)
+        kerf_text_printf(out, "\nJudged (cases in which a spoiled answer would have been refused)\n");
+    for (size_t i = 0; i < report->judged.count && i < most; i++)
+        kerf_expand(out, kerf_as_line, "  {target}  {kernel}  {%judged}, at sizes up to {#largest}\n",
+                    &report->judged.rows[i]);
+    if (report->judged.count > most)
+        kerf_text_printf(out, "  The report lists %zu more, with as high a share or higher.\n",
+                         report->judged.count - most);
+}
+
 typedef enum { LINES, BRIEFS, SUMMARY } detail;
 
 /* The findings of one cause. A summary counts the others where a report lists them. */
@@ -152,6 +164,7 @@ static bool was_fixed_before(const kerf_row *finding)
 void kerf_report_summary(const kerf_report *report, kerf_text *out)
 {
     add_targets(report, out);
+    add_judged(report, MOST_JUDGED, out);
     if (kerf_row_is(report->run.rows, "mode", "run")) {
         add_findings(report, "", failed_in_run, SUMMARY, out);
         return;
@@ -194,6 +207,7 @@ bool kerf_report_text(const kerf_report *report, kerf_text *out, kerf_error *err
     add_drift(report, SIZE_MAX, out);
     add_findings(report, "Known", kerf_is_known, BRIEFS, out);
     add_findings(report, "Fixed before", was_fixed_before, LINES, out);
+    add_judged(report, SIZE_MAX, out);
     if (report->findings.count == 0)
         kerf_text_printf(out, "\nNo findings.\n");
     return true;

@@ -32,8 +32,10 @@ bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_ca
     step->call = (kerf_call){runnable->kernel, it, step->stage.plan.geometry.tensors, progress};
     if (!kerf_stage_set(&step->stage, it, &staging))
         progress->verdict.outcome = KERF_REJECTED;
-    if (step == kerf_steps)
+    if (step == kerf_steps) {
         progress->verdict.elements = step->stage.plan.geometry.total_elements;
+        progress->verdict.longest = step->stage.plan.geometry.longest;
+    }
     return progress->verdict.outcome == KERF_PASSED;
 }
 

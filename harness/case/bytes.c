@@ -19,6 +19,7 @@ typedef enum {
     TAG_MEMORY = 'm',
     TAG_IN_PLACE = 'i',
     TAG_HUGE = 'h',
+    TAG_INPUT_RANGE = 'r',
     TAG_INVALID = 'b',
     TAG_SCHEDULE = 's',
     TAG_OTHER_PARAM = 'P',
@@ -109,6 +110,11 @@ void kerf_case_to_bytes(const kerf_case *it, kerf_text *bytes)
     kerf_wire_put(&wire, (uint64_t)it->heap_offset, 2);
     if (it->huge)
         start_record(&wire, TAG_HUGE, "", 0);
+    if (it->inputs.limited) {
+        start_record(&wire, TAG_INPUT_RANGE, "", 16);
+        kerf_wire_put(&wire, kerf_encode(KERF_F64, it->inputs.min), 8);
+        kerf_wire_put(&wire, kerf_encode(KERF_F64, it->inputs.max), 8);
+    }
     if (it->invalid.kind) {
         start_record(&wire, TAG_INVALID, kerf_invalid_subject(it), 10);
         kerf_wire_put(&wire, it->invalid.kind | (uint64_t)it->invalid.axis << 8, 2);
@@ -160,6 +166,12 @@ static bool get_rare_record(record_tag tag, const char *name, kerf_wire *payload
     switch (tag) {
     case TAG_HUGE:
         it->huge = true;
+        return true;
+    case TAG_INPUT_RANGE:
+        it->inputs.min = (double)kerf_decode(KERF_F64, kerf_wire_get(payload, 8));
+        it->inputs.max = (double)kerf_decode(KERF_F64, kerf_wire_get(payload, 8));
+        it->inputs.limited = it->inputs.min <= it->inputs.max;
+        payload->broken |= !it->inputs.limited;
         return true;
     case TAG_INVALID:
         it->invalid.kind = (kerf_invalid_kind)kerf_wire_get_below(payload, 1, KERF_BAD_INDEX + 1);

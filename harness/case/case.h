@@ -4,6 +4,7 @@
 #define KERF_CASE_CASE_H
 
 #include "base/error.h"
+#include "harness/case/input_range.h"
 #include "kerf/op.h"
 
 enum {
@@ -30,7 +31,7 @@ enum {
 #define KERF_MAX_HUGE_WORK (INT64_C(1) << 36)
 enum {
     KERF_MAX_FAR_ELEMENTS = 1 << 14, /* each may take a page */
-    KERF_MAX_HUGE_TERMS = 1 << 22,   /* behind one output element */
+    KERF_MAX_HUGE_TERMS = 1 << 26,   /* behind one output element */
     /* The elements in a tile: whole pages in any dtype, and a prime number of them, so that an
      * offset that wraps reads other values. */
     KERF_TILE = 251 * 4096
@@ -59,6 +60,8 @@ typedef enum {
     KERF_FILL_SPECIAL,  /* zeros, subnormals, limits, infinities and NaN among small integers */
     KERF_FILL_EDGES,    /* neighbours of rounding ties, format limits and the op's landmarks */
     KERF_FILL_BITS,     /* any bit pattern */
+    KERF_FILL_FEW,      /* zeros, and a few small integers in each line */
+    KERF_FILL_PEAKS,    /* ones, and a few larger numbers in each line */
     KERF_FILL_END
 } kerf_fill_rule;
 extern const char *const kerf_fill_names[];
@@ -128,6 +131,9 @@ typedef struct {
     kerf_canary canary;
     int in_place; /* the input whose memory the first output shares, or -1 */
     bool huge;    /* it has a large tensor */
+    /* Only some of its outputs need be judged. This is not stored, so a replay judges all. */
+    bool sampled;
+    kerf_input_range inputs;
     kerf_invalid invalid;
     kerf_schedule schedule;
     int patch_count;
@@ -147,6 +153,7 @@ typedef struct {
     int64_t origin[KERF_MAX_TENSORS]; /* elements from the lowest to index 0 */
     unsigned large, tiled;            /* sets of tensors; the tiled ones are among the large */
     int64_t total_elements, terms;
+    int64_t longest; /* of all axes */
     int64_t work; /* a measure of what it costs to run and judge */
 } kerf_geometry;
 
@@ -217,6 +224,14 @@ static inline bool kerf_is_input(const kerf_op *op, int tensor)
 static inline bool kerf_is_output(const kerf_op *op, int tensor)
 {
     return op->tensors[tensor].role != KERF_INPUT;
+}
+
+/* Whether the case's range of inputs holds for the tensor. */
+static inline bool kerf_is_limited(const kerf_case *it, int tensor)
+{
+    const kerf_operand *operand = &it->op->tensors[tensor];
+    return it->inputs.limited && !operand->dtype &&
+           (operand->role == KERF_INPUT || (operand->role == KERF_IN_OUT && it->dtype == it->out_dtype));
 }
 
 int kerf_first_output(const kerf_op *op);

@@ -3,21 +3,114 @@
 #include "base/ini.h"
 #include "base/suggest.h"
 #include "harness/case/describe.h"
+#include "kerf/target.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_bytes(const char *value, bool power_of_two, uint32_t *bytes, kerf_error *error)
+typedef enum {
+    FLAG,
+    BYTES,
+    POWER_OF_TWO,
+    ULPS,
+    ERROR,
+    GROWTH,
+    CODES,
+    LIMIT,
+    SIZES,
+    FLOATING_DTYPE,
+    INTEGER_BITS,
+    AFFIX
+} value_type;
+
+/* clang-format off */
+#define KEY(field, type) {#field, type, offsetof(kerf_contract, field)}
+/* clang-format on */
+static const struct key {
+    const char *name;
+    value_type type;
+    size_t offset;
+} keys[] = {{"integer_bits", INTEGER_BITS},
+            {"symbol_prefix", AFFIX},
+            {"symbol_suffix", AFFIX},
+            KEY(overread_bytes, BYTES),
+            KEY(alignment, POWER_OF_TWO),
+            KEY(ulps, ULPS),
+            KEY(accumulator, FLOATING_DTYPE),
+            KEY(reads_gaps, FLAG),
+            KEY(flush_to_zero, FLAG),
+            KEY(nan_unspecified, FLAG),
+            KEY(skips_zeros, FLAG),
+            KEY(unscaled_norm, FLAG),
+            KEY(concurrent, FLAG),
+            KEY(thread_pool, FLAG),
+            KEY(nondeterministic, FLAG),
+            KEY(aborts_on_invalid, FLAG),
+            KEY(narrow, FLAG),
+            KEY(wide_arguments, FLAG),
+            KEY(own_heap, FLAG),
+            KEY(absolute_error, ERROR),
+            KEY(relative_error, ERROR),
+            KEY(normwise, GROWTH),
+            KEY(codes_off, CODES),
+            KEY(naive_variance, FLAG),
+            KEY(ignores_zero_sign, FLAG),
+            KEY(nan_by_class, FLAG),
+            KEY(input_min, LIMIT),
+            KEY(input_max, LIMIT),
+            KEY(finite_inputs, FLAG),
+            KEY(block_sizes, SIZES),
+};
+
+static bool read_count(const char *value, bool power_of_two, int64_t most, uint32_t *count,
+                       kerf_error *error)
 {
     int64_t number;
-    if (!kerf_parse_int(value, &number) || number < 0 || number > KERF_MAX_CONTRACT_BYTES ||
+    if (!kerf_parse_int(value, &number) || number < 0 || number > most ||
         (power_of_two && (number & (number - 1)) != 0))
-        return kerf_fail(error, "must be %s in 0..%d",
-                         power_of_two ? "a power of two" : "an integer", KERF_MAX_CONTRACT_BYTES);
-    *bytes = (uint32_t)number;
+        return kerf_fail(error, "must be %s in 0..%" PRId64,
+                         power_of_two ? "a power of two" : "an integer", most);
+    *count = (uint32_t)number;
     return true;
+}
+
+static bool read_number(const char *value, double least, double most, double *number)
+{
+    char *end;
+    *number = strtod(value, &end);
+    return end > value && !*end && *number >= least && *number <= most;
+}
+
+/* Python's lists and tuples come with their brackets. */
+static bool read_sizes(const char *value, uint32_t *sizes, kerf_error *error)
+{
+    char *copy = kerf_strdup(value);
+    int count = 0;
+    bool good = true;
+    memset(sizes, 0, KERF_MAX_BLOCK_SIZES * sizeof *sizes);
+    for (char *rest = copy, *word; good && (word = strsep(&rest, " \t,[]()"));)
+        good = !*word || (count < KERF_MAX_BLOCK_SIZES &&
+                          read_count(word, false, KERF_MAX_SIZE, &sizes[count++], error));
+    free(copy);
+    return good || kerf_fail(error, "must be at most %d sizes up to %d, such as 48 384",
+                             KERF_MAX_BLOCK_SIZES, KERF_MAX_SIZE);
+}
+
+/* Until one is given, both are 0. */
+static bool read_limit(const char *value, double *limit, kerf_contract *contract, kerf_error *error)
+{
+    if (contract->input_min == 0 && contract->input_max == 0) {
+        contract->input_min = -INFINITY;
+        contract->input_max = INFINITY;
+    }
+    if (!read_number(value, -INFINITY, INFINITY, limit))
+        return kerf_fail(error, "must be a number, such as -87.3");
+    return contract->input_min < contract->input_max ||
+           kerf_fail(error, "input_min is %g and input_max is %g; the first must be the smaller",
+                     contract->input_min, contract->input_max);
 }
 
 /* How a library was built. These keys are only checked here: the target reads them as it opens. */
@@ -35,58 +128,56 @@ static bool check_build(bool is_width, const char *value, bool in_section, kerf_
     return true;
 }
 
+static bool read_value(const struct key *key, const char *value, bool in_section,
+                       kerf_contract *contract, kerf_error *error)
+{
+    void *field = (char *)contract + key->offset;
+    int truth = 0;
+    switch (key->type) {
+    case FLAG:
+        if (!kerf_choose("value", kerf_flag, value, &truth, error))
+            return false;
+        *(bool *)field = truth;
+        return true;
+    case BYTES:
+    case POWER_OF_TWO:
+        return read_count(value, key->type == POWER_OF_TWO, KERF_MAX_CONTRACT_BYTES, field, error);
+    case CODES:
+        return read_count(value, false, UINT8_MAX, field, error);
+    case ULPS:
+        return read_number(value, 0.5, DBL_MAX, field) ||
+               kerf_fail(error, "must be a number of 0.5 or more, such as 3.5");
+    case ERROR:
+        return read_number(value, 0, DBL_MAX, field) ||
+               kerf_fail(error, "must be a number of 0 or more, such as 1e-4");
+    case GROWTH:
+        if (kerf_choose("value", kerf_flag, value, &truth, error))
+            value = truth ? "1" : "0";
+        return read_number(value, 0, DBL_MAX, field) ||
+               kerf_fail(error, "must be true, false or a number of roundings, such as 4096");
+    case LIMIT:
+        return read_limit(value, field, contract, error);
+    case SIZES:
+        return read_sizes(value, field, error);
+    case FLOATING_DTYPE:
+        return kerf_find_dtype(value, field, error) &&
+               (KERF_FLOATS & KERF_DTYPE_BIT(contract->accumulator) ||
+                kerf_fail(error, "must be f64, f32, f16 or bf16"));
+    default:
+        return check_build(key->type == INTEGER_BITS, value, in_section, error);
+    }
+}
+
 static bool read_setting(const char *key, const char *value, bool in_section,
                          kerf_contract *contract, kerf_error *error)
 {
-    enum { INTEGER_BITS, PREFIX, SUFFIX, OVERREAD_BYTES, ALIGNMENT, ULPS, ACCUMULATOR, FIRST_FLAG };
-    static const char *const keys[] = {"integer_bits",     "symbol_prefix",
-                                       "symbol_suffix",    "overread_bytes",
-                                       "alignment",        "ulps",
-                                       "accumulator",      "reads_gaps",
-                                       "flush_to_zero",    "nan_unspecified",
-                                       "skips_zeros",      "unscaled_norm",
-                                       "concurrent",       "thread_pool",
-                                       "nondeterministic", "aborts_on_invalid",
-                                       "narrow",           "wide_arguments",
-                                       "own_heap",         NULL};
-    bool *const flags[] = {
-        &contract->reads_gaps,  &contract->flush_to_zero,    &contract->nan_unspecified,
-        &contract->skips_zeros, &contract->unscaled_norm,    &contract->concurrent,
-        &contract->thread_pool, &contract->nondeterministic, &contract->aborts_on_invalid,
-        &contract->narrow,      &contract->wide_arguments,   &contract->own_heap};
+    const char *names[KERF_COUNT_OF(keys) + 1] = {0};
     int which;
-    int truth;
-    char *end;
-    bool good;
-    if (!kerf_choose("key", keys, key, &which, error))
-        return false;
-    switch (which) {
-    case INTEGER_BITS:
-    case PREFIX:
-    case SUFFIX:
-        good = check_build(which == INTEGER_BITS, value, in_section, error);
-        break;
-    case OVERREAD_BYTES:
-        good = read_bytes(value, false, &contract->overread_bytes, error);
-        break;
-    case ALIGNMENT:
-        good = read_bytes(value, true, &contract->alignment, error);
-        break;
-    case ULPS:
-        contract->ulps = strtod(value, &end);
-        good = (!*end && contract->ulps >= 0.5 && isfinite(contract->ulps)) ||
-               kerf_fail(error, "must be a number of 0.5 or more, such as 3.5");
-        break;
-    case ACCUMULATOR:
-        good = kerf_find_dtype(value, &contract->accumulator, error) &&
-               (KERF_FLOATS & KERF_DTYPE_BIT(contract->accumulator) ||
-                kerf_fail(error, "must be f64, f32, f16 or bf16"));
-        break;
-    default:
-        good = kerf_choose("value", kerf_flag, value, &truth, error);
-        *flags[which - FIRST_FLAG] = truth == 1;
-    }
-    return good || kerf_fail_in(error, "%s", key);
+    for (size_t i = 0; i < KERF_COUNT_OF(keys); i++)
+        names[i] = keys[i].name;
+    return kerf_choose("key", names, key, &which, error) &&
+           (read_value(&keys[which], value, in_section, contract, error) ||
+            kerf_fail_in(error, "%s", key));
 }
 
 const char *kerf_contract_set(kerf_contract *contract, const char *key, const char *value)

@@ -196,6 +196,13 @@ static bool read_promises(const kerf_kernel *kernel, const kerf_contract *contra
     domain->concurrent = contract->concurrent;
     domain->thread_pool = contract->thread_pool;
     domain->wide_arguments = contract->wide_arguments;
+    domain->finite_scalars = contract->finite_inputs;
+    domain->inputs = kerf_input_range_of(contract, kernel->dtype);
+    memcpy(domain->block_sizes, contract->block_sizes, sizeof domain->block_sizes);
+    if (!(domain->inputs.min <= domain->inputs.max))
+        return kerf_fail(error, "contract: %s has no value from input_min, %g, to input_max, %g",
+                         kerf_format_of(kernel->dtype)->name, contract->input_min,
+                         contract->input_max);
     if (domain->has_operator)
         domain->reused_params = domain->reused_tensors = 0;
     for (int tensor = 0; domain->op->tensors[tensor].name; tensor++) {

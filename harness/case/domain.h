@@ -29,7 +29,11 @@ typedef struct {
     uint32_t checked_params, checked_tensors; /* that the kernel validates */
     uint32_t reused_params, reused_tensors;   /* that may change between an operator's runs */
     bool has_operator, concurrent, thread_pool, wide_arguments;
-    int64_t max_dim; /* caps what is generated; it makes no case invalid */
+    bool finite_scalars;
+    kerf_input_range inputs;
+    /* These steer what is generated. They make no case invalid. */
+    int64_t max_dim;
+    uint32_t block_sizes[KERF_MAX_BLOCK_SIZES];
 } kerf_domain;
 
 /* Reads a kernel's description. `contract` stands in for its own. */

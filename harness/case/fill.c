@@ -1,5 +1,6 @@
 #include "harness/case/fill.h"
 
+#include "harness/case/spikes.h"
 #include "reference/precision.h"
 #include "reference/vectors.h"
 
@@ -247,7 +248,7 @@ KERF_INLINED void fill_as(const kerf_op *op, kerf_fill_rule fill, uint64_t seed,
             bits[i] = any_bits(format, &random);
             break;
         default:
-            bits[i] = encode(dtype, 1);
+            bits[i] = encode(dtype, fill != KERF_FILL_FEW);
         }
     }
 }
@@ -288,7 +289,8 @@ bool kerf_fill_starts_longer_ones(const kerf_case *it, int tensor, int64_t count
     const kerf_tensor_spec *spec = &it->tensors[tensor];
     kerf_random random = {spec->seed};
     kerf_random_bits(&random); /* the amplitude's */
-    return it->patch_count == 0 && !it->op->constrain && !spec->layout.broadcast &&
+    return it->patch_count == 0 && !it->op->constrain && !it->inputs.limited &&
+           spec->fill < KERF_FILL_FEW && !spec->layout.broadcast &&
            (spec->fill != KERF_FILL_SPECIAL || count >= draw_rarity(&random));
 }
 
@@ -330,9 +332,13 @@ int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor
     const bool tiled = geometry->tiled >> tensor & 1;
     const int64_t count = (tiled ? KERF_TILE : geometry->elements[tensor]) * format->parts;
     fill_by_rule(it->op, &it->tensors[tensor], format->scalar, bits, count);
+    if (it->tensors[tensor].fill >= KERF_FILL_FEW && count > 0)
+        kerf_add_spikes(&it->tensors[tensor], &geometry->tensors[tensor], tiled, bits, count);
     for (int i = 0; i < it->patch_count; i++)
         if (it->patches[i].tensor == (uint32_t)tensor && it->patches[i].position < count)
             bits[it->patches[i].position] = it->patches[i].bits;
+    for (int64_t i = 0, end = kerf_is_limited(it, tensor) ? count : 0; i < end; i++)
+        bits[i] = kerf_fold_into_range(it->inputs, it->dtype, bits[i]);
     if (it->op->constrain && count > 0)
         constrain(it, geometry, tensor, bits, count);
     if (it->tensors[tensor].layout.broadcast && count > 0 && !tiled)

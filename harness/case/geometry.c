@@ -78,7 +78,7 @@ bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t
 {
     geometry->count = kerf_tensor_count(it->op);
     geometry->terms = kerf_clamp(terms, 1, KERF_MAX_WORK + 1);
-    geometry->total_elements = geometry->work = 0;
+    geometry->total_elements = geometry->work = geometry->longest = 0;
     geometry->large = geometry->tiled = 0;
     for (int index = 0; index < geometry->count; index++) {
         const kerf_operand *operand = &it->op->tensors[index];
@@ -86,8 +86,10 @@ bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t
         const kerf_dtype usual = operand->role == KERF_INPUT ? it->dtype : it->out_dtype;
         *tensor = (kerf_tensor){.dtype = operand->dtype ? operand->dtype : usual,
                                 .rank = shapes[index].rank};
-        for (int axis = 0; axis < tensor->rank; axis++)
+        for (int axis = 0; axis < tensor->rank; axis++) {
             tensor->shape[axis] = shapes[index].size[axis];
+            geometry->longest = kerf_max(geometry->longest, tensor->shape[axis]);
+        }
         set_order(&it->tensors[index].layout, &shapes[index], geometry->order[index]);
         geometry->ordered_by_op[index] = shapes[index].column_major;
         if (!lay_out(it, index, geometry) || (geometry->tiled && terms > KERF_MAX_HUGE_TERMS))

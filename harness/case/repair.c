@@ -25,6 +25,8 @@ static void repair_scalar(const kerf_domain *domain, kerf_case *it, int param)
     double value = domain->params[param].varies ? it->params[param].real : about->plain;
     if (kerf_format_of(it->dtype)->floating)
         value = (double)kerf_round(it->dtype, value);
+    if (domain->finite_scalars && !isfinite(value))
+        value = about->plain;
     if (about->range) {
         const kerf_range range = kerf_param_range(it, param, 0);
         value = isnan(value) ? about->plain : value;
@@ -121,6 +123,8 @@ static void clear_idle(const kerf_domain *domain, kerf_case *it, const kerf_geom
         spec->seed = 0;
     if (spec->fill == KERF_FILL_CONSTANT)
         spec->seed = dtype == KERF_BOOL ? spec->seed & 1 : kerf_wrap(dtype, spec->seed);
+    if (spec->fill == KERF_FILL_CONSTANT && kerf_is_limited(it, tensor))
+        spec->seed = kerf_fold_into_range(it->inputs, dtype, spec->seed);
 }
 
 static void repair_patches(kerf_case *it, const kerf_geometry *geometry)
@@ -132,6 +136,8 @@ static void repair_patches(kerf_case *it, const kerf_geometry *geometry)
             continue;
         const kerf_dtype dtype = geometry->tensors[patch.tensor].dtype;
         patch.bits = dtype == KERF_BOOL ? patch.bits & 1 : kerf_wrap(dtype, patch.bits);
+        if (kerf_is_limited(it, (int)patch.tensor))
+            patch.bits = kerf_fold_into_range(it->inputs, dtype, patch.bits);
         if (patch.position < geometry->elements[patch.tensor] * kerf_format_of(dtype)->parts &&
             !(geometry->tiled >> patch.tensor & 1))
             it->patches[kept++] = patch;
@@ -183,8 +189,20 @@ static bool repair_huge(const kerf_domain *domain, kerf_case *it, const kerf_geo
     return true;
 }
 
+/* A case keeps a range of its own, and so its values, as far as the kernel's allows. */
+static void repair_input_range(const kerf_domain *domain, kerf_case *it)
+{
+    kerf_input_range range = kerf_input_range_on(it->inputs, it->dtype);
+    if (range.limited && domain->inputs.limited)
+        range = (kerf_input_range){true, fmax(range.min, domain->inputs.min),
+                                   fmin(range.max, domain->inputs.max)};
+    it->inputs = range.limited && range.min <= range.max ? range : domain->inputs;
+}
+
 static bool repair_fields(const kerf_domain *domain, kerf_case *it, kerf_geometry *geometry)
 {
+    if (it->inputs.limited || domain->inputs.limited)
+        repair_input_range(domain, it);
     for (int param = 0; it->op->params[param].name; param++) {
         if (it->op->params[param].kind == KERF_SCALAR)
             repair_scalar(domain, it, param);

@@ -92,6 +92,8 @@ void kerf_session_count(const kerf_session *session, int kernel, const kerf_verd
     counts->cases++;
     counts->elements += verdict->elements;
     counts->trivial += verdict->trivial;
+    if (!verdict->trivial)
+        counts->largest = kerf_max(counts->largest, verdict->longest);
     counts->worst = fmax(counts->worst, verdict->worst);
 }
 

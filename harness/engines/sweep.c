@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "harness/engines/engines.h"
 #include "harness/engines/redraws.h"
+#include "harness/scenarios/ladder.h"
 #include "harness/exec/feedback.h"
 #include "harness/memory/arena.h"
 #include "harness/scenarios/scenario.h"
@@ -37,6 +38,9 @@ static const double before_tiled_seconds = 0.25;
 static const double after_tiled_seconds = 8;
 enum { FIRST_TILED_CASES = 3 };
 
+static const double least_ladder_seconds = 0.002;
+static const double most_ladder_seconds = 0.6;
+
 /* Which of the executor's children a turn goes to. */
 typedef enum { FIRST_CHILD, SECOND_CHILD, FRESH_CHILD } turn_place;
 
@@ -54,6 +58,7 @@ typedef struct {
     } by_scenario[KERF_SCENARIO_END];
     kerf_scenario scenario; /* of the latest case */
     kerf_redraws redraws;
+    kerf_ladder ladder;
     bool tiled_is_due;
     turn_place place, next_place;
     double share, spent, batch_end, case_start;
@@ -73,6 +78,12 @@ static bool is_exhausted(const stream *s, kerf_scenario scenario)
     return s->by_scenario[scenario].failed_draws >= MOST_FAILED_DRAWS;
 }
 
+/* Whether its time is a share of the kernel's. */
+static bool takes_turns(kerf_scenario scenario)
+{
+    return scenario != KERF_TILED && scenario != KERF_SCENARIO_END;
+}
+
 /* One case of a scenario may take longer than a whole turn, so in a short run not every kernel can
  * have one. */
 static bool must_wait(const stream *s, kerf_scenario scenario)
@@ -84,8 +95,8 @@ static bool must_wait(const stream *s, kerf_scenario scenario)
 static kerf_scenario least_served_scenario(const stream *s)
 {
     kerf_scenario least = KERF_SCENARIO_END;
-    for (kerf_scenario scenario = KERF_ORDINARY; scenario < KERF_TILED; scenario++)
-        if (!is_exhausted(s, scenario) && !must_wait(s, scenario) &&
+    for (kerf_scenario scenario = KERF_ORDINARY; scenario < KERF_SCENARIO_END; scenario++)
+        if (takes_turns(scenario) && !is_exhausted(s, scenario) && !must_wait(s, scenario) &&
             (least == KERF_SCENARIO_END ||
              s->by_scenario[scenario].spent < s->by_scenario[least].spent))
             least = scenario;
@@ -103,7 +114,7 @@ static bool is_finished(const stream *s)
 static double charge(stream *s, double triage)
 {
     const double now = kerf_now();
-    if (s->quota < 0 && s->scenario < KERF_TILED) {
+    if (s->quota < 0 && takes_turns(s->scenario)) {
         /* Half of the time of redraws comes out of every scenario's share. */
         const double spent =
             now - s->case_start - (s->redraws.made ? now - s->redraws.start : 0) / 2;
@@ -115,12 +126,23 @@ static double charge(stream *s, double triage)
     return s->case_start = now;
 }
 
+/* What one case on the ladder may take: a part of the kernel's time so far, and of what is left. */
+static double ladder_seconds(const stream *s)
+{
+    const double left = s->session->request->deadline - s->case_start;
+    const double seconds = s->spent * s->share / 4;
+    return s->quota >= 0 ? 0
+                         : fmax(fmin(seconds, fmin(left / 2, most_ladder_seconds)), least_ladder_seconds);
+}
+
 static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)
 {
     struct scenario_progress *progress = &s->by_scenario[scenario];
     kerf_random random = {kerf_hash_number(s->seed + scenario, progress->next++)};
-    const bool drawn =
-        kerf_generate_scenario(&s->session->domains[s->kernel], scenario, &random, it);
+    const kerf_domain *domain = &s->session->domains[s->kernel];
+    const bool drawn = scenario == KERF_LADDER
+                           ? kerf_ladder_draw(&s->ladder, domain, ladder_seconds(s), &random, it)
+                           : kerf_generate_scenario(domain, scenario, &random, it);
     s->scenario = scenario;
     progress->failed_draws = drawn ? 0 : progress->failed_draws + 1;
     const kerf_risk risk = drawn ? kerf_session_risk(s->session, s->kernel, it) : KERF_AVOIDED;
@@ -132,7 +154,7 @@ static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)
         progress->next--;
         return false;
     }
-    if (s->quota >= 0 && scenario < KERF_TILED)
+    if (s->quota >= 0 && takes_turns(scenario))
         progress->spent += kerf_scenarios[scenario]->cost / kerf_scenarios[scenario]->share;
     if (s->place == FRESH_CHILD)
         s->batch_end = 0;
@@ -186,6 +208,8 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
         if (now - s->case_start > compiling_seconds)
             s->batch_end = now + share_after_compiling * (now - s->case_start);
     }
+    if (s->scenario == KERF_LADDER && verdict->outcome == KERF_PASSED)
+        kerf_ladder_note(&s->ladder, kerf_now() - s->case_start);
     if (s->scenario == KERF_ORDINARY && s->quota < 0)
         kerf_redraws_note(&s->redraws, it, verdict);
     if (s->scenario == KERF_ORDINARY && !s->redraws.made &&

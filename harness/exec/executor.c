@@ -44,6 +44,7 @@ static const int64_t brief_growth = INT64_C(24) << 20;
 typedef struct {
     kerf_progress progress;
     const kerf_runnable *kernel;
+    kerf_runnable variant;
     kerf_batch batch; /* `next` is NULL for a single case */
     uint64_t begun;
     unsigned stack_turn; /* it goes on from child to child */
@@ -101,6 +102,11 @@ double kerf_executor_set_deadline(kerf_executor *executor, double deadline)
     const double before = executor->deadline;
     executor->deadline = deadline;
     return before;
+}
+
+kerf_runnable *kerf_executor_variant(kerf_executor *executor)
+{
+    return &executor->shared->variant;
 }
 
 static const kerf_case *latest_case(const shared_state *shared)

@@ -47,6 +47,9 @@ void kerf_executor_reset_all(kerf_executor *executor);
 void kerf_executor_run(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
                        kerf_verdict *verdict);
 
+/* Room for a kernel under another contract. Every child sees what is written there. */
+kerf_runnable *kerf_executor_variant(kerf_executor *executor);
+
 /* As kerf_executor_run, in a process of its own. Adds what the kernel and sanitizers printed. */
 void kerf_executor_explain(kerf_executor *executor, const kerf_runnable *kernel,
                            const kerf_case *it, kerf_verdict *verdict, kerf_text *report);

@@ -19,7 +19,7 @@ static void from_raw_bytes(const kerf_domain *domain, kerf_wire *wire, kerf_case
     }
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
         kerf_tensor_spec *spec = &it->tensors[tensor];
-        spec->fill = (kerf_fill_rule)kerf_wire_get_below(wire, 1, KERF_FILL_END);
+        spec->fill = (kerf_fill_rule)kerf_wire_get_below(wire, 1, KERF_FILL_BITS + 1);
         spec->seed = kerf_wire_get(wire, 1);
         spec->anchor = (kerf_anchor)kerf_wire_get_below(wire, 1, KERF_ACROSS_4G + 1);
         spec->offset = (int32_t)kerf_wire_get(wire, 1);

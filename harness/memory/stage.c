@@ -113,6 +113,7 @@ bool kerf_stage_set(kerf_stage *stage, const kerf_case *it, const kerf_staging *
     if (!kerf_plan_compile(&stage->plan, it, staging->geometry))
         return false;
     kerf_scratch_expect(geometry->total_elements);
+    stage->sampled = it->sampled;
     const int guest = it->in_place >= 0 ? kerf_first_output(it->op) : -1;
     bool placed = true;
     for (int tensor = 0; tensor < geometry->count; tensor++) {

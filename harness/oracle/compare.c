@@ -1,146 +1,71 @@
 #include "harness/oracle/compare.h"
 
-#include "harness/case/describe.h"
+#include "base/random.h"
+#include "harness/oracle/mismatch.h"
 #include "harness/oracle/slices.h"
+#include "reference/memo.h"
 #include "reference/precision.h"
 #include "reference/slice.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* The result may be rounded straight to its dtype, or to the accumulator's first. */
-static long double outermost(const kerf_arithmetic *arithmetic, kerf_dtype dtype, long double edge,
-                             bool upper)
-{
-    const kerf_dtype accumulator = arithmetic->contract.accumulator;
-    const long double once = kerf_round(dtype, edge);
-    if (accumulator == dtype || !kerf_format_of(accumulator)->floating)
-        return once;
-    const long double twice = kerf_round(dtype, kerf_round(accumulator, edge));
-    return (twice > once) == upper ? twice : once;
-}
-
-bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
-                       long double got)
-{
-    if (got == expected.value || expected.alternatives & KERF_OPEN ||
-        (isfinite(got) && isfinite(expected.value) &&
-         fabsl(got - expected.value) <= expected.error))
-        return true;
-    const kerf_format *format = kerf_format_of(dtype);
-    const bool may_be_nan =
-        isnan(expected.value) || expected.alternatives & (KERF_MAY_BE_NAN | KERF_MAY_OVERFLOW);
-    if (may_be_nan && (isnan(got) || arithmetic->contract.nan_unspecified))
-        return true;
-    if (isinf(got) && expected.alternatives & KERF_MAY_OVERFLOW)
-        return true;
-    if (isnan(expected.value))
-        return false;
-    if (isnan(got) && !format->has_infinity)
-        got = copysignl(INFINITY, expected.value);
-    if (isinf(expected.value))
-        return got == expected.value;
-    /* To such a kernel every subnormal is zero, and it may hand one on from its operands. */
-    if (arithmetic->contract.flush_to_zero && !isnan(got) &&
-        fmaxl(fabsl(got), fabsl(expected.value) - expected.error) < ldexpl(1, format->min_exponent))
-        return true;
-    return got >= outermost(arithmetic, dtype, expected.value - expected.error, false) &&
-           got <= outermost(arithmetic, dtype, expected.value + expected.error, true);
-}
+/* What a sampled case spends on each output, and the elements that it gets at any cost. */
+enum { SAMPLED_WORK = 1 << 21, LEAST_SAMPLE = 64 };
 
 /* The judgement of one scalar. */
 typedef struct {
     bool right;
     bool pinned;      /* the reference asks for exactly these bits, or for a number near them */
-    bool informative; /* it asks for more than zero */
+    bool informative; /* neither 0 nor the value scaled by 1.1 would have passed */
+    bool zero;        /* it asks for 0 */
     uint64_t expected_bits;
     const kerf_real *real; /* instead of the bits */
 } judgement;
+
+/* Of the scalars of one output or of all. */
+typedef struct {
+    int64_t judged, wrong, far_wrong, informative, zeros;
+    double error, relative;
+} tally;
 
 typedef struct {
     const kerf_reference *reference;
     const kerf_tensor *view;
     const kerf_format *format;
-    const uint64_t *results;
+    kerf_tolerance tolerance;
+    uint64_t *const *all_results;
+    uint64_t *results;
     const kerf_real *precomputed; /* or NULL */
     uint64_t prefill;
     bool prefilled, reported;
+    int64_t spacing;                /* one element in so many is judged */
     double last_rounding, smallest; /* its relative error, and the least normal value */
     int64_t index[KERF_MAX_RANK];
-    int64_t scalar, wrong, far_wrong, informative;
-    double error, relative;
+    int64_t scalar;
+    tally *tally;
     kerf_verdict *verdict;
     kerf_suspect *suspect;
 } comparison;
 
-static void name_element(const comparison *c, int part, char *name, size_t capacity)
-{
-    kerf_text text = {0};
-    kerf_text_printf(&text, "%s", c->reference->args.op->tensors[c->reference->output].name);
-    if (c->view->rank > 0)
-        kerf_describe_ints(c->index, c->view->rank, &text);
-    if (c->format->parts == 2)
-        kerf_text_printf(&text, "%s", part ? ".imag" : ".real");
-    kerf_copy_string(name, capacity, text.data);
-    kerf_text_free(&text);
-}
-
-static void name_scalar(kerf_dtype dtype, uint64_t bits, bool any_nan, char *name, size_t capacity)
-{
-    kerf_text text = {0};
-    const bool plain_nan = any_nan && isnan(kerf_decode(dtype, bits));
-    kerf_describe_scalar(dtype, plain_nan ? kerf_encode(dtype, NAN) : bits, &text);
-    kerf_copy_string(name, capacity, text.data);
-    kerf_text_free(&text);
-}
-
-/* How many values of the dtype lie from one to the other. */
-static void count_ulps(kerf_dtype dtype, uint64_t a, uint64_t b, char *text, size_t capacity)
-{
-    if (!kerf_format_of(dtype)->floating || !isfinite(kerf_decode(dtype, a)) ||
-        !isfinite(kerf_decode(dtype, b)))
-        return;
-    const uint64_t sign = kerf_encode(dtype, -0.0L);
-    const uint64_t size_a = a & ~sign;
-    const uint64_t size_b = b & ~sign;
-    const uint64_t apart = size_a > size_b ? size_a - size_b : size_b - size_a;
-    snprintf(text, capacity, "%" PRIu64, (a ^ b) & sign ? size_a + size_b : apart);
-}
-
-static void mark_wrong(const comparison *c)
-{
-    struct kerf_error_map *map = &c->verdict->map;
-    const int64_t position = kerf_position(c->reference, c->reference->output, c->index);
-    map->columns = c->view->rank > 0 ? c->view->shape[c->view->rank - 1] : 1;
-    map->rows = kerf_elements(c->view) / map->columns;
-    map->cells[position / map->columns * kerf_min(map->rows, KERF_MAP_ROWS) / map->rows] |=
-        UINT64_C(1) << position % map->columns * kerf_min(map->columns, KERF_MAP_COLUMNS) /
-                           map->columns;
-}
-
 static void report(const comparison *c, int part, const judgement *judged)
 {
-    const kerf_op *op = c->reference->args.op;
-    const kerf_dtype dtype = c->view->dtype;
-    const kerf_real *real = judged->real;
+    const kerf_reference *reference = c->reference;
+    const kerf_op *op = reference->args.op;
     kerf_verdict *verdict = c->verdict;
-    kerf_verdict_fail(verdict, KERF_MISMATCH, op->tensors[c->reference->output].name);
-    verdict->position = kerf_position(c->reference, c->reference->output, c->index);
-    name_element(c, part, verdict->element, sizeof verdict->element);
-    name_scalar(dtype, c->results[c->scalar], real, verdict->got, sizeof verdict->got);
-    name_scalar(dtype, real ? kerf_encode(dtype, real->value) : judged->expected_bits, real,
-                verdict->expected, sizeof verdict->expected);
+    kerf_verdict_fail(verdict, KERF_MISMATCH, op->tensors[reference->output].name);
+    verdict->position = kerf_position(reference, reference->output, c->index);
+    kerf_name_element(reference, c->index, part, verdict->element, sizeof verdict->element);
     if (op->accepts)
-        KERF_SET_STRING(verdict->expected, "another value");
+        kerf_note_refused(reference, c->all_results, c->index, c->scalar, verdict);
+    else if (judged->real)
+        kerf_note_wrong_real(&c->tolerance, *judged->real, c->results[c->scalar], verdict);
     else
-        count_ulps(c->format->scalar, c->results[c->scalar],
-                   real ? kerf_encode(dtype, real->value) : judged->expected_bits, verdict->ulps,
-                   sizeof verdict->ulps);
-    if (real && isfinite(real->value))
-        snprintf(verdict->bound, sizeof verdict->bound, "%.3Lg", real->error);
+        kerf_note_wrong_bits(&c->tolerance, judged->expected_bits, c->results[c->scalar], !op->copy,
+                             verdict);
 }
 
-static void note_error(comparison *c, const judgement *judged)
+static void note_error(const comparison *c, const judgement *judged)
 {
     enum { FAR = 4 }; /* times the bound */
     const kerf_dtype dtype = c->format->scalar;
@@ -151,28 +76,32 @@ static void note_error(comparison *c, const judgement *judged)
     const long double error = !has_size ? 0 : isfinite(got) ? fabsl(got - expected) : INFINITY;
     const long double allowed =
         real && has_size ? real->error + (fabsl(expected) + 2 * c->smallest) * c->last_rounding : 0;
-    c->far_wrong += allowed == 0 || error > FAR * allowed;
-    c->error = fmax(c->error, (double)error);
-    c->relative =
-        fmax(c->relative, allowed > 0 ? (double)fminl(error * c->last_rounding / allowed, 1) : 1);
+    c->tally->wrong++;
+    c->tally->far_wrong += allowed == 0 || error > FAR * allowed;
+    c->tally->error = fmax(c->tally->error, (double)error);
+    c->tally->relative = fmax(c->tally->relative,
+                              allowed > 0 ? (double)fminl(error * c->last_rounding / allowed, 1) : 1);
 }
 
 static inline void record(comparison *c, int part, judgement judged)
 {
-    if (!judged.right && c->wrong++ == 0 && c->verdict->outcome != KERF_FAILED) {
+    if (!judged.right && c->verdict->outcome != KERF_FAILED) {
         report(c, part, &judged);
         c->reported = true;
     }
     if (!judged.right)
         note_error(c, &judged);
     if (!judged.right && c->reported)
-        mark_wrong(c);
+        kerf_mark_wrong(c->view, kerf_position(c->reference, c->reference->output, c->index),
+                        c->verdict);
     if (c->prefilled && c->results[c->scalar] == c->prefill && !(judged.right && judged.pinned) &&
         c->suspect->tensor < 0) {
         *c->suspect = (kerf_suspect){c->reference->output, c->scalar, ""};
-        name_element(c, part, c->suspect->element, sizeof c->suspect->element);
+        kerf_name_element(c->reference, c->index, part, c->suspect->element,
+                          sizeof c->suspect->element);
     }
-    c->informative += judged.informative;
+    c->tally->informative += judged.informative;
+    c->tally->zeros += judged.zero;
     c->scalar++;
 }
 
@@ -185,73 +114,119 @@ static inline void note_accuracy(const comparison *c, const kerf_real *expected,
         c->verdict->worst = fmin(error / allowed, 1);
 }
 
-static inline void judge_real(comparison *c, int part, const kerf_real *expected)
+static inline void judge_real(comparison *c, int part, kerf_real unwidened)
 {
-    const kerf_dtype dtype = c->format->scalar;
-    const long double got = kerf_decode(dtype, c->results[c->scalar]);
-    const bool pinned = expected->alternatives == 0 && !isnan(expected->value);
-    const bool right = kerf_real_accepts(&c->reference->arithmetic, dtype, *expected, got);
-    if (right && pinned && got != expected->value)
-        note_accuracy(c, expected, got);
+    const kerf_real expected = kerf_widened(&c->tolerance, unwidened);
+    const long double got = kerf_decode(c->format->scalar, c->results[c->scalar]);
+    const long double size = fabsl(expected.value);
+    const bool pinned = expected.alternatives == 0 && !isnan(size);
+    const bool right = kerf_tolerates(&c->tolerance, expected, got);
+    if (right && pinned && got != expected.value)
+        note_accuracy(c, &expected, got);
     record(c, part,
-           (judgement){.right = right,
-                       .pinned = pinned,
-                       .informative = pinned && expected->value != 0,
-                       .real = expected});
+           (judgement){right, pinned,
+                       pinned && size >= c->smallest && size >= KERF_TIGHT * expected.error,
+                       pinned && size == 0, .real = &expected});
 }
 
-static void judge_bits(comparison *c, int part, uint64_t expected, bool open)
+static void judge_copy(comparison *c, int part, uint64_t expected)
 {
+    const uint64_t got = c->results[c->scalar];
+    const bool any_nan = got != expected && kerf_is_any_nan(&c->tolerance, expected);
     record(c, part,
-           (judgement){open || c->results[c->scalar] == expected, !open,
-                       !open && (expected != 0 || c->view->dtype == KERF_BOOL), expected, NULL});
+           (judgement){got == expected || (any_nan && kerf_is_any_nan(&c->tolerance, got)), !any_nan,
+                       expected != 0 || c->view->dtype == KERF_BOOL, expected == 0, expected});
 }
 
-static void judge_element(comparison *c, const uint64_t *const *results)
+static void judge_integer(comparison *c, kerf_integer integer)
+{
+    const kerf_dtype dtype = c->view->dtype;
+    const uint64_t expected = kerf_wrap(dtype, integer.value);
+    judgement judged = {integer.open || c->results[c->scalar] == expected, !integer.open,
+                        !integer.open && (expected != 0 || dtype == KERF_BOOL),
+                        !integer.open && expected == 0, expected};
+    if (c->tolerance.arithmetic->contract.codes_off > 0 && dtype != KERF_BOOL) {
+        const kerf_accepted accepted = kerf_accepted_integers(&c->tolerance, expected);
+        const long double got = kerf_decode(dtype, c->results[c->scalar]);
+        judged.right |= got >= accepted.low && got <= accepted.high;
+        judged.pinned &= c->results[c->scalar] == expected;
+        judged.informative &= accepted.low > 0 || accepted.high < 0;
+    }
+    record(c, 0, judged);
+}
+
+/* Whether the op would accept those bits in the place of the scalar that is being judged. */
+static bool would_accept(const comparison *c, uint64_t bits)
+{
+    const uint64_t held = c->results[c->scalar];
+    c->results[c->scalar] = bits;
+    kerf_memo_forget(c->reference->memo);
+    const bool accepted = c->reference->args.op->accepts(
+        c->reference, (const uint64_t *const *)c->all_results, c->index);
+    kerf_memo_forget(c->reference->memo);
+    c->results[c->scalar] = held;
+    return accepted;
+}
+
+/* Indices are no codes. */
+static bool is_few_codes_off(const comparison *c)
+{
+    const bool has_codes = !c->format->floating && c->view->dtype != KERF_I64;
+    if (!has_codes || c->tolerance.arithmetic->contract.codes_off == 0)
+        return false;
+    const kerf_accepted near = kerf_accepted_integers(&c->tolerance, c->results[c->scalar]);
+    for (int64_t code = (int64_t)near.low; code <= (int64_t)near.high; code++)
+        if (would_accept(c, kerf_wrap(c->view->dtype, (uint64_t)code)))
+            return true;
+    return false;
+}
+
+static void judge_element(comparison *c)
 {
     const kerf_reference *reference = c->reference;
     const kerf_op *op = reference->args.op;
     const int parts = c->format->parts;
     if (op->accepts) {
-        const bool right = op->accepts(reference, results, c->index);
+        const bool right =
+            op->accepts(reference, (const uint64_t *const *)c->all_results, c->index) ||
+            is_few_codes_off(c);
         for (int part = 0; part < parts; part++)
-            record(c, part, (judgement){.right = right, .informative = true});
+            record(c, part, (judgement){.right = right});
     } else if (op->copy) {
         const kerf_source source = op->copy(reference, c->index);
         for (int part = 0; part < parts; part++)
-            judge_bits(c, part, reference->bits[source.tensor][source.position * parts + part],
-                       false);
+            judge_copy(c, part, reference->bits[source.tensor][source.position * parts + part]);
     } else if (!c->format->floating) {
-        const kerf_integer expected = op->integer(reference, c->index);
-        judge_bits(c, 0, kerf_wrap(c->view->dtype, expected.value), expected.open);
+        judge_integer(c, op->integer(reference, c->index));
     } else if (parts == 2) {
         const kerf_complex expected = op->complex_pair(reference, c->index);
-        judge_real(c, 0, &expected.real);
-        judge_real(c, 1, &expected.imaginary);
+        judge_real(c, 0, expected.real);
+        judge_real(c, 1, expected.imaginary);
     } else {
-        const kerf_real expected =
-            c->precomputed ? c->precomputed[c->scalar] : kerf_real_at(reference, c->index);
-        judge_real(c, 0, &expected);
+        judge_real(c, 0,
+                   c->precomputed ? c->precomputed[c->scalar] : kerf_real_at(reference, c->index));
     }
 }
 
-static void index_at(const kerf_tensor *view, int64_t position, int64_t *index)
+/* An op that only checks answers gives no bound, so one element is spoiled to see what it says. */
+static bool refuses_spoiled(comparison *c)
 {
-    for (int axis = view->rank - 1; axis >= 0; axis--) {
-        index[axis] = position == 0 ? 0 : position % view->shape[axis];
-        position = position == 0 ? 0 : position / view->shape[axis];
-    }
+    const int64_t middle = kerf_elements(c->view) / 2;
+    c->scalar = middle * c->format->parts;
+    kerf_index_at(c->view, middle, c->index);
+    const bool is_zero = kerf_decode(c->format->scalar, c->results[c->scalar]) == 0;
+    return !would_accept(c, kerf_encode(c->format->scalar, is_zero));
 }
 
 /* Only what fails the slice is worth the time of the element's reference. */
-static bool judge_by_slice(comparison *c, const struct kerf_run *run,
-                           const uint64_t *const *results)
+static bool judge_by_slice(comparison *c, const struct kerf_run *run)
 {
     enum { ROOM = KERF_MAX_ELEMENTS + 8 };
     static kerf_slice slice;
     static double *got;
     const kerf_op *op = c->reference->args.op;
-    if (!op->slice || op->accepts || op->copy || !c->format->floating || c->format->parts != 1)
+    if (!op->slice || op->accepts || op->copy || !c->format->floating || c->format->parts != 1 ||
+        (op->real && kerf_widens(&c->reference->arithmetic.contract)))
         return false;
     if (!got) {
         /* At different places in their pages, or they would push each other out of the cache. */
@@ -265,30 +240,58 @@ static bool judge_by_slice(comparison *c, const struct kerf_run *run,
     if (!op->slice(c->reference, &slice))
         return false;
     const int64_t start = c->scalar;
-    const kerf_slice_tally tally =
-        kerf_slice_check(&slice, &c->reference->arithmetic.contract, c->view->dtype,
-                         c->results + start, c->prefill, got);
-    c->verdict->worst = tally.worst > c->verdict->worst ? tally.worst : c->verdict->worst;
-    c->informative += tally.informative;
-    for (int64_t i = 0; !tally.all_passed && i < run->length; i++) {
-        if (slice.alternatives[i]) {
+    const kerf_slice_tally passed =
+        kerf_slice_check(&slice, &c->tolerance, c->results + start, c->prefill, got);
+    c->verdict->worst = passed.worst > c->verdict->worst ? passed.worst : c->verdict->worst;
+    c->tally->informative += passed.informative;
+    c->tally->zeros += passed.zeros;
+    for (int64_t i = 0, failed = 0; !passed.all_passed && i < run->length; i++) {
+        if (slice.alternatives[i] && (failed++ < LEAST_SAMPLE || failed % c->spacing == 0)) {
             c->scalar = start + i;
-            index_at(c->view, run->first + i, c->index);
-            judge_element(c, results);
+            kerf_index_at(c->view, run->first + i, c->index);
+            judge_element(c);
         }
     }
     c->scalar = start + run->length;
     return true;
 }
 
-static void judge_run(comparison *c, const struct kerf_run *run, const uint64_t *const *results)
+/* A sample favours the ends of each axis, and takes in what looks unwritten. */
+static bool is_in_sample(const comparison *c)
 {
-    if (judge_by_slice(c, run, results))
+    int64_t spacing = c->spacing;
+    for (int axis = 0; axis < c->view->rank; axis++)
+        if (c->view->shape[axis] > 16 &&
+            (c->index[axis] == 0 || c->index[axis] == c->view->shape[axis] - 1))
+            spacing /= c->view->shape[axis] / 8;
+    return spacing <= 1 || kerf_scramble((uint64_t)c->scalar) % (uint64_t)spacing == 0 ||
+           (c->results[c->scalar] == c->prefill && c->suspect->tensor < 0);
+}
+
+static void judge_run(comparison *c, const struct kerf_run *run)
+{
+    c->tally->judged += run->length * c->format->parts;
+    if (judge_by_slice(c, run))
         return;
-    index_at(c->view, run->first, c->index);
+    kerf_index_at(c->view, run->first, c->index);
     for (int64_t i = 0; i < run->length;
-         i++, kerf_next_index(c->index, c->view->shape, c->view->rank))
-        judge_element(c, results);
+         i++, kerf_next_index(c->index, c->view->shape, c->view->rank)) {
+        if (c->spacing == 1 || is_in_sample(c)) {
+            judge_element(c);
+        } else {
+            c->scalar += c->format->parts;
+            c->tally->judged -= c->format->parts;
+        }
+    }
+}
+
+static int64_t spacing_for(const kerf_stage *stage, int tensor)
+{
+    const kerf_geometry *geometry = &stage->plan.geometry;
+    if (!stage->sampled || geometry->tiled)
+        return 1;
+    const int64_t affordable = kerf_max(SAMPLED_WORK / (geometry->terms + 24), LEAST_SAMPLE);
+    return kerf_max(geometry->elements[tensor] / affordable, 1);
 }
 
 void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed)
@@ -311,14 +314,8 @@ void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed)
 void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed,
                   const kerf_stage *stage, kerf_verdict *verdict, kerf_suspect *suspect)
 {
-    const uint64_t *const *results = (const uint64_t *const *)stage->results;
     const kerf_op *op = reference->args.op;
-    int64_t judged = 0;
-    int64_t wrong = 0;
-    int64_t far_wrong = 0;
-    int64_t informative = 0;
-    double error = 0;
-    double relative = 0;
+    tally all = {0};
     suspect->tensor = -1;
     for (int tensor = 0; op->tensors[tensor].name; tensor++) {
         const kerf_tensor *view = &reference->args.tensors[tensor];
@@ -329,32 +326,33 @@ void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed
         comparison c = {.reference = reference,
                         .view = view,
                         .format = format,
-                        .results = results[tensor],
+                        .tolerance = kerf_tolerance_of(reference),
+                        .all_results = stage->results,
+                        .results = stage->results[tensor],
                         .precomputed = precomputed->made && tensor == kerf_first_output(op)
                                            ? precomputed->reals
                                            : NULL,
                         .prefill = stage->prefill[tensor],
                         .prefilled = !kerf_is_input(op, tensor),
+                        .spacing = spacing_for(stage, tensor),
                         .last_rounding = kerf_power_of_two(-format->precision),
                         .smallest = kerf_power_of_two(format->min_exponent),
+                        .tally = &all,
                         .verdict = verdict,
                         .suspect = suspect};
         const kerf_sample *sample = &stage->samples[tensor];
+        const int64_t before = all.judged;
         for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++)
-            judge_run(&c, run, results);
-        judged += c.scalar;
-        wrong += c.wrong;
-        far_wrong += c.far_wrong;
-        error = c.error > error ? c.error : error;
-        relative = c.relative > relative ? c.relative : relative;
-        informative += c.informative;
+            judge_run(&c, run);
+        if (op->accepts && all.wrong == 0 && refuses_spoiled(&c))
+            all.informative += all.judged - before;
     }
-    verdict->judged = judged;
-    verdict->wrong = wrong;
-    verdict->far_wrong = far_wrong;
-    verdict->error = error;
-    verdict->relative = relative;
-    verdict->trivial = 10 * informative <= judged;
+    verdict->judged = all.judged;
+    verdict->wrong = all.wrong;
+    verdict->far_wrong = all.far_wrong;
+    verdict->error = all.error;
+    verdict->relative = all.relative;
+    verdict->trivial = all.informative == 0 || 10 * (all.informative + all.zeros) <= all.judged;
 }
 
 void kerf_compare_repeat(const kerf_op *op, const kerf_stage *stage, const uint64_t *const *earlier,
@@ -371,9 +369,9 @@ void kerf_compare_repeat(const kerf_op *op, const kerf_stage *stage, const uint6
                                     isnan(kerf_decode(format->scalar, second))))
                 continue;
             kerf_verdict_fail(verdict, KERF_NONDETERMINISTIC, op->tensors[tensor].name);
-            name_scalar(format->scalar, first, true, verdict->expected, sizeof verdict->expected);
-            name_scalar(format->scalar, second, true, verdict->got, sizeof verdict->got);
-            count_ulps(format->scalar, first, second, verdict->ulps, sizeof verdict->ulps);
+            kerf_name_scalar(format->scalar, first, true, verdict->expected, sizeof verdict->expected);
+            kerf_name_scalar(format->scalar, second, true, verdict->got, sizeof verdict->got);
+            kerf_note_ulps(format->scalar, kerf_decode(format->scalar, first), second, verdict);
             snprintf(verdict->note, sizeof verdict->note, "at position %" PRId64 ", %s and then %s",
                      i / format->parts, verdict->expected, verdict->got);
             return;

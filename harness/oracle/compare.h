@@ -13,10 +13,6 @@ typedef struct {
     char element[128];
 } kerf_suspect;
 
-/* Whether a correct kernel may give `got`, a value of `dtype`. */
-bool kerf_real_accepts(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
-                       long double got);
-
 enum { KERF_MOST_PRECOMPUTED = 1 << 14 };
 
 /* The reference for a case's first output, worked out while a device is still busy with it. */

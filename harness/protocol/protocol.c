@@ -97,6 +97,7 @@ void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress)
         kerf_wire_int(wire, &counts->rejected);
         kerf_wire_int(wire, &counts->skipped);
         kerf_wire_int(wire, &counts->trivial);
+        kerf_wire_int(wire, &counts->largest);
         kerf_wire_int(wire, &counts->drawn);
         kerf_wire_int(wire, &counts->declined);
         kerf_wire_int(wire, &counts->elements);
@@ -123,6 +124,7 @@ void kerf_wire_result(kerf_wire *wire, kerf_result *result)
     kerf_wire_text(wire, &result->summary);
     kerf_wire_text(wire, &result->needs);
     kerf_wire_text(wire, &result->ignores);
+    kerf_wire_text(wire, &result->passes_with);
     kerf_wire_text(wire, &result->report);
     KERF_WIRE_CHARS(wire, result->ulps);
     kerf_wire_text(wire, &result->map);
@@ -178,6 +180,7 @@ void kerf_result_free(kerf_result *result)
     kerf_text_free(&result->summary);
     kerf_text_free(&result->needs);
     kerf_text_free(&result->ignores);
+    kerf_text_free(&result->passes_with);
     kerf_text_free(&result->report);
     kerf_text_free(&result->map);
     kerf_text_free(&result->bytes);

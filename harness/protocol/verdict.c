@@ -123,6 +123,8 @@ void kerf_verdict_summary(const kerf_verdict *verdict, kerf_text *text)
     } else {
         kerf_text_printf(text, "%s is %s, expected %s", verdict->element, verdict->got,
                          verdict->expected);
+        if (verdict->accepted[0])
+            kerf_text_printf(text, ", allowed %s", verdict->accepted);
         if (verdict->wrong > 1)
             kerf_text_printf(text, " (%" PRId64 " of %" PRId64 " are wrong)", verdict->wrong,
                              verdict->judged);

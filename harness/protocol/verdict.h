@@ -41,7 +41,8 @@ enum { KERF_MAP_ROWS = 12, KERF_MAP_COLUMNS = 64 };
 typedef struct {
     kerf_outcome outcome;
     int64_t elements; /* of all tensors */
-    bool trivial;     /* nearly all expected values were zero, NaN or open */
+    int64_t longest;  /* of their axes */
+    bool trivial;     /* a spoiled answer might have passed too */
     bool postponed;   /* it was rejected only for now */
     double worst;     /* the largest error of a right element, as a share of what it may have */
 
@@ -57,6 +58,7 @@ typedef struct {
     int64_t position;      /* of the first that is wrong, in row-major order */
     char element[128];     /* the first that is wrong, as in "c[1,2]" */
     char expected[48], got[48], bound[48], ulps[24];
+    char accepted[96]; /* all that would have been right, if that is more than `expected` */
     /* Where the wrong elements of that output lie: its last axis across, and the others down. */
     struct kerf_error_map {
         int64_t rows, columns;

@@ -41,8 +41,11 @@ static void set_item(const column *items, int64_t at, kerf_text *text)
     add_bound(items->dtype, accepted->low > accepted->high ? NAN : accepted->low, text);
     kerf_text_printf(text, ", ");
     add_bound(items->dtype, accepted->low > accepted->high ? NAN : accepted->high, text);
-    kerf_text_printf(text, "%s%s}", accepted->nan ? ", .or_nan = 1" : "",
+    kerf_text_printf(text, "%s%s", accepted->nan ? ", .or_nan = 1" : "",
                      accepted->infinity ? ", .or_infinity = 1" : "");
+    if (accepted->zero_sign)
+        kerf_text_printf(text, ", .zero_sign = %d", accepted->zero_sign);
+    kerf_text_printf(text, "}");
 }
 
 static bool is_repeated(const column *items, int64_t a, int64_t b)
@@ -51,7 +54,8 @@ static bool is_repeated(const column *items, int64_t a, int64_t b)
         return items->bits[a] == items->bits[b];
     const kerf_accepted *x = &items->accepted[a];
     const kerf_accepted *y = &items->accepted[b];
-    return x->low == y->low && x->high == y->high && x->nan == y->nan && x->infinity == y->infinity;
+    return x->low == y->low && x->high == y->high && x->nan == y->nan && x->infinity == y->infinity &&
+ x->zero_sign == y->zero_sign;
 }
 
 /* Adds a field that holds an array. */

@@ -39,11 +39,11 @@ static bool fails_alike(kerf_executor *executor, const kerf_runnable *kernel, co
 static void find_needs(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,
                        kerf_failure *failure)
 {
-    static kerf_runnable unguarded;
     static kerf_case other;
     const kerf_verdict *verdict = &failure->verdict;
-    unguarded = *kernel;
-    unguarded.arithmetic.contract.own_heap = true;
+    kerf_runnable *unguarded = kerf_executor_variant(executor);
+    *unguarded = *kernel;
+    unguarded->arithmetic.contract.own_heap = true;
     kerf_case_copy(&other, it);
     other.canary = it->canary == KERF_CANARY_NAN ? KERF_CANARY_LARGE : KERF_CANARY_NAN;
     failure->flaky |= !fails_alike(executor, kernel, it, verdict);
@@ -51,7 +51,7 @@ static void find_needs(kerf_executor *executor, const kerf_runnable *kernel, con
     /* Without guards on malloc, threads are not paused either. */
     failure->needs_guarded_malloc = it->schedule.mode == KERF_THREADED
                                         ? kerf_same(verdict->signature.subject, "heap")
-                                        : !fails_alike(executor, &unguarded, it, verdict);
+                                        : !fails_alike(executor, unguarded, it, verdict);
 }
 
 static void run_case(kerf_executor *executor, const kerf_runnable *kernel, const kerf_case *it,

@@ -4,6 +4,7 @@
 #include "harness/call/step.h"
 #include "harness/case/invalid.h"
 #include "harness/case/schedule.h"
+#include "harness/oracle/tolerance.h"
 #include "harness/scenarios/scenario.h"
 #include "reference/memo.h"
 #include "reference/slice.h"
@@ -17,52 +18,6 @@ static uint64_t *kept_results[KERF_BANKS][KERF_MAX_TENSORS];
 
 static const kerf_accepted anything = {-INFINITY, INFINITY, .nan = true};
 
-/* The value of a floating format that is `place` steps from zero. */
-static long double value_at(kerf_dtype dtype, int64_t place)
-{
-    return place < 0 ? -kerf_decode(dtype, (uint64_t)-place) : kerf_decode(dtype, (uint64_t)place);
-}
-
-/* The last value in a direction that the oracle accepts, from one that it does. */
-static long double farthest(const kerf_arithmetic *arithmetic, kerf_dtype dtype, kerf_real expected,
-                            int64_t place, int direction)
-{
-    const kerf_format *format = kerf_format_of(dtype);
-    const int64_t end = (int64_t)kerf_encode(dtype, format->highest) + format->has_infinity;
-    bool growing = true;
-    for (int64_t step = 1; step > 0; step = growing ? step * 2 : step / 2) {
-        const bool accepted = place * direction <= end - step &&
-                              kerf_real_accepts(arithmetic, dtype, expected,
-                                                value_at(dtype, place + step * direction));
-        place += accepted ? step * direction : 0;
-        growing = growing && accepted && step < INT64_C(1) << 62;
-    }
-    return value_at(dtype, place);
-}
-
-/* Asks the oracle itself, so that the two cannot differ. */
-static kerf_accepted accepted_reals(const kerf_arithmetic *arithmetic, kerf_dtype dtype,
-                                    kerf_real expected)
-{
-    const long double highest = kerf_format_of(dtype)->highest;
-    const bool nan = kerf_real_accepts(arithmetic, dtype, expected, NAN);
-    if (nan && kerf_real_accepts(arithmetic, dtype, expected, highest) &&
-        kerf_real_accepts(arithmetic, dtype, expected, -highest))
-        return anything;
-    kerf_accepted accepted = {INFINITY, -INFINITY, nan};
-    const kerf_real sure = {expected.value, expected.error, 0};
-    long double nearest = kerf_round(dtype, expected.value);
-    if (isinf(nearest) && !kerf_format_of(dtype)->has_infinity)
-        nearest = copysignl(highest, nearest);
-    if (!isnan(nearest) && kerf_real_accepts(arithmetic, dtype, sure, nearest)) {
-        const int64_t place = (int64_t)kerf_encode(dtype, fabsl(nearest)) * (nearest < 0 ? -1 : 1);
-        accepted.low = farthest(arithmetic, dtype, sure, place, -1);
-        accepted.high = farthest(arithmetic, dtype, sure, place, 1);
-    }
-    accepted.infinity = expected.alternatives & KERF_MAY_OVERFLOW;
-    return accepted;
-}
-
 static kerf_accepted only(kerf_dtype dtype, uint64_t bits)
 {
     const long double value = kerf_decode(kerf_format_of(dtype)->scalar, bits);
@@ -70,9 +25,14 @@ static kerf_accepted only(kerf_dtype dtype, uint64_t bits)
                         : (kerf_accepted){value, value};
 }
 
+static kerf_accepted accepted_reals(const kerf_tolerance *tolerance, kerf_real expected)
+{
+    return kerf_accepted_reals(tolerance, kerf_widened(tolerance, expected));
+}
+
 /* Returns whether only the bits that it sets are right. */
-static bool ask_reference(const kerf_reference *reference, const int64_t *index,
-                          kerf_accepted *accepted, uint64_t *bits)
+static bool ask_reference(const kerf_reference *reference, const kerf_tolerance *tolerance,
+                          const int64_t *index, kerf_accepted *accepted, uint64_t *bits)
 {
     const kerf_op *op = reference->args.op;
     const kerf_dtype dtype = reference->args.tensors[reference->output].dtype;
@@ -82,30 +42,26 @@ static bool ask_reference(const kerf_reference *reference, const int64_t *index,
             accepted[part] = anything;
     } else if (op->copy) {
         const kerf_source source = op->copy(reference, index);
+        bool exact = true;
         for (int part = 0; part < format->parts; part++) {
             bits[part] = reference->bits[source.tensor][source.position * format->parts + part];
             accepted[part] = only(dtype, bits[part]);
+            exact &= !kerf_is_any_nan(tolerance, bits[part]);
         }
-        return true;
+        return exact;
     } else if (!format->floating) {
         const kerf_integer expected = op->integer(reference, index);
         *bits = kerf_wrap(dtype, expected.value);
-        *accepted = expected.open ? anything : only(dtype, *bits);
-        return !expected.open;
+        *accepted = expected.open ? anything : kerf_accepted_integers(tolerance, *bits);
+        return accepted->low == accepted->high;
     } else if (format->parts == 2) {
         const kerf_complex expected = op->complex_pair(reference, index);
-        accepted[0] = accepted_reals(&reference->arithmetic, format->scalar, expected.real);
-        accepted[1] = accepted_reals(&reference->arithmetic, format->scalar, expected.imaginary);
+        accepted[0] = accepted_reals(tolerance, expected.real);
+        accepted[1] = accepted_reals(tolerance, expected.imaginary);
     } else {
-        *accepted = accepted_reals(&reference->arithmetic, dtype, kerf_real_at(reference, index));
+        *accepted = accepted_reals(tolerance, kerf_real_at(reference, index));
     }
     return false;
-}
-
-static void index_at(const kerf_tensor *view, int64_t position, int64_t *index)
-{
-    for (int axis = view->rank - 1; axis >= 0; position /= view->shape[axis--])
-        index[axis] = position % view->shape[axis];
 }
 
 static void set_answers(const kerf_reference *reference, const kerf_sample *sample,
@@ -119,13 +75,14 @@ static void set_answers(const kerf_reference *reference, const kerf_sample *samp
     kerf_accepted *accepted = kerf_new(count, sizeof *accepted);
     uint64_t *bits = kerf_new(count, sizeof *bits);
     int64_t index[KERF_MAX_RANK];
+    const kerf_tolerance tolerance = kerf_tolerance_of(reference);
     int64_t at = 0;
     tensor->accepted = accepted;
     tensor->exact = bits;
     for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++) {
         for (int64_t i = 0; i < run->length; i++, at += parts) {
-            index_at(view, run->first + i, index);
-            if (!ask_reference(reference, index, accepted + at, bits + at))
+            kerf_index_at(view, run->first + i, index);
+            if (!ask_reference(reference, &tolerance, index, accepted + at, bits + at))
                 tensor->exact = NULL;
         }
     }
@@ -162,7 +119,7 @@ static bool is_wrong(kerf_reference *reference, uint64_t *const *results)
         const kerf_tensor *view = &reference->args.tensors[reference->output];
         int64_t index[KERF_MAX_RANK];
         for (int64_t i = 0; results[reference->output] && i < kerf_elements(view); i++) {
-            index_at(view, i, index);
+            kerf_index_at(view, i, index);
             if (!op->accepts(reference, (const uint64_t *const *)results, index))
                 return true;
         }

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_TILED_TERMS = 1 << 22 }; /* behind one of the outputs that are judged */
+
 /* Sets a gap so that the stride at that depth is `stride`, or as near as the kernel takes. */
 static void set_stride(const kerf_domain *domain, kerf_case *it, int tensor, int depth,
                        int64_t stride)
@@ -105,7 +107,8 @@ static bool generate_tiled(const kerf_domain *domain, kerf_random *random, kerf_
     }
     it->huge = true;
     fill_exactly(it, random);
-    return kerf_repair(domain, it, &geometry) && largest_tensor(it) >= mark;
+    return kerf_repair(domain, it, &geometry) && largest_tensor(it) >= mark &&
+ geometry.terms <= MOST_TILED_TERMS;
 }
 
 void kerf_cut_down(const kerf_domain *domain, kerf_case *it)
@@ -121,6 +124,24 @@ void kerf_cut_down(const kerf_domain *domain, kerf_case *it)
         int64_t *size = kerf_slot_in(it, slots[i]);
         *size = *size > 4 * kept ? 3 * kept + *size % kept : *size;
     }
+}
+
+bool kerf_untile(const kerf_domain *domain, kerf_case *it)
+{
+    kerf_slot slots[KERF_MAX_SLOTS];
+    kerf_geometry geometry;
+    const int count = kerf_list_slots(domain, it, KERF_SIZES, slots);
+    it->sampled = true;
+    for (int halvings = 0; count > 0 && halvings < 64; halvings++) {
+        int64_t *largest = kerf_slot_in(it, slots[0]);
+        for (int i = 1; i < count; i++)
+            largest = *kerf_slot_in(it, slots[i]) > *largest ? kerf_slot_in(it, slots[i]) : largest;
+        *largest -= *largest / 2;
+        it->huge = false;
+        if (*largest <= KERF_MAX_SIZE && kerf_repair(domain, it, &geometry))
+            return true;
+    }
+    return false;
 }
 
 static bool trade_size_for_stride(kerf_shrinker *shrinker, kerf_case *it, int tensor, int depth)

@@ -3,7 +3,7 @@
 #include "harness/call/step.h"
 
 extern const kerf_scenario_info kerf_invalid_scenario, kerf_sequence_scenario,
-    kerf_threads_scenario, kerf_pool_scenario, kerf_far_scenario, kerf_tiled_scenario;
+    kerf_threads_scenario, kerf_pool_scenario, kerf_far_scenario, kerf_tiled_scenario, kerf_ladder_scenario;
 
 static const kerf_scenario_info ordinary = {
     .share = 1, .cost = 1, .generate = kerf_generate, .run = kerf_run_once};
@@ -16,6 +16,7 @@ const kerf_scenario_info *const kerf_scenarios[KERF_SCENARIO_END] = {
     [KERF_POOL] = &kerf_pool_scenario,
     [KERF_FAR] = &kerf_far_scenario,
     [KERF_TILED] = &kerf_tiled_scenario,
+    [KERF_LADDER] = &kerf_ladder_scenario,
 };
 
 kerf_scenario kerf_scenario_of(const kerf_case *it)

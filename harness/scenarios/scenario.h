@@ -16,6 +16,7 @@ typedef enum {
     KERF_POOL,         /* one call on the library's thread pool */
     KERF_FAR,          /* a few elements, with offsets past 32 bits */
     KERF_TILED,        /* billions of elements */
+    KERF_LADDER,       /* sizes of real models; such a case is then an ordinary or a tiled one */
     KERF_SCENARIO_END
 } kerf_scenario;
 

@@ -201,7 +201,7 @@ void kerf_journal_progress(kerf_journal *journal, const kerf_unit *unit,
                                     kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
                                     to.rejected - from.rejected, to.skipped - from.skipped,
                                     to.trivial - from.trivial, to.elements - from.elements,
-                                    to.worst, to.drawn - from.drawn, to.declined - from.declined});
+                                    to.worst, to.drawn - from.drawn, to.declined - from.declined, to.largest});
     }
     kerf_db_sum_work(journal->db, setup.text, now->edges, now->features);
     kerf_journal_commit(journal);

@@ -6,7 +6,7 @@
 #include "harness/exec/loader.h"
 #include "harness/triage/known_findings.h"
 
-enum { KERF_CONFIRMATIONS = KERF_STACK_PLACES, KERF_RATE_TRIES = 20 };
+enum { KERF_CONFIRMATIONS = KERF_STACK_PLACES, KERF_RATE_TRIES = 20, KERF_MOST_SUGGESTED = 16 };
 
 /* What a worker keeps for each of its kernels. */
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     size_t extent_count;
     kerf_runs survey;
     bool surveyed;
+    uint8_t clauses[KERF_MOST_SUGGESTED]; /* that its findings need, as clauses.c numbers them */
 } kerf_kernel_memory;
 
 typedef struct {

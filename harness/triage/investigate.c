@@ -5,6 +5,7 @@
 #include "harness/exec/replay.h"
 #include "harness/scenarios/others.h"
 #include "harness/scenarios/threads.h"
+#include "harness/triage/clauses.h"
 #include "harness/triage/group.h"
 #include "harness/triage/isolate.h"
 #include "harness/triage/minimize.h"
@@ -123,6 +124,8 @@ static kerf_finding *explain_and_file(kerf_examination *q, const char *id, doubl
         return NULL;
     }
     kerf_trigger_describe(&q->trigger, &q->kernel->domain, &q->it, &result.needs, &result.ignores);
+    if (verdict.signature.kind == KERF_MISMATCH)
+        kerf_suggest_clauses(q, &result.passes_with);
     return file_result(q->investigator, q->kernel, &verdict.signature, &result);
 }
 

@@ -44,6 +44,17 @@ bool kerf_isolate(kerf_executor *executor, const kerf_runnable *kernel, const ke
             return true;
         }
     }
+    if (kerf_scenario_of(it) == KERF_TILED) {
+        kerf_verdict untiled = {0};
+        kerf_case_copy(&trial, it);
+        if (kerf_untile(&kernel->domain, &trial))
+            kerf_executor_run(executor, kernel, &trial, &untiled);
+        if (untiled.outcome == KERF_FAILED) {
+            kerf_case_copy(ordinary, &trial);
+            *verdict = untiled;
+        }
+        return untiled.outcome == KERF_FAILED;
+    }
     return it->schedule.cold && fails_when_warm(executor, kernel, it, ordinary, verdict);
 }
 

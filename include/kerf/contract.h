@@ -6,6 +6,7 @@
 #include "kerf/dtype.h"
 
 enum { KERF_MAX_CONTRACT_BYTES = 4096 }; /* for overread_bytes and alignment */
+enum { KERF_MAX_BLOCK_SIZES = 4 };
 
 typedef struct kerf_contract {
     /* Bytes that it may read, but not use or write, past the end of a buffer or a row. */
@@ -44,6 +45,27 @@ typedef struct kerf_contract {
     /* It runs on a runtime that keeps memory from call to call as it sees fit. What it takes from
      * malloc gets no guards, and is not checked for leaks. */
     bool own_heap;
+
+    /* A floating result may be this much further off: by a number, and by a share of its size. */
+    double absolute_error, relative_error;
+    /* Its error follows the largest inputs and not an element's own terms, as with Winograd, FFT,
+     * Strassen or 3M. The number is of roundings at that scale; `true` stands for 1,024. */
+    double normwise;
+    /* An integer result may be off by this many. */
+    uint32_t codes_off;
+    /* A variance may be computed as mean(x^2) - mean(x)^2. */
+    bool naive_variance;
+    /* An exact op, such as neg or floor, may give either zero. */
+    bool ignores_zero_sign;
+    /* An op that only moves data may change one NaN into another. */
+    bool nan_by_class;
+
+    /* It takes only inputs in this range, and no NaN. Set both or neither; one may be infinite. */
+    double input_min, input_max;
+    /* It takes no NaN and no infinity, as with -ffast-math. */
+    bool finite_inputs;
+    /* Sizes at which it starts another block, so that kerf tries those beside their multiples. */
+    uint32_t block_sizes[KERF_MAX_BLOCK_SIZES];
 } kerf_contract;
 
 #ifdef __cplusplus

@@ -157,6 +157,8 @@ struct kerf_op {
     const char *signature;
     /* Clauses that every case meets, as after "where" in a kernel's `takes`. May be NULL. */
     const char *where;
+    /* Where its reference gives a zero without an error, the sign of that zero counts. */
+    bool signed_zeros;
 };
 
 /* The built-in ops and then those of plugins, ending with NULL. Only kerf changes the list. */

@@ -89,6 +89,7 @@ typedef struct kerf_sum {
     bool fractional;         /* some factor is no integer */
     bool zero_times_special; /* 0 * NaN or 0 * infinity occurred */
     unsigned alternatives;
+    int64_t zeros; /* the terms that are 0, and so round nothing */
 } kerf_sum;
 
 static inline void kerf_sum_product(kerf_sum *sum, double a, double b)
@@ -100,6 +101,7 @@ static inline void kerf_sum_product(kerf_sum *sum, double a, double b)
         const long double product = (long double)a * b;
         const double larger = size_a > size_b ? size_a : size_b;
         sum->value += product;
+        sum->zeros += a == 0 || b == 0;
         sum->magnitude += fabsl(product);
         sum->largest_factor = larger > sum->largest_factor ? larger : sum->largest_factor;
         if (!sum->fractional)
@@ -134,6 +136,7 @@ typedef struct kerf_terms {
     long double value, magnitude, error;
     int64_t count;
     unsigned alternatives;
+    int64_t zeros;
 } kerf_terms;
 
 void kerf_terms_add(const kerf_arithmetic *arithmetic, kerf_terms *terms, kerf_real term);

@@ -97,6 +97,7 @@ typedef struct kerf_repro_facts {
 typedef struct kerf_accepted {
     long double low, high;
     bool nan, infinity; /* NaN, and either infinity, are right too */
+    int zero_sign;      /* 1 or -1 if a zero must have that sign */
 } kerf_accepted;
 
 /* The arrays are dense and row-major, with two scalars for a complex element. */

@@ -37,6 +37,15 @@ static inline bool kerf_next_index(int64_t *index, const int64_t *shape, int ran
     return false;
 }
 
+/* The index of the element at a row-major position. */
+static inline void kerf_index_at(const kerf_tensor *tensor, int64_t position, int64_t *index)
+{
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        index[axis] = position == 0 ? 0 : position % tensor->shape[axis];
+        position = position == 0 ? 0 : position / tensor->shape[axis];
+    }
+}
+
 /* The distance in elements from `data` to the element at `index`. */
 static inline int64_t kerf_offset(const kerf_tensor *tensor, const int64_t *index)
 {

@@ -102,6 +102,8 @@ class Tensor:
             value = value_of(self.dtype, bits)
             good = right[0] <= value <= right[1] or value in right[2:]
             good |= math.isnan(value) and any(map(math.isnan, right[2:]))
+            if value == 0 and 0 in right[2:]:  # then its sign counts
+                good = math.copysign(1, value) == math.copysign(1, right[-1])
             expected = " or ".join(
                 [f"{right[0]} to {right[1]}"] * (right[0] <= right[1]) + [*map(str, right[2:])]
             )

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_TERMS = 1 << 16 };
+enum { MOST_TERMS = 1 << 14 }; /* in a window; any more make a long sum */
 
 /* What the first pass gives for each element. */
 typedef struct {
@@ -397,10 +397,13 @@ bool kerf_contraction_slice(const kerf_reference *reference, const kerf_contract
                  sum->beta.real != 0 ? reference->values[reference->output] : NULL,
                  sum->divisor != KERF_WHOLE_SUM};
     kerf_windows windows;
-    if (sum->has_windows) {
+    if (sum->has_windows)
         windows = kerf_windows_of(&reference->args, sum->a, reference->output);
-        if (windows.taps * sum->terms.count > MOST_TERMS)
-            return false;
+    /* With a bias and the old value. */
+    if (kerf_is_long(&reference->arithmetic,
+                     (sum->has_windows ? windows.taps : 1) * sum->terms.count + 2))
+        return false;
+    if (sum->has_windows) {
         totals.terms = room_in(&first, slice->count);
         totals.divisors = room_in(&second, slice->count);
         add_up_windows(reference, sum, &windows, slice->count, totals);

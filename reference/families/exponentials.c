@@ -1,6 +1,7 @@
 #include "reference/families/exponentials.h"
 
 #include "reference/precision.h"
+#include "reference/slice.h"
 
 enum { INPUT };
 
@@ -23,27 +24,66 @@ kerf_real kerf_softmax_weight(const kerf_arithmetic *arithmetic, kerf_real expon
     return kerf_stored(arithmetic, weight);
 }
 
+/* The weights of a long line are of two sorts. An addition errs by no more than its smaller operand,
+ * and n terms add up to at most 1 + nu times their sum, so those that are light enough together cost
+ * no more than one rounding. */
+typedef struct {
+    long double least_heavy; /* exponent */
+    int64_t heavy;
+    int64_t above_least; /* elements: no running maximum grows more often */
+} census;
+
+static census census_of(const kerf_reference *reference, const kerf_line *line, long double largest)
+{
+    const long double n = (long double)line->length;
+    const long double unit = reference->arithmetic.unit;
+    if (!kerf_is_long(&reference->arithmetic, line->length))
+        return (census){-INFINITY, line->length, line->length - 1};
+    census counted = {logl(unit / (n * (1 + n * unit)))};
+    double least = INFINITY;
+    int64_t ties = 0;
+    for (int64_t i = 0; i < line->length; i++) {
+        const double x = kerf_scalar_at(reference, INPUT, kerf_line_at(line, i));
+        counted.heavy += !(x - largest < counted.least_heavy);
+        ties = x < least ? 1 : ties + (x == least);
+        least = x < least ? x : least;
+    }
+    counted.above_least = line->length - ties;
+    return counted;
+}
+
 kerf_partition kerf_partition_of(const kerf_reference *reference, const kerf_line *line)
 {
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const long double n = (long double)line->length;
     kerf_partition partition = {-INFINITY, kerf_exact(0)};
     if (kerf_recall(reference, line->origin, &partition, sizeof partition))
         return partition;
     for (int64_t i = 0; i < line->length; i++)
         partition.largest =
             fmaxl(partition.largest, kerf_scalar_at(reference, INPUT, kerf_line_at(line, i)));
+    const census counted = census_of(reference, line, partition.largest);
     kerf_real *total = &partition.total;
+    kerf_real weight = {0};
+    long double light = 0;
+    long double last = NAN;
     for (int64_t i = 0; i < line->length; i++) {
         const long double exponent =
             kerf_scalar_at(reference, INPUT, kerf_line_at(line, i)) - partition.largest;
+        const bool is_light = exponent < counted.least_heavy;
         /* An online kernel rescales its sum each time that it meets a larger element. */
-        const kerf_real weight = kerf_softmax_weight(&reference->arithmetic, kerf_exact(exponent),
-                                                     exponent < 0 ? line->length - 1 : 0);
+        const int64_t rescalings =
+            is_light ? counted.above_least : kerf_min(counted.above_least, counted.heavy - 1);
+        if (exponent != last)
+            weight = kerf_softmax_weight(arithmetic, kerf_exact(exponent), exponent < 0 ? rescalings : 0);
+        last = exponent;
         total->value += weight.value;
         total->error += weight.error;
+        light += is_light ? weight.value + weight.error : 0;
     }
-    total->error += (kerf_gamma(&reference->arithmetic, line->length) +
-                     (long double)line->length * KERF_REFERENCE_UNIT) *
-                    (total->value + total->error);
+    const long double lost = 2 * (1 + n * arithmetic->unit) * light;
+    total->error += lost + (kerf_gamma(arithmetic, counted.heavy) + n * KERF_REFERENCE_UNIT) *
+                               (total->value + total->error + lost);
     kerf_keep(reference, line->origin, &partition, sizeof partition);
     return partition;
 }

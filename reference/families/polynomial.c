@@ -22,13 +22,19 @@ kerf_polynomial kerf_poly_at(const kerf_reference *reference, int tensor, int64_
                             kerf_exact(kerf_scalar_at(reference, tensor, position)));
 }
 
+/* Its monomials are all 0, so they round nothing. */
+static bool is_zero(kerf_polynomial p)
+{
+    return p.magnitude == 0 && p.value == 0;
+}
+
 kerf_polynomial kerf_poly_add(kerf_polynomial a, kerf_polynomial b)
 {
     return (kerf_polynomial){.value = a.value + b.value,
                              .error = a.error + b.error,
                              .magnitude = a.magnitude + b.magnitude,
                              .reach = a.reach + b.reach,
-                             .additions = a.additions + b.additions + (a.degree && b.degree),
+                             .additions = a.additions + b.additions + (!is_zero(a) && !is_zero(b)),
                              .degree = kerf_max(a.degree, b.degree),
                              .alternatives = a.alternatives | b.alternatives};
 }
@@ -46,7 +52,7 @@ kerf_polynomial kerf_poly_mul(kerf_polynomial a, kerf_polynomial b)
                                       a.error * b.error,
                              .magnitude = a.magnitude * b.magnitude,
                              .reach = a.reach * b.reach,
-                             .additions = a.additions + b.additions,
+                             .additions = is_zero(a) || is_zero(b) ? 0 : a.additions + b.additions,
                              .degree = a.degree + b.degree,
                              .alternatives = a.alternatives | b.alternatives};
 }

@@ -73,6 +73,8 @@ static bool elements(const kerf_reference *reference, const kerf_slice *slice)
     if (!kerf_double_is_enough(reference) || !kerf_slice_is_whole(reference, slice))
         return false;
     const kerf_line line = kerf_axis_line(reference, INPUT, (int64_t[KERF_MAX_RANK]){0});
+    if (kerf_is_long(&reference->arithmetic, line.length))
+        return false;
     const int64_t step = line.stride[0];
     const int64_t block = line.length * step;
     kerf_slice_exact(slice);

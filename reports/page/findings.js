@@ -109,7 +109,8 @@ function findingPage(finding) {
       ` ${finding.id} \u00b7 ${finding.kind} in ${finding.target}, ${finding.op} on ${finding.dtype}`),
     section("trigger", "Trigger", facts([
       ["smallest case", finding.smallest], ["needs", finding.needs],
-      ["does not need", finding.ignores], ["expected", finding.expected], ["got", finding.got],
+      ["passes with", finding.passes_with], ["does not need", finding.ignores],
+      ["expected", finding.expected], ["got", finding.got],
       ["error bound", finding.bound], ["ulps apart", finding.ulps],
     ])),
     block("map", "Wrong elements", finding.map),

@@ -44,7 +44,13 @@ function targetsSection() {
     ["kernels", (row) => grouped(row.kernels), "number"],
     ["cases", (row) => grouped(row.cases), "number"],
     ["on", (row) => [row.isas, html("div", { class: "remarks" }, row.remarks)]],
-  ], report.summaries));
+  ], report.summaries), report.judged.length ? html("details", {},
+    html("summary", {}, "Judged: each kernel's cases in which a spoiled answer would have been refused"),
+    table([
+      ["kernel", (row) => `${row.target} ${row.kernel}`],
+      ["share", (row) => percent(row.judged), "number"],
+      ["largest size", (row) => grouped(row.largest), "number"],
+    ], report.judged)) : null);
 }
 
 function overviewPage() {

@@ -129,6 +129,7 @@ static void write_data(FILE *out, const kerf_repro_tensor *data, bool floating)
         write_integers(out, (const int64_t *)arrays[i].bits, data->scalars);
         fputc(',', out);
     }
+    static const char *const zeros[] = {",-0.0", "", ",0.0"};
     fputs("\"accepted\":[", out);
     for (int64_t i = 0; data->accepted && i < data->scalars; i++) {
         const kerf_accepted *right = &data->accepted[i];
@@ -136,8 +137,8 @@ static void write_data(FILE *out, const kerf_repro_tensor *data, bool floating)
         write_limit(out, right->low, floating, false);
         fputc(',', out);
         write_limit(out, right->high, floating, true);
-        fprintf(out, "%s%s]", right->nan ? ",NaN" : "",
-                right->infinity ? ",Infinity,-Infinity" : "");
+        fprintf(out, "%s%s%s]", right->nan ? ",NaN" : "",
+                right->infinity ? ",Infinity,-Infinity" : "", zeros[right->zero_sign + 1]);
     }
     fprintf(out, "],\"canary\":%" PRIu64 ",\"guard_before\":%s,\"spare\":%zu}", data->canary,
             truth(data->guard_before), data->spare);

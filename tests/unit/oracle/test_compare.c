@@ -1,13 +1,13 @@
 #include "tests/unit/support.h"
 
-#include "harness/oracle/compare.h"
+#include "harness/oracle/tolerance.h"
 
 static const kerf_contract strict;
 
 static bool accepts(const kerf_contract *contract, kerf_real expected, float got)
 {
     const kerf_arithmetic arithmetic = kerf_arithmetic_for(KERF_F32, contract);
-    return kerf_real_accepts(&arithmetic, KERF_F32, expected, got);
+    return kerf_tolerates(&(kerf_tolerance){&arithmetic, KERF_F32}, expected, got);
 }
 
 static kerf_real total_of(const kerf_contract *contract, const float *terms, size_t count)

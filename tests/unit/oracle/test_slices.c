@@ -17,8 +17,9 @@ static bool slice_accepts(const kerf_reference *reference, const kerf_slice *sli
     double value[ROOM] = {slice->value[i]};
     double bound[ROOM] = {slice->bound[i]};
     uint64_t alternatives[ROOM] = {slice->alternatives[i]};
+    const kerf_tolerance tolerance = kerf_tolerance_of(reference);
     return kerf_slice_check(&(kerf_slice){0, 1, value, bound, alternatives},
-                            &reference->arithmetic.contract, reference->args.dtype,
+                            &tolerance,
                             (uint64_t[ROOM]){bits}, ~bits, (double[ROOM]){0})
         .all_passed;
 }
@@ -28,6 +29,7 @@ static void check_element(const kerf_reference *reference, const kerf_slice *sli
                           kerf_real real)
 {
     const kerf_dtype dtype = reference->args.dtype;
+    const kerf_tolerance tolerance = kerf_tolerance_of(reference);
     const double value = slice->value[i];
     const double bound = slice->bound[i];
     const double centres[] = {value, value - bound, value + bound, 0, INFINITY, -INFINITY, NAN};
@@ -36,7 +38,7 @@ static void check_element(const kerf_reference *reference, const kerf_slice *sli
             const uint64_t bits = kerf_wrap(dtype, kerf_encode(dtype, centres[centre]) + step - 2);
             const long double got = kerf_decode(dtype, bits);
             if (slice_accepts(reference, slice, i, bits) &&
-                !kerf_real_accepts(&reference->arithmetic, dtype, real, got))
+                !kerf_tolerates(&tolerance, real, got))
                 fail_msg("%s %s: %a within %a accepts %La, and %La within %La does not",
                          reference->args.op->name, kerf_format_of(dtype)->name, value, bound, got,
                          real.value, real.error);

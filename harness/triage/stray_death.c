@@ -21,7 +21,7 @@ static bool survives_without_kernel(kerf_executor *executor, const kerf_runnable
     idle.create = NULL;
     idle.destroy = NULL;
     stand_in.kernel = &idle;
-    kerf_executor_reset(executor); /* so that the next child sees these two */
+    kerf_executor_reset_all(executor); /* so that the next child sees these two */
     kerf_executor_run(executor, &stand_in, it, &verdict);
     kerf_executor_reset(executor);
     return verdict.outcome != KERF_STRAY_DEATH;

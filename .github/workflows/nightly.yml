@@ -33,6 +33,18 @@ jobs:
           time: 1h
           make-targets: lanes
 
+  # Also checks the references whose authority is PyTorch, which `make test` leaves out.
+  test-full:
+    runs-on: ubuntu-latest
+    container:
+      image: debian:12
+      options: --security-opt seccomp=unconfined # for lane tsan
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v7
+      - run: scripts/install-packages make
+      - run: make test-full
+
   merge:
     needs: shard
     if: ${{ !cancelled() }}

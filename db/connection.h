@@ -56,11 +56,12 @@ void kerf_db_join_equals(kerf_db *db, const char *finding);
 /* Ends an INSERT INTO finding_cases. A worker sends a case that is no smaller only if the stored
  * one has ceased to fail for it, so a later run's case wins. Ties go by the text, so that the order
  * of arrival does not matter. */
-#define KERF_KEEP_BETTER_CASE                                                                     \
-    " ON CONFLICT DO UPDATE SET (setup, cause, summary, smallest, needs, ignores, expected, got," \
-    " bound, ulps, map, report, elements, case_json, passes_with) = (?2, ?9, ?10, ?11, ?12, ?13, ?14, ?15,"    \
-    " ?16, ?17, ?18, ?19, ?20, ?21, ?22) WHERE"                                                        \
-    " ((SELECT run FROM setups WHERE id = setup), ?20, ?21, ?10, ?12, ?2) <"                      \
+#define KERF_KEEP_BETTER_CASE                                                                      \
+    " ON CONFLICT DO UPDATE SET (setup, cause, summary, smallest, needs, ignores, expected, got,"  \
+    " bound, ulps, map, report, elements, case_json, passes_with) = (?2, ?9, ?10, ?11, ?12, ?13, " \
+    "?14, ?15,"                                                                                    \
+    " ?16, ?17, ?18, ?19, ?20, ?21, ?22) WHERE"                                                    \
+    " ((SELECT run FROM setups WHERE id = setup), ?20, ?21, ?10, ?12, ?2) <"                       \
     " ((SELECT run FROM setups WHERE id = ?2), elements, case_json, summary, needs, setup)"
 #define KERF_PUT_FINDING                                                                          \
     "INSERT INTO finding_cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " \

@@ -156,7 +156,7 @@ typedef enum {
     /* These take RUN, TARGETS and OPS. */
     KERF_SETUPS_OF_RUN,   /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
     KERF_KERNELS_OF_RUN,  /* the view `kernel_stats` */
-    KERF_JUDGED_OF_RUN, /* target, kernel, cases, judged, largest: the least judged first */
+    KERF_JUDGED_OF_RUN,   /* target, kernel, cases, judged, largest: the least judged first */
     KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */
     KERF_OPS_OF_RUN,      /* target, op, kernels, cases */
     KERF_LOSSES_OF_RUN,   /* the view `work_not_done` */

@@ -190,7 +190,8 @@ const char *const kerf_query_texts[] = {
     [KERF_JUDGED_OF_RUN] =
         "SELECT target, kernel, sum(cases) AS cases, 1.0 * sum(judged) / sum(cases) AS judged, "
         "max(largest) AS largest FROM kernel_stats WHERE run = ?1 AND listed(?2, target) "
-        "AND listed(?3, op) AND cases > 0 AND largest IS NOT NULL GROUP BY target, kernel ORDER BY 4, 1, 2",
+        "AND listed(?3, op) AND cases > 0 AND largest IS NOT NULL GROUP BY target, kernel ORDER BY "
+        "4, 1, 2",
     [KERF_FAILING_KERNELS] = "SELECT DISTINCT target, kernel FROM findings_by_run "
                              "WHERE as_of = ? AND last_state != 'fixed'",
     [KERF_OPS_OF_RUN] =

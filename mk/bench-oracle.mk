@@ -1,9 +1,16 @@
 # The oracle, measured both ways. docs/oracle-measured.md has the method and the figures.
 
-.PHONY: bench-false-alarms bench-mutants
+.PHONY: bench-false-alarms bench-mutants bench-spoiled bench-styles
 
 bench-false-alarms: all ## judge 10 million cases of correct kernels; ARGS='--cases N' sets the number
 	$(PYTHON) -B bench/false_alarms.py $(ARGS)
 
 bench-mutants: all ## count the mutants of the simd kernels that kerf and a usual test kill
 	$(PYTHON) -B bench/mutants.py $(ARGS)
+
+bench-spoiled: test-programs ## check that every op and shipped contract refuses spoiled answers at large sizes
+	scripts/install-packages python3-torch
+	PYTHONPATH=tests/authority $(PYTHON) -B bench/spoiled.py $(ARGS)
+
+bench-styles: all ## find subtly wrong kernels, and pass correct ones in well-known styles
+	$(PYTHON) -B bench/styles.py $(ARGS)

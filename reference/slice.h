@@ -15,8 +15,8 @@ static inline bool kerf_double_is_enough(const kerf_reference *reference)
            reference->arithmetic.contract.accumulator != KERF_F64;
 }
 
-/* In a sum of this many terms the worst case is far from tight, so its bound counts only those terms
- * that can round. A slice does not know them. */
+/* In a sum of this many terms the worst case is far from tight, so its bound counts only those
+ * terms that can round. A slice does not know them. */
 static inline bool kerf_is_long(const kerf_arithmetic *arithmetic, int64_t terms)
 {
     return (double)terms * (double)arithmetic->unit > 0x1p-10;

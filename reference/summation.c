@@ -97,8 +97,10 @@ static kerf_real total(const kerf_arithmetic *arithmetic, scale by, const kerf_s
 
     /* A term meets one product, terms - 1 additions and the scaling. The last of these roundings
      * is left to the comparison. */
-    const int64_t rounding = kerf_is_long(arithmetic, terms) ? terms - sum->zeros - rest->zeros : terms;
-    const long double gamma = kerf_gamma(arithmetic, rounding > 0 ? rounding - 1 + by.roundings : 0);
+    const int64_t rounding =
+        kerf_is_long(arithmetic, terms) ? terms - sum->zeros - rest->zeros : terms;
+    const long double gamma =
+        kerf_gamma(arithmetic, rounding > 0 ? rounding - 1 + by.roundings : 0);
     if (is_exact(arithmetic, by, sum, rest, magnitude))
         result.error = 0;
     else if (gamma == INFINITY)

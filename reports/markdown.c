@@ -112,8 +112,9 @@ static void add_judged(const kerf_report *report, kerf_text *out)
 {
     enum { MOST_KERNELS = 10 };
     if (report->judged.count > 0)
-        kerf_text_printf(out, "\n### Judged\n\nThe cases in which a spoiled answer would have been refused."
-                              "\n\n| target | kernel | share | largest size |\n|---|---|--:|--:|\n");
+        kerf_text_printf(
+            out, "\n### Judged\n\nThe cases in which a spoiled answer would have been refused."
+                 "\n\n| target | kernel | share | largest size |\n|---|---|--:|--:|\n");
     for (size_t i = 0; i < report->judged.count && i < MOST_KERNELS; i++)
         kerf_expand(out, kerf_as_markdown, "| {target} | {kernel} | {%judged} | {#largest} |\n",
                     &report->judged.rows[i]);

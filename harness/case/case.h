@@ -154,7 +154,7 @@ typedef struct {
     unsigned large, tiled;            /* sets of tensors; the tiled ones are among the large */
     int64_t total_elements, terms;
     int64_t longest; /* of all axes */
-    int64_t work; /* a measure of what it costs to run and judge */
+    int64_t work;    /* a measure of what it costs to run and judge */
 } kerf_geometry;
 
 /* The plainest case of an op. It need not be valid. */
@@ -231,7 +231,8 @@ static inline bool kerf_is_limited(const kerf_case *it, int tensor)
 {
     const kerf_operand *operand = &it->op->tensors[tensor];
     return it->inputs.limited && !operand->dtype &&
-           (operand->role == KERF_INPUT || (operand->role == KERF_IN_OUT && it->dtype == it->out_dtype));
+           (operand->role == KERF_INPUT ||
+            (operand->role == KERF_IN_OUT && it->dtype == it->out_dtype));
 }
 
 int kerf_first_output(const kerf_op *op);

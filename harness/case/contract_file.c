@@ -33,36 +33,37 @@ static const struct key {
     const char *name;
     value_type type;
     size_t offset;
-} keys[] = {{"integer_bits", INTEGER_BITS},
-            {"symbol_prefix", AFFIX},
-            {"symbol_suffix", AFFIX},
-            KEY(overread_bytes, BYTES),
-            KEY(alignment, POWER_OF_TWO),
-            KEY(ulps, ULPS),
-            KEY(accumulator, FLOATING_DTYPE),
-            KEY(reads_gaps, FLAG),
-            KEY(flush_to_zero, FLAG),
-            KEY(nan_unspecified, FLAG),
-            KEY(skips_zeros, FLAG),
-            KEY(unscaled_norm, FLAG),
-            KEY(concurrent, FLAG),
-            KEY(thread_pool, FLAG),
-            KEY(nondeterministic, FLAG),
-            KEY(aborts_on_invalid, FLAG),
-            KEY(narrow, FLAG),
-            KEY(wide_arguments, FLAG),
-            KEY(own_heap, FLAG),
-            KEY(absolute_error, ERROR),
-            KEY(relative_error, ERROR),
-            KEY(normwise, GROWTH),
-            KEY(codes_off, CODES),
-            KEY(naive_variance, FLAG),
-            KEY(ignores_zero_sign, FLAG),
-            KEY(nan_by_class, FLAG),
-            KEY(input_min, LIMIT),
-            KEY(input_max, LIMIT),
-            KEY(finite_inputs, FLAG),
-            KEY(block_sizes, SIZES),
+} keys[] = {
+    {"integer_bits", INTEGER_BITS},
+    {"symbol_prefix", AFFIX},
+    {"symbol_suffix", AFFIX},
+    KEY(overread_bytes, BYTES),
+    KEY(alignment, POWER_OF_TWO),
+    KEY(ulps, ULPS),
+    KEY(accumulator, FLOATING_DTYPE),
+    KEY(reads_gaps, FLAG),
+    KEY(flush_to_zero, FLAG),
+    KEY(nan_unspecified, FLAG),
+    KEY(skips_zeros, FLAG),
+    KEY(unscaled_norm, FLAG),
+    KEY(concurrent, FLAG),
+    KEY(thread_pool, FLAG),
+    KEY(nondeterministic, FLAG),
+    KEY(aborts_on_invalid, FLAG),
+    KEY(narrow, FLAG),
+    KEY(wide_arguments, FLAG),
+    KEY(own_heap, FLAG),
+    KEY(absolute_error, ERROR),
+    KEY(relative_error, ERROR),
+    KEY(normwise, GROWTH),
+    KEY(codes_off, CODES),
+    KEY(naive_variance, FLAG),
+    KEY(ignores_zero_sign, FLAG),
+    KEY(nan_by_class, FLAG),
+    KEY(input_min, LIMIT),
+    KEY(input_max, LIMIT),
+    KEY(finite_inputs, FLAG),
+    KEY(block_sizes, SIZES),
 };
 
 static bool read_count(const char *value, bool power_of_two, int64_t most, uint32_t *count,
@@ -184,6 +185,51 @@ const char *kerf_contract_set(kerf_contract *contract, const char *key, const ch
 {
     static kerf_error error;
     return read_setting(key, value, true, contract, &error) ? NULL : error.text;
+}
+
+static void write_value(const struct key *key, const kerf_contract *contract, kerf_text *text)
+{
+    const void *field = (const char *)contract + key->offset;
+    const uint32_t *counts = field;
+    switch (key->type) {
+    case FLAG:
+        if (*(const bool *)field)
+            kerf_text_printf(text, "true");
+        break;
+    case BYTES:
+    case POWER_OF_TWO:
+    case CODES:
+    case SIZES:
+        for (int i = 0; i < (key->type == SIZES ? KERF_MAX_BLOCK_SIZES : 1) && counts[i]; i++)
+            kerf_text_item(text, " ", "%" PRIu32, counts[i]);
+        break;
+    case ULPS:
+    case ERROR:
+    case GROWTH:
+    case LIMIT:
+        if (*(const double *)field != 0 ||
+            (key->type == LIMIT && contract->input_min != contract->input_max))
+            kerf_describe_scalar(KERF_F64, kerf_encode(KERF_F64, *(const double *)field), text);
+        break;
+    case FLOATING_DTYPE:
+        if (contract->accumulator)
+            kerf_text_printf(text, "%s", kerf_format_of(contract->accumulator)->name);
+        break;
+    default:
+        break;
+    }
+}
+
+void kerf_contract_write(const kerf_contract *contract, kerf_text *text)
+{
+    kerf_text value = {0};
+    for (size_t i = 0; i < KERF_COUNT_OF(keys); i++) {
+        kerf_text_clear(&value);
+        write_value(&keys[i], contract, &value);
+        if (value.size > 0)
+            kerf_text_printf(text, "%s = %s\n", keys[i].name, value.data);
+    }
+    kerf_text_free(&value);
 }
 
 typedef enum { NO_SECTION, THIS_KERNEL, OTHER_KERNELS } section;

@@ -119,7 +119,8 @@ static void describe_contents(const kerf_case *it, const kerf_geometry *geometry
     for (int i = 0; i < it->patch_count; i++)
         patches += it->patches[i].tensor == (uint32_t)tensor;
     const bool folded = kerf_is_limited(it, tensor) && (it->inputs.min > 1 || it->inputs.max < 1);
-    if (geometry->elements[tensor] == 0 || (spec->fill == KERF_FILL_ONES && patches == 0 && !folded))
+    if (geometry->elements[tensor] == 0 ||
+        (spec->fill == KERF_FILL_ONES && patches == 0 && !folded))
         return;
     if (geometry->elements[tensor] <= MOST_SHOWN) {
         uint64_t bits[2 * MOST_SHOWN];

@@ -9,7 +9,8 @@
  * a tiled tensor it writes one tile. */
 int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor, uint64_t *bits);
 
-/* What the tensor's rule gives, before any spike, explicit scalar, range, constraint or broadcast. */
+/* What the tensor's rule gives, before any spike, explicit scalar, range, constraint or broadcast.
+ */
 void kerf_fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dtype scalar,
                        uint64_t *bits, int64_t count);
 

@@ -10,8 +10,8 @@ static double inward(kerf_dtype scalar, double edge, int direction)
     if (isinf(edge) && format->has_infinity)
         return edge;
     /* A double does not hold the largest 64-bit integers. */
-    const double highest = format->floating ? (double)format->highest
-                                            : (double)fminl(format->highest, 0x1p63L - 1024);
+    const double highest =
+        format->floating ? (double)format->highest : (double)fminl(format->highest, 0x1p63L - 1024);
     if (edge * direction > highest || (direction < 0 && edge < format->lowest))
         return direction > 0 ? INFINITY : -INFINITY;
     edge = fmin(fmax(edge, (double)format->lowest), highest);

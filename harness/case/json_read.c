@@ -179,9 +179,10 @@ static bool read_input_range(const cJSON *range, kerf_case *it, kerf_error *erro
         kerf_json_scalar(range->child, KERF_F64, &min, error) &&
         kerf_json_scalar(range->child->next, KERF_F64, &max, error) &&
         kerf_decode(KERF_F64, min) <= kerf_decode(KERF_F64, max))
-        it->inputs = kerf_input_range_on((kerf_input_range){true, (double)kerf_decode(KERF_F64, min),
-                                                            (double)kerf_decode(KERF_F64, max)},
-                                         it->dtype);
+        it->inputs =
+            kerf_input_range_on((kerf_input_range){true, (double)kerf_decode(KERF_F64, min),
+                                                   (double)kerf_decode(KERF_F64, max)},
+                                it->dtype);
     return (it->inputs.limited && it->inputs.min <= it->inputs.max) ||
            kerf_fail(error, "input_range: give the least and the greatest input, as in [0, 88.5]");
 }
@@ -189,8 +190,9 @@ static bool read_input_range(const cJSON *range, kerf_case *it, kerf_error *erro
 static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
 {
     static const char *const keys[] = {
-        "version", "target",      "kernel", "op",       "dtype", "out_dtype", "params",   "tensors",
-        "heap",    "heap_offset", "canary", "in_place", "huge",  "invalid",   "schedule", "input_range", NULL};
+        "version", "target",  "kernel",   "op",          "dtype",  "out_dtype",
+        "params",  "tensors", "heap",     "heap_offset", "canary", "in_place",
+        "huge",    "invalid", "schedule", "input_range", NULL};
     const cJSON *version = kerf_json_field(root, "version");
     if (cJSON_IsNumber(version) && version->valuedouble != KERF_CASE_VERSION)
         return kerf_fail(error, "version: %g, but this kerf reads version %d; upgrade kerf",

@@ -211,7 +211,8 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
     cJSON *range = it->inputs.limited ? cJSON_AddArrayToObject(root, "input_range") : NULL;
     for (int end = 0; range && end < 2; end++)
         cJSON_AddItemToArray(
-            range, scalar_json(KERF_F64, kerf_encode(KERF_F64, end ? it->inputs.max : it->inputs.min)));
+            range,
+            scalar_json(KERF_F64, kerf_encode(KERF_F64, end ? it->inputs.max : it->inputs.min)));
     kerf_invalid_call broken;
     if (it->invalid.kind && kerf_invalid_apply(it, &broken))
         cJSON_AddItemToObject(root, "invalid", invalid_json(it, &broken));

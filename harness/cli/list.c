@@ -81,7 +81,10 @@ static void list_op(const kerf_op *op, const kerf_catalog *catalog, listing *out
     cJSON_AddStringToObject(item, "formula", op->formula);
     cJSON_AddStringToObject(item, "authority", authority);
     cJSON *dtypes = cJSON_AddArrayToObject(item, "dtypes");
+    cJSON *out_dtypes = cJSON_AddArrayToObject(item, "out_dtypes");
     for (kerf_dtype dtype = KERF_F64; dtype < KERF_DTYPE_END; dtype++) {
+        if (op->out_dtypes & KERF_DTYPE_BIT(dtype))
+            add_string(out_dtypes, kerf_format_of(dtype)->name);
         if (op->dtypes & KERF_DTYPE_BIT(dtype)) {
             add_string(dtypes, kerf_format_of(dtype)->name);
             kerf_text_item(&names, " ", "%s", kerf_format_of(dtype)->name);
@@ -130,6 +133,7 @@ static void list_kernels(const kerf_entry *entry, const kerf_selection *selectio
         cJSON_AddStringToObject(item, "op", kernel->op);
         cJSON_AddStringToObject(item, "dtype", kerf_format_of(kernel->dtype)->name);
         cJSON_AddStringToObject(item, "out_dtype", kerf_format_of(kernel->out_dtype)->name);
+        cJSON_AddStringToObject(item, "contract", kernel->contract);
         kerf_text_printf(&out->lines, "%-33s %-9s %-17s ", kernel->name, entry->info.name,
                          kernel->op);
         kerf_describe_dtypes(kernel->dtype, kernel->out_dtype, &out->lines);

@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "harness/engines/engines.h"
 #include "harness/engines/redraws.h"
-#include "harness/scenarios/ladder.h"
 #include "harness/exec/feedback.h"
 #include "harness/memory/arena.h"
+#include "harness/scenarios/ladder.h"
 #include "harness/scenarios/scenario.h"
 
 #include <stdio.h>
@@ -131,8 +131,9 @@ static double ladder_seconds(const stream *s)
 {
     const double left = s->session->request->deadline - s->case_start;
     const double seconds = s->spent * s->share / 4;
-    return s->quota >= 0 ? 0
-                         : fmax(fmin(seconds, fmin(left / 2, most_ladder_seconds)), least_ladder_seconds);
+    return s->quota >= 0
+               ? 0
+               : fmax(fmin(seconds, fmin(left / 2, most_ladder_seconds)), least_ladder_seconds);
 }
 
 static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)

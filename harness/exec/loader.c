@@ -101,6 +101,10 @@ static bool add_kernel(const kerf_request *request, const kerf_kernel *kernel, k
     KERF_SET_STRING(info->name, kernel->name);
     KERF_SET_STRING(info->op, kernel->op);
     info->on_request = kernel->on_request;
+    kerf_text clauses = {0};
+    kerf_contract_write(&kernel->contract, &clauses);
+    KERF_SET_STRING(info->contract, kerf_text_string(&clauses));
+    kerf_text_free(&clauses);
     loaded->count += is_requested(request, kernel->name);
     return true;
 }

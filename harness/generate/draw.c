@@ -110,7 +110,8 @@ void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, ke
     if (KERF_NUMBERS >> about->kind & 1)
         bounds.max = kerf_min(bounds.max, domain->max_dim);
     int64_t value;
-    const int64_t block = domain->block_sizes[0] && scale >= KERF_TAILS ? KERF_PICK(random, domain->block_sizes) : 0;
+    const int64_t block =
+        domain->block_sizes[0] && scale >= KERF_TAILS ? KERF_PICK(random, domain->block_sizes) : 0;
     if (about->kind == KERF_SIZE && block > 0)
         value = beside_a_multiple(random, block, 3);
     else if (about->kind == KERF_SIZE)

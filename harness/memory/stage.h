@@ -25,7 +25,7 @@ typedef struct {
     /* The outputs as they came, run after run. Only a tiled case has less than the whole. */
     kerf_sample samples[KERF_MAX_TENSORS];
     uint64_t *results[KERF_MAX_TENSORS];
-    bool sampled; /* as in the case */
+    bool sampled;                                 /* as in the case */
     uint64_t prefill[KERF_MAX_TENSORS];           /* the scalar that an output held before */
     const kerf_buffer *buffers[KERF_MAX_TENSORS]; /* NULL for one whose memory is another's */
     struct kerf_room {

@@ -79,8 +79,8 @@ static void note_error(const comparison *c, const judgement *judged)
     c->tally->wrong++;
     c->tally->far_wrong += allowed == 0 || error > FAR * allowed;
     c->tally->error = fmax(c->tally->error, (double)error);
-    c->tally->relative = fmax(c->tally->relative,
-                              allowed > 0 ? (double)fminl(error * c->last_rounding / allowed, 1) : 1);
+    c->tally->relative = fmax(
+        c->tally->relative, allowed > 0 ? (double)fminl(error * c->last_rounding / allowed, 1) : 1);
 }
 
 static inline void record(comparison *c, int part, judgement judged)
@@ -134,8 +134,9 @@ static void judge_copy(comparison *c, int part, uint64_t expected)
     const uint64_t got = c->results[c->scalar];
     const bool any_nan = got != expected && kerf_is_any_nan(&c->tolerance, expected);
     record(c, part,
-           (judgement){got == expected || (any_nan && kerf_is_any_nan(&c->tolerance, got)), !any_nan,
-                       expected != 0 || c->view->dtype == KERF_BOOL, expected == 0, expected});
+           (judgement){got == expected || (any_nan && kerf_is_any_nan(&c->tolerance, got)),
+                       !any_nan, expected != 0 || c->view->dtype == KERF_BOOL, expected == 0,
+                       expected});
 }
 
 static void judge_integer(comparison *c, kerf_integer integer)
@@ -369,7 +370,8 @@ void kerf_compare_repeat(const kerf_op *op, const kerf_stage *stage, const uint6
                                     isnan(kerf_decode(format->scalar, second))))
                 continue;
             kerf_verdict_fail(verdict, KERF_NONDETERMINISTIC, op->tensors[tensor].name);
-            kerf_name_scalar(format->scalar, first, true, verdict->expected, sizeof verdict->expected);
+            kerf_name_scalar(format->scalar, first, true, verdict->expected,
+                             sizeof verdict->expected);
             kerf_name_scalar(format->scalar, second, true, verdict->got, sizeof verdict->got);
             kerf_note_ulps(format->scalar, kerf_decode(format->scalar, first), second, verdict);
             snprintf(verdict->note, sizeof verdict->note, "at position %" PRId64 ", %s and then %s",

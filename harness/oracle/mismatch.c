@@ -88,8 +88,10 @@ static int64_t outwards(int64_t turn)
     return turn % 2 ? (turn + 1) / 2 : -turn / 2;
 }
 
-/* Candidates are the inputs' values, and then for an integer its neighbours. Returns false when they have run out. */
-static bool candidate_for(const kerf_reference *reference, uint64_t got, int64_t turn, uint64_t *bits)
+/* Candidates are the inputs' values, and then for an integer its neighbours. Returns false when
+ * they have run out. */
+static bool candidate_for(const kerf_reference *reference, uint64_t got, int64_t turn,
+                          uint64_t *bits)
 {
     const kerf_op *op = reference->args.op;
     const kerf_dtype dtype = reference->args.tensors[reference->output].dtype;
@@ -107,9 +109,9 @@ static bool candidate_for(const kerf_reference *reference, uint64_t got, int64_t
     }
     /* A garbage index says nothing of where the right one is. */
     const long double start = turn % 2 ? 0 : value;
-    *bits = kerf_encode(format->scalar,
-                        fminl(fmaxl(start + (long double)outwards(turn / 2), format->lowest),
-                              format->highest));
+    *bits = kerf_encode(
+        format->scalar,
+        fminl(fmaxl(start + (long double)outwards(turn / 2), format->lowest), format->highest));
     return !format->floating;
 }
 
@@ -118,7 +120,8 @@ void kerf_note_refused(const kerf_reference *reference, uint64_t *const *results
 {
     enum { MOST_WORK = 1 << 18, FEWEST_TRIES = 8, MOST_TRIES = 1100 };
     const kerf_op *op = reference->args.op;
-    const kerf_dtype dtype = kerf_format_of(reference->args.tensors[reference->output].dtype)->scalar;
+    const kerf_dtype dtype =
+        kerf_format_of(reference->args.tensors[reference->output].dtype)->scalar;
     uint64_t *held = &results[reference->output][scalar];
     const uint64_t got = *held;
     const int64_t tries = kerf_clamp(MOST_WORK / (verdict->elements + 1), FEWEST_TRIES, MOST_TRIES);

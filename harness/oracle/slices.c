@@ -71,7 +71,8 @@ KERF_INLINED kerf_slice_tally check_vectors(kerf_slice slice, const kerf_toleran
     return tally;
 }
 
-KERF_WIDEST static kerf_slice_tally check_slice(const kerf_slice *slice, const kerf_tolerance *tolerance,
+KERF_WIDEST static kerf_slice_tally check_slice(const kerf_slice *slice,
+                                                const kerf_tolerance *tolerance,
                                                 const kerf_format *format, const uint64_t *results,
                                                 uint64_t prefill, const double *values)
 {
@@ -80,8 +81,8 @@ KERF_WIDEST static kerf_slice_tally check_slice(const kerf_slice *slice, const k
                : check_vectors(*slice, tolerance, format, false, results, prefill, values);
 }
 
-kerf_slice_tally kerf_slice_check(const kerf_slice *slice, const kerf_tolerance *tolerance, const uint64_t *results, uint64_t prefill,
-                                  double *values)
+kerf_slice_tally kerf_slice_check(const kerf_slice *slice, const kerf_tolerance *tolerance,
+                                  const uint64_t *results, uint64_t prefill, double *values)
 {
     kerf_decode_all(tolerance->dtype, results, values, slice->count);
     return check_slice(slice, tolerance, kerf_format_of(tolerance->dtype), results, prefill,

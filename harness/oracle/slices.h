@@ -4,7 +4,8 @@
 
 #include "harness/oracle/tolerance.h"
 
-/* A bound of less than a value over this refuses that value scaled by 1.1, in any dtype that can. */
+/* A bound of less than a value over this refuses that value scaled by 1.1, in any dtype that can.
+ */
 enum { KERF_TIGHT = 16 };
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 
 /* Sets each of the slice's `alternatives` to 0 if its result passes. One with the bits `prefill`
  * does not. `values` is room for as many numbers as the slice has. */
-kerf_slice_tally kerf_slice_check(const kerf_slice *slice, const kerf_tolerance *tolerance, const uint64_t *results, uint64_t prefill,
-                                  double *values);
+kerf_slice_tally kerf_slice_check(const kerf_slice *slice, const kerf_tolerance *tolerance,
+                                  const uint64_t *results, uint64_t prefill, double *values);
 
 #endif

@@ -131,6 +131,7 @@ kerf_accepted kerf_accepted_integers(const kerf_tolerance *tolerance, uint64_t e
 {
     const kerf_format *format = kerf_format_of(tolerance->dtype);
     const long double value = kerf_decode(tolerance->dtype, expected);
-    const uint32_t off = tolerance->dtype == KERF_BOOL ? 0 : tolerance->arithmetic->contract.codes_off;
+    const uint32_t off =
+        tolerance->dtype == KERF_BOOL ? 0 : tolerance->arithmetic->contract.codes_off;
     return (kerf_accepted){fmaxl(value - off, format->lowest), fminl(value + off, format->highest)};
 }

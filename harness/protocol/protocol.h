@@ -86,6 +86,7 @@ typedef struct {
     char name[KERF_NAME_SIZE], op[KERF_NAME_SIZE];
     kerf_dtype dtype, out_dtype;
     bool on_request;
+    char contract[KERF_LINE_SIZE]; /* the target's own, as a contract file */
 } kerf_kernel_info;
 
 typedef enum { KERF_ASAN, KERF_UBSAN, KERF_TSAN, KERF_SANITIZERS } kerf_sanitizer;
@@ -112,7 +113,7 @@ typedef struct {
     int64_t rejected;
     int64_t skipped; /* steered away from a known fault, or postponed by the kernel */
     int64_t trivial;
-    int64_t largest; /* the longest axis in a case that passed, and was not trivial */
+    int64_t largest;         /* the longest axis in a case that passed, and was not trivial */
     int64_t drawn, declined; /* the sweep's ordinary cases, whose mix is the same in every run */
     int64_t elements;
     double worst; /* as in a verdict */
@@ -149,7 +150,7 @@ typedef struct {
     char expected[KERF_NAME_SIZE], got[KERF_NAME_SIZE], bound[KERF_NAME_SIZE];
     kerf_text summary; /* or the reason that it did not run */
     kerf_text needs, ignores, report;
-    kerf_text passes_with; /* the clauses that would allow a mismatch */
+    kerf_text passes_with;     /* the clauses that would allow a mismatch */
     char ulps[KERF_NAME_SIZE]; /* between `expected` and `got`, or empty */
     kerf_text map;             /* lines that show which output elements are wrong, or empty */
     int64_t failures, tries;   /* of the case in fresh processes; both 0 if it was not counted */

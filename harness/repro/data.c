@@ -54,8 +54,8 @@ static bool is_repeated(const column *items, int64_t a, int64_t b)
         return items->bits[a] == items->bits[b];
     const kerf_accepted *x = &items->accepted[a];
     const kerf_accepted *y = &items->accepted[b];
-    return x->low == y->low && x->high == y->high && x->nan == y->nan && x->infinity == y->infinity &&
- x->zero_sign == y->zero_sign;
+    return x->low == y->low && x->high == y->high && x->nan == y->nan &&
+           x->infinity == y->infinity && x->zero_sign == y->zero_sign;
 }
 
 /* Adds a field that holds an array. */

@@ -15,9 +15,9 @@ enum {
 };
 
 /* Heads, images, hidden sizes, feed-forward sizes and vocabularies. */
-static const int64_t model_sizes[] = {56,    80,    112,   197,   224,   320,    576,    640,
-                                      768,   896,   1000,  1280,  1536,  2560,   3072,   4096,
-                                      5120,  7168,  11008, 14336, 28672, 30522,  32000,  50257,
+static const int64_t model_sizes[] = {56,    80,    112,   197,    224,    320,    576,    640,
+                                      768,   896,   1000,  1280,   1536,   2560,   3072,   4096,
+                                      5120,  7168,  11008, 14336,  28672,  30522,  32000,  50257,
                                       50304, 65024, 92544, 128256, 151936, 201088, 256000, 262208};
 
 /* A size of at most `top`, and mostly not much less. */
@@ -33,7 +33,8 @@ static int64_t rung_below(const kerf_domain *domain, int64_t top, kerf_random *r
         for (size_t i = 0; i < KERF_COUNT_OF(model_sizes) && model_sizes[i] <= top; i++)
             size = model_sizes[i];
     } else if (!kerf_one_in(random, 4)) {
-        size = (top >= power + power / 2 && kerf_one_in(random, 2) ? power + power / 2 : power) + beside;
+        size = (top >= power + power / 2 && kerf_one_in(random, 2) ? power + power / 2 : power) +
+               beside;
     }
     return size > top / 2 ? kerf_min(size, top) : kerf_between(random, top - top / 4, top);
 }
@@ -51,13 +52,15 @@ static void draw_values(kerf_case *it, kerf_random *random)
     const kerf_fill_rule *style = KERF_PICK(random, styles);
     int lead = 0;
     for (int tensor = 0, inputs = 0; it->op->tensors[tensor].name; tensor++)
-        if (kerf_is_input(it->op, tensor) && kerf_one_in(random, inputs++ < 3 ? inputs : 4 * inputs))
+        if (kerf_is_input(it->op, tensor) &&
+            kerf_one_in(random, inputs++ < 3 ? inputs : 4 * inputs))
             lead = tensor;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         kerf_case_refill(it, tensor, style[tensor != lead], kerf_random_bits(random) >> 32);
 }
 
-/* A large case is too dear to waste on an empty tensor, or on a scalar that blots out its values. */
+/* A large case is too dear to waste on an empty tensor, or on a scalar that blots out its values.
+ */
 static void make_plain(kerf_case *it, const kerf_slot *sizes, int count, bool dense)
 {
     for (int i = 0; i < count; i++)

@@ -1,6 +1,6 @@
-/* Cases at the sizes of real models: one size, two or three at once, each beside a power of two or a
- * multiple of one of the kernel's blocks, or taken from a model. How large they get follows from how
- * fast the kernel is. */
+/* Cases at the sizes of real models: one size, two or three at once, each beside a power of two or
+ * a multiple of one of the kernel's blocks, or taken from a model. How large they get follows from
+ * how fast the kernel is. */
 #ifndef KERF_SCENARIOS_LADDER_H
 #define KERF_SCENARIOS_LADDER_H
 
@@ -13,8 +13,8 @@ typedef struct {
     int64_t last_work;
 } kerf_ladder;
 
-/* Draws a case that takes about `seconds` at most. With 0 seconds, time plays no part, and the cases
- * stay modest. */
+/* Draws a case that takes about `seconds` at most. With 0 seconds, time plays no part, and the
+ * cases stay modest. */
 bool kerf_ladder_draw(kerf_ladder *ladder, const kerf_domain *domain, double seconds,
                       kerf_random *random, kerf_case *it);
 

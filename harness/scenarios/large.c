@@ -108,7 +108,7 @@ static bool generate_tiled(const kerf_domain *domain, kerf_random *random, kerf_
     it->huge = true;
     fill_exactly(it, random);
     return kerf_repair(domain, it, &geometry) && largest_tensor(it) >= mark &&
- geometry.terms <= MOST_TILED_TERMS;
+           geometry.terms <= MOST_TILED_TERMS;
 }
 
 void kerf_cut_down(const kerf_domain *domain, kerf_case *it)

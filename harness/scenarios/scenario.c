@@ -3,7 +3,8 @@
 #include "harness/call/step.h"
 
 extern const kerf_scenario_info kerf_invalid_scenario, kerf_sequence_scenario,
-    kerf_threads_scenario, kerf_pool_scenario, kerf_far_scenario, kerf_tiled_scenario, kerf_ladder_scenario;
+    kerf_threads_scenario, kerf_pool_scenario, kerf_far_scenario, kerf_tiled_scenario,
+    kerf_ladder_scenario;
 
 static const kerf_scenario_info ordinary = {
     .share = 1, .cost = 1, .generate = kerf_generate, .run = kerf_run_once};

@@ -71,7 +71,7 @@ static void put_finding(kerf_journal *journal, const kerf_unit *unit, const kerf
                                             kerf_text_string(&result->report),
                                             json.data,
                                             geometry.total_elements,
-kerf_text_string(&result->passes_with)});
+                                            kerf_text_string(&result->passes_with)});
     kerf_text_free(&json);
     kerf_text_free(&smallest);
 }

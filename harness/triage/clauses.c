@@ -9,11 +9,17 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { CASES = 3000, UNTIMED_CASES = 500, MOST_WORK = 1 << 16, MOST_WITNESSES = 64, MOST_LEVELS = 20 };
+enum {
+    CASES = 3000,
+    UNTIMED_CASES = 500,
+    MOST_WORK = 1 << 16,
+    MOST_WITNESSES = 64,
+    MOST_LEVELS = 20
+};
 
-#define ERRORS                                                                                     \
-    "1e-7", "2e-7", "5e-7", "1e-6", "2e-6", "5e-6", "1e-5", "2e-5", "5e-5", "1e-4", "2e-4", "5e-4", \
-        "0.001", "0.002", "0.005", "0.01", "0.02"
+#define ERRORS                                                                              \
+    "1e-7", "2e-7", "5e-7", "1e-6", "2e-6", "5e-6", "1e-5", "2e-5", "5e-5", "1e-4", "2e-4", \
+        "5e-4", "0.001", "0.002", "0.005", "0.01", "0.02"
 #define SIZES "1e30", "1e18", "1e9", "60000", "1000", "80", "10", "3"
 
 /* From the one that gives away least. */
@@ -41,7 +47,8 @@ static const struct clause {
     {"input_max", {SIZES}, .mirror = "input_min"},
     {"input_min", {"0", "1.2e-38"}},
 };
-_Static_assert(KERF_COUNT_OF(clauses) <= KERF_MOST_SUGGESTED, "a kernel's memory holds their levels");
+_Static_assert(KERF_COUNT_OF(clauses) <= KERF_MOST_SUGGESTED,
+               "a kernel's memory holds their levels");
 
 typedef struct {
     const kerf_examination *q;
@@ -50,7 +57,7 @@ typedef struct {
     int witness_count;
     double end;
     bool was_trivial; /* the last case */
-    bool is_cut; /* a case failed in some other way, which may be costly */
+    bool is_cut;      /* a case failed in some other way, which may be costly */
 } search;
 
 static int level_count(const struct clause *clause)
@@ -78,9 +85,9 @@ static bool make_case(const search *s, int64_t number, kerf_case *it)
 {
     kerf_geometry geometry;
     kerf_case_copy(it, &s->q->it);
-    return number == 0 ||
-           (kerf_generate(&s->q->kernel->domain, &(kerf_random){kerf_scramble((uint64_t)number)}, it) &&
-            kerf_case_geometry(it, &geometry) && geometry.work <= MOST_WORK);
+    return number == 0 || (kerf_generate(&s->q->kernel->domain,
+                                         &(kerf_random){kerf_scramble((uint64_t)number)}, it) &&
+                           kerf_case_geometry(it, &geometry) && geometry.work <= MOST_WORK);
 }
 
 /* The kernel under the present levels, or NULL if they do not go with its own contract. */
@@ -182,7 +189,9 @@ static void lower_needless(search *s, const uint8_t *floors)
 static double seconds_for(const kerf_investigator *investigator)
 {
     const double left = investigator->request->deadline - kerf_now();
-    return !investigator->by_clock ? 2 : fmin(0.03 + 0.02 * fmax(left, 0) / investigator->target->count, 1);
+    return !investigator->by_clock
+               ? 2
+               : fmin(0.03 + 0.02 * fmax(left, 0) / investigator->target->count, 1);
 }
 
 void kerf_suggest_clauses(const kerf_examination *q, kerf_text *text)

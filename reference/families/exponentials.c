@@ -24,9 +24,9 @@ kerf_real kerf_softmax_weight(const kerf_arithmetic *arithmetic, kerf_real expon
     return kerf_stored(arithmetic, weight);
 }
 
-/* The weights of a long line are of two sorts. An addition errs by no more than its smaller operand,
- * and n terms add up to at most 1 + nu times their sum, so those that are light enough together cost
- * no more than one rounding. */
+/* The weights of a long line are of two sorts. An addition errs by no more than its smaller
+ * operand, and n terms add up to at most 1 + nu times their sum, so those that are light enough
+ * together cost no more than one rounding. */
 typedef struct {
     long double least_heavy; /* exponent */
     int64_t heavy;
@@ -75,7 +75,8 @@ kerf_partition kerf_partition_of(const kerf_reference *reference, const kerf_lin
         const int64_t rescalings =
             is_light ? counted.above_least : kerf_min(counted.above_least, counted.heavy - 1);
         if (exponent != last)
-            weight = kerf_softmax_weight(arithmetic, kerf_exact(exponent), exponent < 0 ? rescalings : 0);
+            weight = kerf_softmax_weight(arithmetic, kerf_exact(exponent),
+                                         exponent < 0 ? rescalings : 0);
         last = exponent;
         total->value += weight.value;
         total->error += weight.error;

@@ -1,13 +1,12 @@
 /* A library through which the Python tests put an outside authority in a kernel's place. The cases,
  * the runner and the oracle are kerf's own. judge.py is its only user. */
+#include "tests/authority/authority.h"
+
 #include "harness/call/step.h"
 #include "harness/case/contract_file.h"
 #include "harness/case/json.h"
 #include "harness/generate/generate.h"
 #include "harness/scenarios/scenario.h"
-
-/* Gets the case as JSON, and its tensors. Returns whether it wrote the outputs. */
-typedef bool authority(const char *json, const kerf_tensor *tensors);
 
 typedef struct {
     int64_t judged, trivial;

@@ -150,6 +150,17 @@ def computes(authority, op, dtypes, **settings):
     return register
 
 
+def spoiled(op, dtype, out_dtype, contract, size):
+    """Asserts that spoiled answers are refused at that size, and returns in how many sorts of case.
+
+    An op whose reference only checks answers gets the right one from its authority.
+    """
+    key = op, dtype, out_dtype
+    check = next((c for c in GENERATED if (c.op, c.dtype, c.out_dtype) == key), None)
+    compute = check.compute if check else lambda case: None
+    return _judge("judge_spoiled", (*key, "", contract, size), compute).judged
+
+
 def onnx_cases(op, *patterns, contract=""):
     """Registers a function that turns ONNX's node cases, named by globs, into cases of `op`.
 

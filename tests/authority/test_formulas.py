@@ -88,7 +88,17 @@ FORMULAS = {
 @pytest.mark.parametrize("name", FORMULAS)
 def test_reference_accepts_a_one_pass_formula(name):
     op, compute = FORMULAS[name]
-    Generated(name, op, "f32", "f32", compute, cases=300, max_dim=40).run()
+    contract = "naive_variance = true" if name == "sums of powers" else ""
+    Generated(name, op, "f32", "f32", compute, "", contract, cases=300, max_dim=40).run()
+
+
+def test_variance_from_sums_of_powers_is_refused_where_it_cancels():
+    x = np.float32([[10000, 10001, 10002, 10003]])
+    arguments = "var", {"shape": x.shape, "keep": [True, False]}, {"input": x}
+    judge_given(*arguments, {"output": welford(x)[1]})
+    judge_given(*arguments, {"output": power_sums(x)[1]}, "naive_variance = true")
+    with pytest.raises(AssertionError, match=r"expected 1\.25"):
+        judge_given(*arguments, {"output": power_sums(x)[1]})
 
 
 def test_softmax_allows_for_a_rescaling_at_every_element():

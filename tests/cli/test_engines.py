@@ -114,11 +114,11 @@ def test_only_a_timed_run_tries_other_values_on_one_shape(kerf, engine):
         static float last;
         repeats = n == last_n && step == last_step ? repeats + (X(0) != last) : 0;
         last_n = n, last_step = step, last = X(0);
-        if (repeats == 40)
-            kerf_give_up(call, "forty redraws");
+        if (repeats == 16)
+            kerf_give_up(call, "sixteen redraws");
         SCALE"""
-    target = scal.build(kerf, counts_repeats, takes="n=1000..1010")
+    target = scal.build(kerf, counts_repeats, takes="n=300..310")
     run = ("run", "--target", target, "--engine", engine, "--jobs", 1, "--lane", "plain")
-    assert "forty redraws" in kerf(*run, "--time", 120, status=3).stderr
+    assert "sixteen redraws" in kerf(*run, "--time", 120, status=3).stderr
     if engine == "sweep":
         kerf(*run, "--cases", 20_000, "--dir", "counted")

@@ -31,7 +31,7 @@ def test_views_have_the_columns_of_the_interface(kerf, finding):
         [row] = kerf.rows(f"SELECT * FROM {view}")
         assert list(row)[: len(columns.split())] == columns.split()
     assert kerf.rows("PRAGMA journal_mode") == [{"journal_mode": "wal"}]
-    assert kerf.rows("PRAGMA user_version") == [{"user_version": 2}]
+    assert kerf.rows("PRAGMA user_version") == [{"user_version": 3}]
     assert finding["elements"] == 14
 
 

@@ -57,7 +57,7 @@ static void check_scenarios(const kerf_domain *domain, kerf_case *it)
         if (!kerf_generate_scenario(domain, scenario, &random, it))
             continue;
         scenarios_seen[scenario]++;
-        assert_int_equal(kerf_scenario_of(it), scenario);
+        assert_int_equal(kerf_scenario_of(it), scenario == KERF_LADDER ? KERF_ORDINARY : scenario);
         check_valid(domain, it);
         kerf_case_to_json(it, &json);
         kerf_case_to_bytes(case_from(json.data), &bytes);

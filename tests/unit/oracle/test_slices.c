@@ -18,8 +18,7 @@ static bool slice_accepts(const kerf_reference *reference, const kerf_slice *sli
     double bound[ROOM] = {slice->bound[i]};
     uint64_t alternatives[ROOM] = {slice->alternatives[i]};
     const kerf_tolerance tolerance = kerf_tolerance_of(reference);
-    return kerf_slice_check(&(kerf_slice){0, 1, value, bound, alternatives},
-                            &tolerance,
+    return kerf_slice_check(&(kerf_slice){0, 1, value, bound, alternatives}, &tolerance,
                             (uint64_t[ROOM]){bits}, ~bits, (double[ROOM]){0})
         .all_passed;
 }
@@ -37,8 +36,7 @@ static void check_element(const kerf_reference *reference, const kerf_slice *sli
         for (uint64_t step = 0; step < 5; step++) {
             const uint64_t bits = kerf_wrap(dtype, kerf_encode(dtype, centres[centre]) + step - 2);
             const long double got = kerf_decode(dtype, bits);
-            if (slice_accepts(reference, slice, i, bits) &&
-                !kerf_tolerates(&tolerance, real, got))
+            if (slice_accepts(reference, slice, i, bits) && !kerf_tolerates(&tolerance, real, got))
                 fail_msg("%s %s: %a within %a accepts %La, and %La within %La does not",
                          reference->args.op->name, kerf_format_of(dtype)->name, value, bound, got,
                          real.value, real.error);

@@ -1,6 +1,7 @@
 #include "harness/case/fill.h"
 
 #include "harness/case/spikes.h"
+#include "reference/hard_arguments.h"
 #include "reference/precision.h"
 #include "reference/vectors.h"
 
@@ -13,6 +14,8 @@ static const kerf_dtype edge_formats[] = {KERF_F64,      KERF_F32,    KERF_F16, 
 
 /* An edge is slow to draw. Where many values go into each result, this many are enough. */
 enum { FRESH_EDGES = 64 };
+/* So is a hard argument. A prime, so that each comes to every lane of a vector. */
+enum { FRESH_HARD_ARGUMENTS = 1021 };
 
 /* kerf_encode for a format of 16 bits. A double that is added to 2^52 times the format's step has
  * the count of steps in its low bits. */
@@ -191,6 +194,14 @@ static void fill_edges(const kerf_op *op, kerf_dtype dtype, kerf_random random, 
         bits[i] = bits[kerf_below(&later, FRESH_EDGES)];
 }
 
+static void fill_hard(const kerf_op *op, kerf_dtype dtype, kerf_random random, uint64_t *bits,
+                      int64_t count)
+{
+    kerf_hard_arguments(op, dtype, random, bits, kerf_min(count, FRESH_HARD_ARGUMENTS));
+    for (int64_t i = FRESH_HARD_ARGUMENTS; i < count; i++)
+        bits[i] = bits[i - FRESH_HARD_ARGUMENTS];
+}
+
 static inline int64_t draw_rarity(kerf_random *random)
 {
     return INT64_C(1) << kerf_below(random, 7);
@@ -210,7 +221,11 @@ KERF_INLINED void fill_as(const kerf_op *op, kerf_fill_rule fill, uint64_t seed,
         fill_scaled(dtype, &random, bits, count);
         return;
     }
-    if (fill == KERF_FILL_EDGES) {
+    if (fill == KERF_FILL_HARD && format->floating) {
+        fill_hard(op, dtype, random, bits, count);
+        return;
+    }
+    if (fill == KERF_FILL_EDGES || fill == KERF_FILL_HARD) {
         fill_edges(op, dtype, random, bits, count);
         return;
     }
@@ -284,13 +299,18 @@ void kerf_fill_by_rule(const kerf_op *op, const kerf_tensor_spec *spec, kerf_dty
     fill_by_rule(op, spec, scalar, bits, count);
 }
 
+static bool has_spikes(kerf_fill_rule fill)
+{
+    return fill == KERF_FILL_FEW || fill == KERF_FILL_PEAKS;
+}
+
 bool kerf_fill_starts_longer_ones(const kerf_case *it, int tensor, int64_t count)
 {
     const kerf_tensor_spec *spec = &it->tensors[tensor];
     kerf_random random = {spec->seed};
     kerf_random_bits(&random); /* the amplitude's */
     return it->patch_count == 0 && !it->op->constrain && !it->inputs.limited &&
-           spec->fill < KERF_FILL_FEW && !spec->layout.broadcast &&
+           !has_spikes(spec->fill) && !spec->layout.broadcast &&
            (spec->fill != KERF_FILL_SPECIAL || count >= draw_rarity(&random));
 }
 
@@ -332,7 +352,7 @@ int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor
     const bool tiled = geometry->tiled >> tensor & 1;
     const int64_t count = (tiled ? KERF_TILE : geometry->elements[tensor]) * format->parts;
     fill_by_rule(it->op, &it->tensors[tensor], format->scalar, bits, count);
-    if (it->tensors[tensor].fill >= KERF_FILL_FEW && count > 0)
+    if (has_spikes(it->tensors[tensor].fill) && count > 0)
         kerf_add_spikes(&it->tensors[tensor], &geometry->tensors[tensor], tiled, bits, count);
     for (int i = 0; i < it->patch_count; i++)
         if (it->patches[i].tensor == (uint32_t)tensor && it->patches[i].position < count)

@@ -175,22 +175,25 @@ void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random)
         spec->offset = (int32_t)kerf_below(random, kerf_one_in(random, 16) ? KERF_MAX_OFFSET : 128);
 }
 
-kerf_fill_rule kerf_draw_fill(kerf_random *random)
+kerf_fill_rule kerf_draw_fill(const kerf_op *op, kerf_random *random)
 {
     static const kerf_fill_rule rules[] = {
         KERF_FILL_EXACT,   KERF_FILL_EXACT,  KERF_FILL_EXACT,   KERF_FILL_EXACT,
         KERF_FILL_EXACT,   KERF_FILL_SPARSE, KERF_FILL_UNIFORM, KERF_FILL_UNIFORM,
         KERF_FILL_UNIFORM, KERF_FILL_SCALED, KERF_FILL_SCALED,  KERF_FILL_SPECIAL,
         KERF_FILL_SPECIAL, KERF_FILL_WIDE,   KERF_FILL_EDGES,   KERF_FILL_BITS};
-    return KERF_PICK(random, rules);
+    const kerf_fill_rule rule = KERF_PICK(random, rules);
+    /* An element-wise op has no sums to keep exact, so it can spare some of that share. */
+    const bool spared = op->elementwise && rule == KERF_FILL_EXACT && kerf_one_in(random, 4);
+    return spared ? KERF_FILL_HARD : rule;
 }
 
 void kerf_draw_values(kerf_case *it, kerf_random *random)
 {
-    const kerf_fill_rule style = kerf_draw_fill(random);
+    const kerf_fill_rule style = kerf_draw_fill(it->op, random);
     const bool mixed = kerf_one_in(random, 4);
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
-        const kerf_fill_rule fill = mixed ? kerf_draw_fill(random) : style;
+        const kerf_fill_rule fill = mixed ? kerf_draw_fill(it->op, random) : style;
         kerf_case_refill(it, tensor, fill, kerf_random_bits(random) >> 32);
     }
 }

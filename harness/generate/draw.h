@@ -47,7 +47,7 @@ void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random);
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random);
 void kerf_draw_in_place(const kerf_domain *domain, kerf_case *it, kerf_random *random);
 void kerf_draw_heap(kerf_case *it, kerf_random *random);
-kerf_fill_rule kerf_draw_fill(kerf_random *random);
+kerf_fill_rule kerf_draw_fill(const kerf_op *op, kerf_random *random);
 
 /* Fills all inputs, mostly in one style. */
 void kerf_draw_values(kerf_case *it, kerf_random *random);

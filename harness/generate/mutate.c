@@ -111,7 +111,7 @@ static void change_fill(mutation *m)
         return;
     }
     const int tensor = pick_tensor(m);
-    const kerf_fill_rule fill = kerf_draw_fill(m->random);
+    const kerf_fill_rule fill = kerf_draw_fill(m->it->op, m->random);
     kerf_case_refill(m->it, tensor, fill, kerf_random_bits(m->random) >> 32);
 }
 

@@ -40,7 +40,7 @@ static bool needs_new_values(const kerf_op *op, kerf_fill_rule fill)
 bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *random, kerf_case *it)
 {
     const uint64_t dice = kerf_random_bits(random);
-    const kerf_fill_rule style = kerf_draw_fill(random);
+    const kerf_fill_rule style = kerf_draw_fill(it->op, random);
     const bool mixed = (dice & 3) == 0;
     int tensor = 0;
     it->patch_count = 0;
@@ -48,7 +48,7 @@ bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *ra
         kerf_tensor_spec *spec = &it->tensors[tensor];
         if (it->op->tensors[tensor].role == KERF_OUTPUT)
             continue;
-        spec->fill = mixed ? kerf_draw_fill(random) : style;
+        spec->fill = mixed ? kerf_draw_fill(it->op, random) : style;
         spec->seed = needs_new_values(it->op, spec->fill)
                          ? kerf_random_bits(random) >> 32
                          : kerf_recurring_seed(generation, tensor, dice >> (32 + 4 * tensor));

@@ -37,7 +37,7 @@ bool kerf_generate_with_others(const kerf_domain *domain, kerf_schedule_mode mod
     kerf_schedule *schedule = &it->schedule;
     schedule->mode = mode;
     schedule->others = kerf_one_in(random, 3) ? (int)kerf_between(random, 2, KERF_MAX_OTHERS) : 1;
-    schedule->fill = kerf_draw_fill(random);
+    schedule->fill = kerf_draw_fill(it->op, random);
     schedule->same_buffers = kerf_one_in(random, 3);
     if (!kerf_one_in(random, 8))
         schedule->pause_at = (int)kerf_below(random, kerf_tensor_count(it->op));

@@ -99,7 +99,22 @@ TEST(fill_rules_of_version_1_are_frozen)
     assert_int_equal(hash, 0x63caee09a2454567);
 }
 
+TEST(hard_fill_is_frozen)
+{
+    kerf_case *it = case_from(
+        "{\"version\":1,\"op\":\"cast\",\"dtype\":\"f32\",\"params\":{\"shape\":[1100]}}");
+    uint64_t hash = 0;
+    for (it->dtype = KERF_F64; it->dtype <= KERF_C128; it->dtype++) {
+        for (uint64_t seed = 0; seed < 12; seed++) {
+            kerf_case_refill(it, 0, KERF_FILL_HARD, seed);
+            hash = kerf_hash_number(hash, fingerprint(it));
+        }
+    }
+    assert_int_equal(hash, 0x7898c11e67691fda);
+}
+
 RUN_TESTS(cmocka_unit_test(cases_survive_bytes_and_json),
           cmocka_unit_test(no_part_of_saved_bytes_passes_for_a_case),
           cmocka_unit_test(every_scalar_survives_as_text),
-          cmocka_unit_test(fill_rules_of_version_1_are_frozen))
+          cmocka_unit_test(fill_rules_of_version_1_are_frozen),
+          cmocka_unit_test(hard_fill_is_frozen))

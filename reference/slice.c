@@ -46,7 +46,7 @@ KERF_WIDEST static void bound_by_ulps(const kerf_arithmetic *arithmetic, kerf_sl
         const kerf_vec lower = size * (1 - own_error);
         const kerf_vec normal = KERF_LARGER(lower, least);
         const kerf_vec bound = KERF_BINADE(normal) * per_binade - own_error * size;
-        KERF_VEC_AT(slice.bound + i) = KERF_ONLY(size <= most, bound);
+        KERF_VEC_AT(slice.bound + i) = KERF_ONLY((size <= most) & (size > 0), bound);
         KERF_MASK_AT(slice.alternatives + i) = (kerf_mask){0};
     }
 }

@@ -45,9 +45,38 @@ kerf_real kerf_logistic(const kerf_arithmetic *arithmetic, kerf_real x)
                        overflows ? kerf_exact(0) : kerf_div(arithmetic, kerf_exact(1), divisor));
 }
 
+bool kerf_exponential_overflows(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    const kerf_real e = kerf_stored(arithmetic, kerf_exponential(arithmetic, x));
+    return isinf(e.value) || e.alternatives & KERF_MAY_OVERFLOW;
+}
+
+static kerf_real log_one_plus_exp(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    return kerf_through(arithmetic, log1pl,
+                        kerf_stored(arithmetic, kerf_exponential(arithmetic, x)));
+}
+
+kerf_real kerf_soft_maximum(const kerf_arithmetic *arithmetic, kerf_real x)
+{
+    if (x.value < 0)
+        return log_one_plus_exp(arithmetic, x);
+    const kerf_real folded = kerf_add(arithmetic, x, log_one_plus_exp(arithmetic, kerf_negated(x)));
+    return kerf_exponential_overflows(arithmetic, x)
+               ? folded
+               : kerf_either(folded, log_one_plus_exp(arithmetic, x));
+}
+
 kerf_real kerf_gated(const kerf_arithmetic *arithmetic, long double x, kerf_real gate)
 {
     if (x == -INFINITY)
         return (kerf_real){0, 0, KERF_MAY_BE_NAN};
     return kerf_mul(arithmetic, kerf_exact(x), gate);
+}
+
+kerf_real kerf_amplified(const kerf_arithmetic *arithmetic, kerf_real result, long double factor)
+{
+    if (isfinite(result.value) && isfinite(factor) && fabsl(factor) > 1)
+        result.error += arithmetic->contract.absolute_error * (fabsl(factor) - 1);
+    return result;
 }

@@ -66,7 +66,13 @@ double kerf_broadcast_at(const kerf_reference *reference, int tensor, const int6
 
 kerf_real kerf_binary_clamped(const kerf_reference *reference, kerf_real x)
 {
-    return kerf_clamped(reference, OUTPUT_MIN, x);
+    const kerf_value *limits = &reference->args.params[OUTPUT_MIN];
+    x = kerf_clamped(reference, OUTPUT_MIN, x);
+    /* What rounds to a zero may give way to a limit that is the other zero. */
+    if (x.error == 0 && (limits[0].real == 0 || limits[1].real == 0) &&
+        kerf_round(reference->args.dtype, x.value) == 0)
+        x.error = LDBL_MIN;
+    return x;
 }
 
 void kerf_binary_slice_clamped(const kerf_reference *reference, const kerf_slice *slice)

@@ -14,6 +14,9 @@ enum { KERF_BINARY_A, KERF_BINARY_B };
     .optional = true, .range = kerf_dropped_range}
 #define KERF_TWO_OPERAND_PARAMS(a, b) KERF_RANK_PARAM(0), KERF_SHAPE_PARAM, \
     KERF_BROADCAST_PARAM(a), KERF_BROADCAST_PARAM(b), KERF_DROPPED_PARAM(a), KERF_DROPPED_PARAM(b)
+#define KERF_THREE_OPERAND_PARAMS(a, b, c) KERF_RANK_PARAM(0), KERF_SHAPE_PARAM, \
+    KERF_BROADCAST_PARAM(a), KERF_BROADCAST_PARAM(b), KERF_BROADCAST_PARAM(c), \
+    KERF_DROPPED_PARAM(a), KERF_DROPPED_PARAM(b), KERF_DROPPED_PARAM(c)
 /* clang-format on */
 
 kerf_range kerf_dropped_range(const kerf_args *args, int axis);
@@ -81,5 +84,15 @@ void kerf_binary_slice_clamped(const kerf_reference *reference, const kerf_slice
 #define KERF_BROADCAST_FIELDS                                                                    \
     .params = kerf_broadcast_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
     .elementwise = true
+
+/* Defines kerf_op_NAME from the kerf_binary_rule NAME_rule and further fields. */
+#define KERF_BINARY_OP(op, text, checked_by, ...)              \
+    KERF_BINARY_REAL(op, op##_rule)                            \
+    const kerf_op kerf_op_##op = {.name = #op,                 \
+                                  .formula = "output = " text, \
+                                  .authority = (checked_by),   \
+                                  .real = op##_real,           \
+                                  KERF_BROADCAST_FIELDS,       \
+                                  __VA_ARGS__}
 
 #endif

@@ -71,3 +71,22 @@ int64_t kerf_function_shape(const kerf_args *args, kerf_shape *shapes)
 {
     return KERF_FUNCTION_COST * kerf_same_shape(args, shapes);
 }
+
+kerf_range kerf_finite_scalars(const kerf_args *args, int axis)
+{
+    (void)axis;
+    const kerf_format *format = kerf_format_of(args->dtype);
+    return (kerf_range){format->lowest, format->highest};
+}
+
+kerf_range kerf_unsigned_scalars(const kerf_args *args, int axis)
+{
+    return (kerf_range){0, kerf_finite_scalars(args, axis).max};
+}
+
+kerf_range kerf_moderate_scalars(const kerf_args *args, int axis)
+{
+    (void)args;
+    (void)axis;
+    return (kerf_range){0x1p-8, 0x1p8};
+}

@@ -47,6 +47,17 @@ static inline int64_t kerf_unary_integer(const kerf_reference *reference, const 
     return (int64_t)kerf_unary_operand(reference, index);
 }
 
+/* A scaling that does not round. */
+static inline kerf_real kerf_times_power_of_two(kerf_real x, long double power)
+{
+    return (kerf_real){power * x.value, power * x.error, x.alternatives};
+}
+
+/* Ranges of a scalar parameter: any finite number, one that is not negative, and 2^-8 to 2^8. */
+kerf_range kerf_finite_scalars(const kerf_args *args, int axis);
+kerf_range kerf_unsigned_scalars(const kerf_args *args, int axis);
+kerf_range kerf_moderate_scalars(const kerf_args *args, int axis);
+
 /* As kerf_same_shape, at the cost of an elementary function. */
 int64_t kerf_function_shape(const kerf_args *args, kerf_shape *shapes);
 

@@ -38,7 +38,8 @@ KERF_ARITHMETIC_SLICE(sub, -)
 #define SUM_FIELDS                                                                            \
     .authority = "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES | KERF_COMPLEXES,             \
     .params = kerf_binary_params, .tensors = kerf_binary_tensors, .shape = kerf_binary_shape, \
-    .elementwise = true, .real = real, .complex_pair = complex_pair, .integer = integer
+    .elementwise = true, .signed_zeros = true, .real = real, .complex_pair = complex_pair,    \
+    .integer = integer
 
 const kerf_op kerf_op_add = {
     .name = "add", .formula = "output = clamp(a + b)", .slice = add_slice, SUM_FIELDS};

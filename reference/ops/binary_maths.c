@@ -12,6 +12,23 @@ static kerf_real minimum_rule(const kerf_arithmetic *arithmetic, long double a, 
     return kerf_negated(maximum_rule(arithmetic, -a, -b));
 }
 
+static kerf_real fmax_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    return maximum_rule(arithmetic, isnan(a) ? b : a, isnan(b) ? a : b);
+}
+
+static kerf_real fmin_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    return kerf_negated(fmax_rule(arithmetic, -a, -b));
+}
+
+/* NaN gives 0 in PyTorch, and NaN in NumPy. */
+static kerf_real heaviside_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    (void)arithmetic;
+    return (kerf_real){a == 0 ? b : a > 0, 0, isnan(a) ? KERF_MAY_BE_NAN : 0};
+}
+
 static kerf_real copysign_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
 {
     (void)arithmetic;
@@ -59,6 +76,12 @@ static kerf_integer smaller(kerf_dtype dtype, int64_t a, int64_t b)
     return (kerf_integer){.value = (uint64_t)kerf_min(a, b)};
 }
 
+static kerf_integer step(kerf_dtype dtype, int64_t a, int64_t b)
+{
+    (void)dtype;
+    return (kerf_integer){.value = (uint64_t)(a == 0 ? b : a > 0)};
+}
+
 /* It wraps. Libraries differ on a negative exponent. */
 static kerf_integer power(kerf_dtype dtype, int64_t a, int64_t b)
 {
@@ -71,6 +94,7 @@ static kerf_integer power(kerf_dtype dtype, int64_t a, int64_t b)
 
 KERF_BINARY_INTEGER(maximum, larger)
 KERF_BINARY_INTEGER(minimum, smaller)
+KERF_BINARY_INTEGER(heaviside, step)
 KERF_BINARY_INTEGER(pow, power)
 
 /* Exponents that have fast paths, those at which 2^b overflows, and where all become even. */
@@ -78,22 +102,21 @@ static const double pow_marks[] = {1, 2, 3, 0.5, 16, 128, 1024, 0x1p11, 0x1p24, 
 /* Where a square overflows and turns subnormal in f16, f32 and f64. */
 static const double hypot_marks[] = {0x1p8, 0x1p64, 0x1p512, 0x1p-7, 0x1p-63, 0x1p-511, 0};
 
-#define BINARY(op, text, checked_by, ...)                      \
-    KERF_BINARY_REAL(op, op##_rule)                            \
-    const kerf_op kerf_op_##op = {.name = #op,                 \
-                                  .formula = "output = " text, \
-                                  .authority = (checked_by),   \
-                                  .real = op##_real,           \
-                                  KERF_BROADCAST_FIELDS,       \
-                                  __VA_ARGS__}
-
-BINARY(maximum, "max(a, b), or NaN if either is", "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
-       .integer = maximum_integer);
-BINARY(minimum, "min(a, b), or NaN if either is", "ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
-       .integer = minimum_integer);
-BINARY(copysign, "|a| with the sign of b", "PyTorch", .dtypes = KERF_FLOATS);
-BINARY(squared_difference, "(a - b)^2", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
-BINARY(pow, "a^b", "MPFR, ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES, .integer = pow_integer,
-       .landmarks = pow_marks);
-BINARY(atan2, "the angle of the point (b, a)", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
-BINARY(hypot, "sqrt(a^2 + b^2)", "MPFR, PyTorch", .dtypes = KERF_FLOATS, .landmarks = hypot_marks);
+KERF_BINARY_OP(maximum, "max(a, b), or NaN if either is", "ONNX, PyTorch",
+               .dtypes = KERF_NUMERIC_DTYPES, .integer = maximum_integer);
+KERF_BINARY_OP(minimum, "min(a, b), or NaN if either is", "ONNX, PyTorch",
+               .dtypes = KERF_NUMERIC_DTYPES, .integer = minimum_integer);
+KERF_BINARY_OP(fmax, "max(a, b), or the other if one is NaN", "MPFR, PyTorch",
+               .dtypes = KERF_FLOATS);
+KERF_BINARY_OP(fmin, "min(a, b), or the other if one is NaN", "MPFR, PyTorch",
+               .dtypes = KERF_FLOATS);
+KERF_BINARY_OP(heaviside, "a == 0 ? b : a > 0", "PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
+               .integer = heaviside_integer);
+KERF_BINARY_OP(copysign, "|a| with the sign of b", "PyTorch", .dtypes = KERF_FLOATS,
+               .signed_zeros = true);
+KERF_BINARY_OP(squared_difference, "(a - b)^2", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
+KERF_BINARY_OP(pow, "a^b", "MPFR, ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
+               .integer = pow_integer, .landmarks = pow_marks);
+KERF_BINARY_OP(atan2, "the angle of the point (b, a)", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
+KERF_BINARY_OP(hypot, "sqrt(a^2 + b^2)", "MPFR, PyTorch", .dtypes = KERF_FLOATS,
+               .landmarks = hypot_marks);

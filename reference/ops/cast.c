@@ -58,4 +58,5 @@ const kerf_op kerf_op_cast = {
     .real = real,
     .complex_pair = complex_pair,
     .integer = integer,
+    .signed_zeros = true,
 };

@@ -1,6 +1,7 @@
-/* Quotients and remainders. div and fmod truncate an integer quotient; floor_divide and remainder
- * round it down. */
+/* Quotients and remainders. trunc_divide, fmod and an integer div truncate the quotient;
+ * floor_divide and remainder round it down. */
 #include "reference/families/binary.h"
+#include "reference/precision.h"
 
 /* Keeps from kernels what traps: a divisor of 0, and the lowest i32 or i64 over -1. Each operand is
  * constrained alone, so that dividend never occurs. Narrower integers are divided as ints. */
@@ -76,10 +77,42 @@ static kerf_real remainder_rule(const kerf_arithmetic *arithmetic, long double a
     return flushed ? kerf_either(sum, rest) : sum;
 }
 
+/* The quotient, as it is or rounded, and then made whole. */
+static kerf_real whole_quotient(const kerf_arithmetic *arithmetic, kerf_scalar_function *whole,
+                                long double a, long double b)
+{
+    const long double q = a / b;
+    const kerf_real exact = {whole(q), isfinite(q) ? KERF_REFERENCE_UNIT * fabsl(whole(q)) : 0};
+    const long double rounded = kerf_round(arithmetic->contract.accumulator, q);
+    const bool flushed = arithmetic->contract.flush_to_zero && fabsl(q) < arithmetic->min_normal;
+    return kerf_either(exact, kerf_exact(flushed ? 0 : whole(rounded)));
+}
+
+static kerf_real trunc_divide_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    return whole_quotient(arithmetic, truncl, a, b);
+}
+
+/* floor(a / b), or as in Python: (a - fmod(a, b)) / b, less 1 if that overshoots, rounded to the
+ * nearest integer. That undoes its three roundings while they add up to less than 1/2. */
+static kerf_real floor_divide_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
+{
+    const kerf_real plain = whole_quotient(arithmetic, floorl, a, b);
+    if (b == 0)
+        return plain;
+    const long double rest = fmodl(a, b);
+    kerf_real by_rest = kerf_rounded(arithmetic, rintl((a - rest) / b) - overshoots(rest, b), 3);
+    by_rest.error = floorl(by_rest.error + 0.5L);
+    return kerf_either(by_rest, plain);
+}
+
 KERF_ARITHMETIC_SLICE(div, /)
+KERF_BINARY_REAL(trunc_divide, trunc_divide_rule)
+KERF_BINARY_REAL(floor_divide, floor_divide_rule)
 KERF_BINARY_REAL(fmod, fmod_rule)
 KERF_BINARY_REAL(remainder, remainder_rule)
 KERF_BINARY_INTEGER(div, truncated)
+KERF_BINARY_INTEGER(trunc_divide, truncated)
 KERF_BINARY_INTEGER(floor_divide, floored)
 KERF_BINARY_INTEGER(fmod, truncated_rest)
 KERF_BINARY_INTEGER(remainder, floored_rest)
@@ -97,6 +130,7 @@ const kerf_op kerf_op_div = {
     .real = div_real,
     .integer = div_integer,
     .slice = div_slice,
+    .signed_zeros = true,
 };
 
 #define DIVISION(op, text, ...)                                \
@@ -107,8 +141,11 @@ const kerf_op kerf_op_div = {
                                   KERF_BROADCAST_FIELDS,       \
                                   __VA_ARGS__}
 
-DIVISION(floor_divide, "floor(a / b)", .authority = "PyTorch", .dtypes = KERF_INTEGERS);
+DIVISION(trunc_divide, "trunc(a / b)", .authority = "PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
+         .real = trunc_divide_real);
+DIVISION(floor_divide, "floor(a / b)", .authority = "PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
+         .real = floor_divide_real);
 DIVISION(fmod, "a - b * trunc(a / b)", .authority = "MPFR, ONNX, PyTorch",
-         .dtypes = KERF_NUMERIC_DTYPES, .real = fmod_real);
+         .dtypes = KERF_NUMERIC_DTYPES, .real = fmod_real, .signed_zeros = true);
 DIVISION(remainder, "a - b * floor(a / b)", .authority = "ONNX, PyTorch",
          .dtypes = KERF_NUMERIC_DTYPES, .real = remainder_real);

@@ -117,9 +117,21 @@ static const double reciprocal_marks[] = {0x1p-16, 0x1p-128, 0x1p-1024, 0x1p14,
     KERF_FUNCTION_OP(op, expression, .formula = "output = " text, .authority = (checked_by), \
                      .landmarks = (marks), KERF_FUNCTION_FIELDS)
 
-ELEMENTARY(sqrt, sqrt(x), "sqrt(input)", root_marks, "MPFR, ONNX");
+/* A basic operation of IEEE 754. A kernel may approximate it, but a result of 0 is exact. */
+#define BASIC(op, expression, text, marks)                                                    \
+    static kerf_real op##_rule(const kerf_reference *reference, long double x)                \
+    {                                                                                         \
+        const long double value = (expression);                                               \
+        return value == 0 ? kerf_exact(value) : kerf_function(&reference->arithmetic, value); \
+    }                                                                                         \
+    KERF_UNARY_SLICE(op, expression, kerf_slice_function(&reference->arithmetic, slice))      \
+    KERF_UNARY_OP(op, op##_rule, .slice = op##_slice, .formula = "output = " text,            \
+                  .authority = "MPFR, ONNX", .landmarks = (marks), .signed_zeros = true,      \
+                  KERF_FUNCTION_FIELDS)
+
+BASIC(sqrt, sqrt(x), "sqrt(input)", root_marks);
+BASIC(reciprocal, 1 / x, "1 / input", reciprocal_marks);
 ELEMENTARY(cbrt, cbrt(x), "the real cube root of input", root_marks, "MPFR");
-ELEMENTARY(reciprocal, 1 / x, "1 / input", reciprocal_marks, "MPFR, ONNX");
 ELEMENTARY(exp2, exp2(x), "2^input", exp2_marks, "MPFR");
 ELEMENTARY(exp10, EXP10(x), "10^input", exp10_marks, "MPFR");
 ELEMENTARY(expm1, expm1(x), "e^input - 1", expm1_marks, "MPFR");

@@ -52,4 +52,5 @@ const kerf_op kerf_op_mul = {
     .complex_pair = complex_pair,
     .integer = integer,
     .slice = mul_slice,
+    .signed_zeros = true,
 };

@@ -62,6 +62,8 @@ static kerf_integer relate(const kerf_reference *reference, const int64_t *index
 
 PROPERTY(isnan, isnan(x), "input is NaN", KERF_FLOATS, "ONNX");
 PROPERTY(isinf, isinf(x), "input is an infinity", KERF_FLOATS, "ONNX");
+PROPERTY(isposinf, x == INFINITY, "input is +infinity", KERF_FLOATS, "PyTorch");
+PROPERTY(isneginf, x == -INFINITY, "input is -infinity", KERF_FLOATS, "PyTorch");
 PROPERTY(isfinite, isfinite(x), "input is finite", KERF_FLOATS, "MPFR, PyTorch");
 PROPERTY(signbit, signbit(x), "input has its sign bit set", KERF_NUMERIC_DTYPES, "PyTorch");
 PROPERTY(logical_not, x == 0, "(input == 0)", KERF_ORDERED_DTYPES, "ONNX, PyTorch");

@@ -1,5 +1,6 @@
-/* sigmoid and silu, and their piecewise linear stand-ins. */
-#include "reference/families/activation.h"
+/* sigmoid and silu, and their piecewise linear stand-ins; and the gradients of those and of tanh.
+ */
+#include "reference/families/backward.h"
 
 static kerf_real sigmoid_rule(const kerf_reference *reference, long double x)
 {
@@ -45,6 +46,63 @@ static kerf_real hardswish_rule(const kerf_reference *reference, long double x)
     return kerf_either(usual, kerf_either(late, early));
 }
 
+static kerf_real sigmoid_gradient(const kerf_reference *reference, long double grad, long double y)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    return KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), kerf_exact(y),
+                           kerf_difference_of(arithmetic, 1, y));
+}
+
+/* 1 - y^2 or (1 - y)(1 + y) */
+static kerf_real tanh_gradient(const kerf_reference *reference, long double grad, long double y)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const kerf_real slope =
+        kerf_one_plus(arithmetic, kerf_mul(arithmetic, kerf_exact(-y), kerf_exact(y)));
+    return kerf_either(KERF_PRODUCT_OF(arithmetic, kerf_exact(grad),
+                                       kerf_difference_of(arithmetic, 1, y),
+                                       kerf_difference_of(arithmetic, 1, -y)),
+                       KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), slope));
+}
+
+/* With s = sigmoid(x), the derivative is s * (1 + x * (1 - s)), or s + x * s * (1 - s). */
+static kerf_real silu_gradient(const kerf_reference *reference, long double grad, long double x)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    if (isinf(x))
+        return kerf_passed_at_infinity(grad, x);
+    const kerf_real rest = KERF_PRODUCT_OF(arithmetic, kerf_exact(x),
+                                           kerf_logistic_complement(arithmetic, kerf_exact(x)));
+    const kerf_real s = sigmoid_rule(reference, x);
+    const kerf_real slope = kerf_add(arithmetic, s, KERF_PRODUCT_OF(arithmetic, s, rest));
+    return kerf_either(
+        KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), s, kerf_one_plus(arithmetic, rest)),
+        KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), slope));
+}
+
+static kerf_real hardsigmoid_gradient(const kerf_reference *reference, long double grad,
+                                      long double x)
+{
+    return kerf_ratio(&reference->arithmetic, kerf_passed_if(fabsl(x) < 3, grad, x), kerf_exact(6));
+}
+
+/* Between the corners, x / 3 + 1/2 or (2x + 3) / 6. On them, libraries take either side. */
+static kerf_real hardswish_gradient(const kerf_reference *reference, long double grad,
+                                    long double x)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const kerf_real outside = kerf_passed_if(x > 0, grad, x);
+    if (!(fabsl(x) <= 3))
+        return outside;
+    const kerf_real third = kerf_ratio(arithmetic, kerf_exact(x), kerf_exact(3));
+    const kerf_real slope = kerf_either(
+        kerf_add(arithmetic, third, kerf_exact(0.5)),
+        kerf_ratio(arithmetic, kerf_difference_of(arithmetic, 2 * x, -3), kerf_exact(6)));
+    const kerf_real inside = KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), slope);
+    return fabsl(x) == 3 ? kerf_either(inside, outside) : inside;
+}
+
+static const double unit_marks[] = {1, 0.5, 0};
 static const double corners[] = {3, 6, 0};
 
 KERF_UNARY_OP(sigmoid, sigmoid_rule, .formula = "output = 1 / (1 + e^-input)",
@@ -57,3 +115,21 @@ KERF_UNARY_OP(hardsigmoid, hardsigmoid_rule, .formula = "output = clamp(input / 
               .authority = "MPFR, PyTorch", .landmarks = corners, KERF_FUNCTION_FIELDS);
 KERF_UNARY_OP(hardswish, hardswish_rule, .formula = "output = input * hardsigmoid(input)",
               .authority = "MPFR, ONNX, PyTorch", .landmarks = corners, KERF_FUNCTION_FIELDS);
+
+KERF_BACKWARD_OP(sigmoid_backward, sigmoid_gradient, kerf_backward_from_output,
+                 .formula = "grad_input = grad_output * output * (1 - output)",
+                 .authority = "MPFR, PyTorch", .params = kerf_unary_params,
+                 .landmarks = unit_marks);
+KERF_BACKWARD_OP(tanh_backward, tanh_gradient, kerf_backward_from_output,
+                 .formula = "grad_input = grad_output * (1 - output^2)",
+                 .authority = "MPFR, PyTorch", .params = kerf_unary_params,
+                 .landmarks = unit_marks);
+KERF_BACKWARD_OP(silu_backward, silu_gradient, kerf_backward_from_input,
+                 .formula = "grad_input = grad_output * silu'(input)", .params = kerf_unary_params,
+                 KERF_ACTIVATION_FIELDS);
+KERF_BACKWARD_OP(hardsigmoid_backward, hardsigmoid_gradient, kerf_backward_from_input,
+                 .formula = "grad_input = |input| < 3 ? grad_output / 6 : 0",
+                 .authority = "PyTorch", .params = kerf_unary_params, .landmarks = corners);
+KERF_BACKWARD_OP(hardswish_backward, hardswish_gradient, kerf_backward_from_input,
+                 .formula = "grad_input = grad_output * hardswish'(input)", .authority = "PyTorch",
+                 .params = kerf_unary_params, .landmarks = corners);

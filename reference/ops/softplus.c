@@ -1,75 +1,107 @@
-/* softplus, and mish, which is gated by it. */
-#include "reference/families/activation.h"
+/* softplus, log_sigmoid, which mirrors it, and mish, which is gated by it; and their gradients. */
+#include "reference/families/backward.h"
 
 enum { RANK, SHAPE, BETA, THRESHOLD };
-
-static kerf_range beta_range(const kerf_args *args, int axis)
-{
-    (void)args;
-    (void)axis;
-    return (kerf_range){0x1p-8, 0x1p8};
-}
-
-static kerf_range threshold_range(const kerf_args *args, int axis)
-{
-    (void)axis;
-    return (kerf_range){0, kerf_format_of(args->dtype)->highest};
-}
 
 static const kerf_param params[] = {
     [RANK] = KERF_RANK_PARAM(0),
     [SHAPE] = KERF_SHAPE_PARAM,
-    [BETA] = {"beta", KERF_SCALAR, .plain = 1, .optional = true, .range = beta_range},
+    [BETA] = {"beta", KERF_SCALAR, .plain = 1, .optional = true, .range = kerf_moderate_scalars},
     [THRESHOLD] = {"threshold", KERF_SCALAR, .plain = 20, .optional = true,
-                   .range = threshold_range},
+                   .range = kerf_unsigned_scalars},
     {0},
 };
 
-/* max(z, 0) + log1p(e^-|z|), or ln(1 + e^z), which loses a small e^z and may overflow. */
-static kerf_real soft_maximum(const kerf_arithmetic *arithmetic, kerf_real z)
+static kerf_real scaled_input(const kerf_reference *reference, long double x)
 {
-    const kerf_real e =
-        kerf_stored(arithmetic, kerf_exponential(arithmetic, z.value < 0 ? z : kerf_negated(z)));
-    const kerf_real folded =
-        kerf_add(arithmetic, z.value < 0 ? kerf_exact(0) : z, kerf_through(arithmetic, log1pl, e));
-    const kerf_real sum =
-        kerf_stored(arithmetic, kerf_one_plus(arithmetic, kerf_exponential(arithmetic, z)));
-    return kerf_either(folded, sum.alternatives & KERF_MAY_OVERFLOW
-                                   ? kerf_exact(INFINITY)
-                                   : kerf_through(arithmetic, logl, sum));
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const kerf_real beta = kerf_exact(reference->args.params[BETA].real);
+    const kerf_real z = kerf_stored(arithmetic, kerf_mul(arithmetic, beta, kerf_exact(x)));
+    return (kerf_real){z.value, z.error, 0};
+}
+
+/* `linear` past the threshold, and `soft` up to it. A kernel may count on the threshold to keep e^z
+ * from overflowing. */
+static kerf_real by_threshold(const kerf_reference *reference, kerf_real z, kerf_real soft,
+                              long double linear)
+{
+    const double threshold = reference->args.params[THRESHOLD].real;
+    if (z.value - z.error > threshold)
+        return kerf_exact(linear);
+    if (kerf_exponential_overflows(&reference->arithmetic, z))
+        soft.alternatives |= KERF_MAY_OVERFLOW;
+    /* The rounding of z, or of the threshold, may decide the side. */
+    const bool either = z.value + z.error > fminl(threshold, kerf_loaded(reference, threshold));
+    return either ? kerf_either(soft, kerf_exact(linear)) : soft;
 }
 
 static kerf_real softplus_rule(const kerf_reference *reference, long double x)
 {
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
     const kerf_real beta = kerf_exact(reference->args.params[BETA].real);
-    const double threshold = reference->args.params[THRESHOLD].real;
-    const kerf_real z = kerf_stored(arithmetic, kerf_mul(arithmetic, beta, kerf_exact(x)));
-    if (z.value - z.error > threshold)
-        return kerf_exact(x);
-    const kerf_real soft =
-        kerf_ratio(arithmetic, soft_maximum(arithmetic, (kerf_real){z.value, z.error, 0}), beta);
-    /* The rounding of z, or of the threshold, may decide the side. */
-    const bool linear = z.value + z.error > fminl(threshold, kerf_loaded(reference, threshold));
-    return linear ? kerf_either(soft, kerf_exact(x)) : soft;
+    const kerf_real z = scaled_input(reference, x);
+    const kerf_real soft = kerf_ratio(arithmetic, kerf_soft_maximum(arithmetic, z), beta);
+    return by_threshold(reference, z, kerf_amplified(arithmetic, soft, 1 / beta.value), x);
 }
 
-/* tanh(ln(s)) = (s^2 - 1) / (s^2 + 1), in terms of s^2. */
-static long double tanh_of_log(long double square)
+/* grad * sigmoid(z), or grad * e^z / (e^z + 1), whose first product may overflow. */
+static kerf_real softplus_gradient(const kerf_reference *reference, long double grad, long double x)
 {
-    return 1 - 2 / (square + 1);
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const kerf_real z = scaled_input(reference, x);
+    kerf_real soft = KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), kerf_logistic(arithmetic, z));
+    soft.error += kerf_rounded(arithmetic, soft.value, 1).error;
+    if (kerf_exponential_overflows(arithmetic, (kerf_real){z.value + logl(fabsl(grad)), z.error}))
+        soft.alternatives |= KERF_MAY_OVERFLOW;
+    return by_threshold(reference, z, soft, grad);
+}
+
+static kerf_real log_sigmoid_rule(const kerf_reference *reference, long double x)
+{
+    return kerf_negated(kerf_soft_maximum(&reference->arithmetic, kerf_exact(-x)));
+}
+
+static kerf_real log_sigmoid_gradient(const kerf_reference *reference, long double grad,
+                                      long double x)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    return KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), kerf_logistic(arithmetic, kerf_exact(-x)));
+}
+
+static long double over_two_more(long double n)
+{
+    return isinf(n) ? 1 : n / (n + 2);
+}
+
+/* tanh(softplus(x)), or n / (n + 2) with n = e^x * (e^x + 2). */
+static kerf_real mish_gate(const kerf_arithmetic *arithmetic, long double x)
+{
+    const kerf_real soft = kerf_stored(arithmetic, kerf_soft_maximum(arithmetic, kerf_exact(x)));
+    const kerf_real e = kerf_exponential(arithmetic, kerf_exact(x));
+    const kerf_real n = kerf_mul(arithmetic, e, kerf_add(arithmetic, e, kerf_exact(2)));
+    kerf_real rational = kerf_image(over_two_more, kerf_stored(arithmetic, n));
+    /* A sum and a reciprocal come before its last rounding. */
+    rational.error += kerf_rounded(arithmetic, rational.value + rational.error, 2).error;
+    return kerf_either(kerf_through(arithmetic, tanhl, soft), rational);
 }
 
 static kerf_real mish_rule(const kerf_reference *reference, long double x)
 {
+    return kerf_gated(&reference->arithmetic, x, mish_gate(&reference->arithmetic, x));
+}
+
+/* With t = tanh(softplus(x)), the derivative is t + x * sigmoid(x) * (1 - t^2). */
+static kerf_real mish_gradient(const kerf_reference *reference, long double grad, long double x)
+{
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
-    const kerf_real soft = kerf_stored(arithmetic, soft_maximum(arithmetic, kerf_exact(x)));
-    const kerf_real sum = kerf_one_plus(arithmetic, kerf_exponential(arithmetic, kerf_exact(x)));
-    kerf_real rational =
-        kerf_image(tanh_of_log, kerf_stored(arithmetic, kerf_mul(arithmetic, sum, sum)));
-    /* A difference, a sum and a reciprocal come before its last rounding. */
-    rational.error += kerf_rounded(arithmetic, rational.value + rational.error, 3).error;
-    return kerf_gated(arithmetic, x, kerf_either(kerf_through(arithmetic, tanhl, soft), rational));
+    if (isinf(x))
+        return kerf_passed_at_infinity(grad, x);
+    const kerf_real soft = kerf_stored(arithmetic, kerf_soft_maximum(arithmetic, kerf_exact(x)));
+    const kerf_real rest =
+        KERF_PRODUCT_OF(arithmetic, kerf_exact(x), kerf_logistic(arithmetic, kerf_exact(x)),
+                        kerf_tanh_slope(arithmetic, soft));
+    return KERF_PRODUCT_OF(arithmetic, kerf_exact(grad),
+                           kerf_add(arithmetic, mish_gate(arithmetic, x), rest));
 }
 
 KERF_UNARY_OP(
@@ -80,3 +112,15 @@ KERF_UNARY_OP(
 KERF_UNARY_OP(mish, mish_rule, .formula = "output = input * tanh(ln(1 + e^input))",
               .authority = "MPFR, PyTorch", .landmarks = kerf_activation_landmarks,
               KERF_FUNCTION_FIELDS);
+KERF_UNARY_OP(log_sigmoid, log_sigmoid_rule, .formula = "output = ln(sigmoid(input))",
+              KERF_ACTIVATION_FIELDS, KERF_FUNCTION_FIELDS);
+
+KERF_BACKWARD_OP(softplus_backward, softplus_gradient, kerf_backward_from_input,
+                 .formula = "grad_input = grad_output * softplus'(input)", .params = params,
+                 KERF_ACTIVATION_FIELDS);
+KERF_BACKWARD_OP(log_sigmoid_backward, log_sigmoid_gradient, kerf_backward_from_input,
+                 .formula = "grad_input = grad_output * sigmoid(-input)",
+                 .params = kerf_unary_params, KERF_ACTIVATION_FIELDS);
+KERF_BACKWARD_OP(mish_backward, mish_gradient, kerf_backward_from_input,
+                 .formula = "grad_input = grad_output * mish'(input)", .params = kerf_unary_params,
+                 KERF_ACTIVATION_FIELDS);

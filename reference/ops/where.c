@@ -2,11 +2,7 @@
 
 enum { CONDITION, A, B };
 
-static const kerf_param params[] = {
-    KERF_RANK_PARAM(0),      KERF_SHAPE_PARAM,        KERF_BROADCAST_PARAM(condition),
-    KERF_BROADCAST_PARAM(a), KERF_BROADCAST_PARAM(b), KERF_DROPPED_PARAM(condition),
-    KERF_DROPPED_PARAM(a),   KERF_DROPPED_PARAM(b),   {0},
-};
+static const kerf_param params[] = {KERF_THREE_OPERAND_PARAMS(condition, a, b), {0}};
 
 static const kerf_operand tensors[] = {{.name = "condition", .dtype = KERF_BOOL},
                                        {.name = "a"},

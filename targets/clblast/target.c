@@ -179,6 +179,7 @@ static bool offer(kerf_library *target)
     device.contract.reads_gaps = true;
     device.contract.unscaled_norm = true;
     device.contract.narrow = true;
+    device.contract.ignores_zero_sign = true; /* had adds beta * z to its product */
     if (*opencl_exact_division())
         setenv("CLBLAST_BUILD_OPTIONS", opencl_exact_division(), 0);
     target->version = version_of(library.handle, &device);

@@ -68,7 +68,7 @@ void sleef_repro(const kerf_call *call, kerf_repro *repro)
     else
         kerf_repro_head(repro, "typedef {output.type} lanes;");
     if (pair)
-        kerf_repro_head(repro, "typedef struct {\n    lanes sine, cosine;\n} both;");
+        kerf_repro_head(repro, "typedef struct {\n    lanes first, second;\n} both;");
     kerf_repro_head(repro, "%s %s(lanes%s);", pair ? "both" : "lanes", kernel->symbol,
                     binary ? ", lanes" : "");
     kerf_repro_run(
@@ -87,6 +87,6 @@ void sleef_repro(const kerf_call *call, kerf_repro *repro)
                    "}",
                    kernel->symbol, binary ? ", in[1]" : "",
                    !pair                         ? ""
-                   : form == SLEEF_FIRST_OF_PAIR ? ".sine"
-                                                 : ".cosine");
+                   : form == SLEEF_FIRST_OF_PAIR ? ".first"
+                                                 : ".second");
 }

@@ -10,6 +10,12 @@ static long double log_gamma(long double a)
     return lgammal_r(a, &sign);
 }
 
+/* Accurate where it is needed, at arguments so small that the result may be subnormal. */
+static long double sine_of_pi_times(long double a)
+{
+    return sinl(M_PIl * a);
+}
+
 /* clang-format off */
 #define U10 "u10", {1, 1}
 #define U35 "u35", {3.5, 3.5}
@@ -19,6 +25,10 @@ static long double log_gamma(long double a)
 #define BOTH(op, ...) {#op, #op, U10, __VA_ARGS__}, {#op, #op, U35, __VA_ARGS__}
 #define INFINITE_PAST(function, f32, f64) SLEEF_UNARY, function, {{SLEEF_EARLY_INFINITY, {f32, f64}}}
 #define WITHIN(function, f32, f64) SLEEF_UNARY, function, {{SLEEF_ABSOLUTE_ERROR, {f32, f64}}}
+#define PI_RANGE {SLEEF_LARGE_ARGUMENT, {1e7, 1e9}}
+#define SINPI(stem, form) {"sinpi", stem, "u05", {0.506, 0.506}, form, sine_of_pi_times, \
+                           {PI_RANGE, {SLEEF_ABSOLUTE_ERROR, {FLT_MIN, DBL_MIN}}}}
+#define COSPI(stem, form) {"cospi", stem, "u05", {0.506, 0.506}, form, .excuses = {PI_RANGE}}
 
 const sleef_function sleef_functions[] = {
     BOTH(sin, SLEEF_UNARY), BOTH(cos, SLEEF_UNARY), BOTH(tan, SLEEF_UNARY),
@@ -57,6 +67,16 @@ const sleef_function sleef_functions[] = {
     {"maximum", "fmax", EXACT, SLEEF_BINARY, .drops_nan = true},
     {"minimum", "fmin", EXACT, SLEEF_BINARY, .drops_nan = true},
     {"fmod", "fmod", EXACT, SLEEF_BINARY, .excuses = {{SLEEF_LARGE_QUOTIENT, {1e38, 1e300}}}},
+
+    SINPI("sinpi", SLEEF_UNARY), SINPI("sincospi", SLEEF_FIRST_OF_PAIR),
+    COSPI("cospi", SLEEF_UNARY), COSPI("sincospi", SLEEF_SECOND_OF_PAIR),
+    {"sinpi", "sincospi", U35, SLEEF_FIRST_OF_PAIR, .excuses = {PI_RANGE}},
+    {"cospi", "sincospi", U35, SLEEF_SECOND_OF_PAIR, .excuses = {PI_RANGE}},
+    {"tgamma", "tgamma", U10},
+    {"round_away", "round", EXACT}, {"frac", "modf", EXACT, SLEEF_FIRST_OF_PAIR},
+    {"nextafter", "nextafter", EXACT, SLEEF_BINARY},
+    {"fmax", "fmax", EXACT, SLEEF_BINARY, .named_by_op = true},
+    {"fmin", "fmin", EXACT, SLEEF_BINARY, .named_by_op = true},
     {0},
 };
 /* clang-format on */
@@ -67,6 +87,8 @@ static bool allows(const sleef_function *function, const sleef_excuse *excuse, k
     const double limit = excuse->limit[dtype == KERF_F64];
     if (excuse->kind == SLEEF_LARGE_QUOTIENT)
         return isfinite(a) && b != 0 && fabsl((long double)a / b) >= limit;
+    if (excuse->kind == SLEEF_LARGE_ARGUMENT)
+        return isfinite(a) && fabs(a) > limit && fabs(got) <= 1;
     if (excuse->kind == SLEEF_NOT_FINITE)
         return !isfinite(a) || !isfinite(b) || !isfinite(kerf_round(dtype, powl(a, b)));
     const bool applies = excuse->kind == SLEEF_EARLY_INFINITY

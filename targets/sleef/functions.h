@@ -19,6 +19,7 @@ typedef enum {
     SLEEF_ABSOLUTE_ERROR, /* one that is within limit of the truth */
     SLEEF_ERROR_BELOW_0,  /* likewise, where a < 0 */
     SLEEF_LARGE_QUOTIENT, /* anything, where |a / b| >= limit */
+    SLEEF_LARGE_ARGUMENT, /* anything from -1 to 1, where |a| > limit */
     SLEEF_NOT_FINITE      /* anything, where an operand or the true power is not finite */
 } sleef_excuse_kind;
 
@@ -36,7 +37,8 @@ typedef struct {
     sleef_form form;
     long double (*truth)(long double a); /* for the excuses that need it */
     sleef_excuse excuses[2];
-    bool drops_nan; /* it gives the other operand for a NaN */
+    bool drops_nan;   /* it gives the other operand for a NaN */
+    bool named_by_op; /* another op has the same function */
 } sleef_function;
 
 extern const sleef_function sleef_functions[]; /* ends with a zeroed entry */

@@ -68,7 +68,8 @@ static bool describe(void *handle, const sleef_function *function, kerf_dtype dt
     context->address = dlsym(handle, context->symbol);
     spell(function, dtype, scalar, d->name, sizeof d->name);
     const size_t size = strlen(d->name);
-    if (function->form == SLEEF_FIRST_OF_PAIR || function->form == SLEEF_SECOND_OF_PAIR)
+    if (function->form == SLEEF_FIRST_OF_PAIR || function->form == SLEEF_SECOND_OF_PAIR ||
+        function->named_by_op)
         snprintf(d->name + size, sizeof d->name - size, ".%s", function->op);
     /* The adapter, and not SLEEF, walks over the tensor: its rank and extent test nothing. */
     *kernel = (kerf_kernel){.name = d->name,

@@ -77,8 +77,9 @@ def scalar(case, name):
 
 
 def operands(case):
-    arrays = [decoded(case.dtype, case[name]) for name in list(case.arrays)[:-1]]
-    return [np.broadcast_to(array, case.arrays["output"].shape) for array in arrays]
+    *inputs, output = case.arrays
+    arrays = [decoded(case.dtypes[name], case[name]) for name in inputs]
+    return [np.broadcast_to(array, case.arrays[output].shape) for array in arrays]
 
 
 def correctly_rounded(function, case):
@@ -88,9 +89,10 @@ def correctly_rounded(function, case):
 def composed(formula, case):
     """Evaluates a formula of the case and its operands in 256 bits."""
     with gmpy2.local_context(WIDE):
-        columns = [map(gmpy2.mpfr, array.ravel().tolist()) for array in operands(case)]
+        arrays = operands(case)
+        columns = [map(gmpy2.mpfr, array.ravel().tolist()) for array in arrays]
         values = [gmpy2.mpfr(formula(case, *row)) for row in zip(*columns, strict=True)]
-    return narrowed(case.dtype, values).reshape(case.arrays["output"].shape)
+    return narrowed(case.dtype, values).reshape(arrays[0].shape)
 
 
 SAME_NAME = """sqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan
@@ -134,7 +136,7 @@ def gelu(case, x):
     if case.approximate == "none":
         return x * gmpy2.erfc(-x / gmpy2.sqrt(2)) / 2
     z = gmpy2.sqrt(2 / gmpy2.const_pi()) * (x + gmpy2.mpfr("0.044715") * x**3)
-    return x * (1 + gmpy2.tanh(z)) / 2
+    return x * sigmoid(2 * z)
 
 
 def softplus(case, x):
@@ -175,7 +177,7 @@ BYTES = ["f8e4m3fn", "f8e5m2"]
 @computes("MPFR", "cast", pairs(["c64", "c128"], BYTES), cases=60, max_dim=4)
 def cast_to_float(case):
     (values,) = operands(case)
-    exact = [gmpy2.mpfr(value + 0, 64) for value in values.real.ravel().tolist()]
+    exact = [gmpy2.mpfr(value * 1, 64) for value in values.real.ravel().tolist()]
     return narrowed(case.out_dtype, exact).reshape(values.shape)
 
 

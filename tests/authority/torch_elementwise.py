@@ -23,10 +23,10 @@ def same_name(op, torch, case):
 
 
 for ops, dtypes in {
-    "abs neg sign square maximum minimum": NUMBERS,
+    "abs neg sign square maximum minimum heaviside": NUMBERS,
     "relu pow": f"{FLOATS} {INTEGERS}",
-    "isfinite signbit copysign": f"{FLOATS} f16",
-    "hardsigmoid hardswish selu": FLOATS,
+    "isfinite isposinf isneginf signbit copysign frac fmax fmin": f"{FLOATS} f16",
+    "hardsigmoid hardswish nextafter": FLOATS,
     "mish rsqrt": "f64 f32",
     "logical_xor logical_not": "u8 bool",
     "eq ne lt le gt ge logical_and logical_or": f"{NUMBERS} bool",
@@ -56,6 +56,7 @@ def short_of_overflow(op, torch, case):
 
 for op in ("fmod", "remainder"):
     torch_computes(op, FLOATS)(functools.partial(with_finite_quotient, op))
+torch_computes("floor_divide", "f64 f32")(functools.partial(with_finite_quotient, "floor_divide"))
 for op in ("sigmoid", "silu"):
     torch_computes(op, "f64 f32")(functools.partial(short_of_overflow, op))
 
@@ -81,6 +82,7 @@ def hypot(torch, case):
 
 
 @torch_computes("div", INTEGERS)
+@torch_computes("trunc_divide", f"f64 f32 {INTEGERS}")
 def truncating_div(torch, case):
     return torch.div(*operands(case), rounding_mode="trunc").reshape(case["output"].shape)
 
@@ -102,11 +104,6 @@ def prelu(torch, case):
     shape = case["output"].shape
     values, weight = (operand.expand(shape).flatten() for operand in operands(case))
     return torch.prelu(values[None], weight).reshape(shape) if len(weight) else None
-
-
-@torch_computes("elu", FLOATS)
-def elu(torch, case):
-    return torch.nn.functional.elu(case["input"], scalar(case, "alpha"))
 
 
 # In narrower dtypes, PyTorch's erf has only an absolute bound.
@@ -131,6 +128,36 @@ def clamp(torch, case):
         info = np.iinfo(STORAGE[case.dtype])
         limits = [int(max(info.min, min(limit, info.max))) for limit in (case.min, case.max)]
     return values.clamp(*limits)
+
+
+@torch_computes("clamp_tensor", f"{FLOATS} {INTEGERS}")
+def clamp_tensor(torch, case):
+    return torch.clamp(*operands(case)).reshape(case["output"].shape)
+
+
+@torch_computes("nan_to_num", FLOATS)
+def nan_to_num(torch, case):
+    nan, high, low = (scalar(case, name) for name in ("nan", "posinf", "neginf"))
+    limits = [None if high == np.inf else high, None if low == -np.inf else low]
+    return case["input"].nan_to_num(nan, *limits)
+
+
+def scaled_sum(op, torch, case):
+    result = getattr(torch, op)(*operands(case), value=scalar(case, "value"))
+    return result.reshape(case["output"].shape)
+
+
+def above_lowest(op, torch, case):
+    """PyTorch takes the size of each operand in its own dtype."""
+    lowest = torch.iinfo(case["a"].dtype).min or None
+    wraps = lowest and any((operand == lowest).any() for operand in operands(case))
+    return None if wraps else same_name(op, torch, case)
+
+
+for op in ("addcmul", "addcdiv"):
+    torch_computes(op, "f64 f32")(functools.partial(scaled_sum, op))
+for op in ("gcd", "lcm"):
+    torch_computes(op, INTEGERS)(functools.partial(above_lowest, op))
 
 
 def cast(torch, case):

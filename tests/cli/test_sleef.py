@@ -34,8 +34,17 @@ def test_log1pf_overflows_on_every_vector_width(kerf):
     assert run_repro(kerf.folder / "bug.c").returncode == 1
 
 
+def test_sine_misses_its_bound_near_large_multiples_of_pi(kerf):
+    if "3.5.1" not in kerf("list", "targets", "--target", "sleef", "--json").stdout:
+        pytest.skip("this is a fault of SLEEF 3.5.1")
+    flags = ("--kernel", "Sleef_sin_u10", "--isa", "sse2", "--cases", 4000, "--max-findings", 1)
+    kerf("run", "--target", "sleef", *flags, status=1)
+    [finding] = kerf.findings()
+    assert 0 < abs(float(finding["expected"])) < 1e-9
+
+
 def test_each_form_of_call_is_clean_on_every_vector_width(kerf):
-    kerf("run", "--target", "sleef", "--op", "cos,sinh,fmod,maximum", "--cases", 12000)
+    kerf("run", "--target", "sleef", "--op", "frac,sinh,fmod,maximum", "--cases", 12000)
     stats = kerf.rows("SELECT kernel, isa, cases - trivial AS proved FROM kernel_stats")
     assert {row["isa"] for row in stats} == set(runnable_isas(kerf))
     assert min(row["proved"] for row in stats) > 10

@@ -13,12 +13,26 @@ LIBM: Clauses = [
 QUOTIENTS = "fmod_{0} remainder_{0} floor_divide_{0} "
 QUOTIENT_PAST = "a.isfinite() & (b != 0) & ((a.double() / b).abs() >= {})"
 
+# PyTorch states no accuracy for the series that it takes from Cephes and Faddeeva.
+SERIES: Clauses = [
+    ("erfcx_* i0_* i0e_* ndtri_*", {"ulps": 12}),
+    ("i1_* i1e_*", {"ulps": 26}),
+]
+
+
+def in_own_dtype(ops: str) -> Clauses:
+    """In f16 and bf16, these round each step."""
+    return [(f"{op}_{n}", {"accumulator": n}) for op in ops.split() for n in ("f16", "bf16")]
+
+
 ATEN: Clauses = [
     *LIBM,
+    *SERIES,
     ("sin_f32 cos_f32", {"ulps": 3.5}),
     ("cast_*_f16 cast_*_bf16 cast_*_f8*", {"accumulator": "f32"}),
-    ("rsqrt_f16", {"accumulator": "f16"}),
-    ("rsqrt_bf16", {"accumulator": "bf16"}),
+    *in_own_dtype("rsqrt entr i0e logit ndtr softsign xlogy xlog1py trunc_divide floor_divide"),
+    *in_own_dtype("logit_backward log_sigmoid_backward"),
+    ("sigmoid_backward_f16", {"accumulator": "f16"}),
     ("*_c64*", {"alignment": 8}),
     ("*_c128*", {"alignment": 16}),
     # Versions differ on whether it saturates.
@@ -30,6 +44,7 @@ ATEN: Clauses = [
     ),
     ("sinh_f32 sinh_bf16 cosh_f32 cosh_bf16", {"excepted": "(input.abs() - 89).abs() <= 0.5"}),
     ("sinh_f64 cosh_f64", {"excepted": "(input.abs() - 710).abs() <= 1"}),
+    ("soft_margin_loss_*", {"excepted": "(-target * input).exp().isinf()"}),
     (QUOTIENTS.format("f32") + QUOTIENTS.format("bf16"), {"excepted": QUOTIENT_PAST.format(1e38)}),
     (QUOTIENTS.format("f64"), {"excepted": QUOTIENT_PAST.format(1e300)}),
     # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
@@ -40,9 +55,10 @@ ATEN: Clauses = [
 
 # What PyTorch hands to oneDNN, if the processor has bf16 instructions.
 ONEDNN_BF16 = "bmm conv* dot gemm gemv linear scaled_dot_product_attention gelu gelu_tanh"
+ONEDNN_BF16 += " gelu_backward"
 FLUSHED: Clauses = [(f"{name}_bf16", {"flush_to_zero": True}) for name in ONEDNN_BF16.split()]
 
-EAGER: Clauses = [*ATEN, *FLUSHED, ("gelu_f32", {"ulps": 34})]
+EAGER: Clauses = [*ATEN, *FLUSHED, ("gelu_f32 gelu_backward_f32", {"ulps": 34})]
 # Version 1 rounds each step of these.
 EAGER_1: Clauses = [*EAGER, ("gelu_bf16 gelu_tanh_bf16 silu_bf16", {"accumulator": "bf16"})]
 

@@ -11,6 +11,7 @@ from kerf.pytorch.expression import Expression, torch
 from kerf.target import Call
 
 FAMILIES = ["elementwise", "products", "movement", "reductions", "norms", "windows", "quantized"]
+FAMILIES += ["activations", "losses"]
 
 
 class Case:

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from kerf.buffers import FORMATS
@@ -20,6 +21,16 @@ def operands(case: Case) -> list[Any]:
     return [first if case.rank in ranks else first[(None,) * (case.rank - ranks[0])], *others]
 
 
+def scalars(case: Case) -> list[Any]:
+    """The parameters after the rank and the shape."""
+    return list(case.params.values())[2:]
+
+
+@defines("digamma erfinv frac i0 isneginf isposinf sinc", pointwise=True)
+@defines(
+    "fmax fmin gcd heaviside lcm ldexp logaddexp logaddexp2 nextafter xlogy", BINARY, pointwise=True
+)
+@defines("lerp", broadcasting("start", "end", "weight"), pointwise=True)
 @defines(
     """abs acos acosh asin asinh atan atanh bitwise_not ceil cos cosh erf erfc exp exp2 expm1 floor
     lgamma log log10 log1p log2 logical_not neg reciprocal round rsqrt sigmoid sign signbit sin sinh
@@ -38,17 +49,52 @@ def same_name(case: Case) -> Any:
     return writing(getattr(torch, case.op)(*operands(case)))
 
 
+@defines("entr erfcx i0e i1 i1e log_ndtr ndtr ndtri", pointwise=True)
+@defines("xlog1py", BINARY, pointwise=True)
+def special(case: Case) -> Any:
+    return writing(getattr(torch.special, case.op)(*operands(case)))
+
+
 @defines("isfinite isinf isnan relu selu", pointwise=True)
 def without_out(case: Case) -> Any:
     return getattr(torch, case.op)(case["input"])
 
 
-@defines("hardsigmoid hardswish leaky_relu mish silu", pointwise=True)
+@defines("hardsigmoid hardswish hardtanh leaky_relu log_sigmoid mish silu", pointwise=True)
+@defines("threshold", "value", pointwise=True)
+@defines("hardshrink softshrink", "lambd", pointwise=True)
 @defines("elu", "alpha", pointwise=True)
 @defines("softplus", "beta threshold", pointwise=True)
 def activation(case: Case) -> Any:
-    scalars = list(case.params.values())[2:]
-    return writing(getattr(aten, case.op)(case["input"], *scalars))
+    return writing(getattr(aten, case.op)(case["input"], *scalars(case)))
+
+
+@defines("softsign", pointwise=True)
+@defines("celu", "alpha", pointwise=True)
+def functional(case: Case) -> Any:
+    return getattr(F, case.op)(case["input"], *scalars(case))
+
+
+@defines("logit", "eps", pointwise=True)
+def logit(case: Case) -> Any:
+    return writing(torch.logit(case["input"], case.eps or None))
+
+
+@defines("nan_to_num", "nan posinf neginf", pointwise=True)
+def nan_to_num(case: Case) -> Any:
+    high = None if case.posinf == math.inf else case.posinf
+    low = None if case.neginf == -math.inf else case.neginf
+    return writing(torch.nan_to_num(case["input"], case.nan, high, low))
+
+
+@defines("addcmul addcdiv", broadcasting("input", "a", "b") + " value", pointwise=True)
+def scaled_sum(case: Case) -> Any:
+    return writing(getattr(torch, case.op)(*operands(case), value=case.value))
+
+
+@defines("trunc_divide", BINARY, pointwise=True)
+def trunc_divide(case: Case) -> Any:
+    return writing(torch.div(*operands(case), rounding_mode="trunc"))
 
 
 @defines("gelu", pointwise=True)
@@ -60,7 +106,7 @@ def gelu(case: Case) -> Any:
 @defines("add sub mul div", BINARY, pointwise=True)
 def arithmetic(case: Case) -> Any:
     if case.op == "div" and case.kind("a") == "i":
-        return writing(torch.div(*operands(case), rounding_mode="trunc"))
+        return trunc_divide(case)
     return clamped(case, same_name(case))
 
 
@@ -93,6 +139,11 @@ def clamp(case: Case) -> Any:
         lowest = 0 if dtype == "u8" else -count // 2
         limits = [int(max(lowest, min(limit, lowest + count - 1))) for limit in limits]
     return writing(torch.clamp(case["input"], *limits))
+
+
+@defines("clamp_tensor", broadcasting("input", "low", "high"), pointwise=True)
+def clamp_tensor(case: Case) -> Any:
+    return writing(torch.clamp(*operands(case)))
 
 
 @defines("cast")

@@ -29,7 +29,10 @@ from kerf.target import BuildFailure, Call, CannotLoad, Library, Request
 GENERATED = """cast sum mean prod amax amin var logsumexp any all argmax argmin softmax log_softmax
     softmax_backward log_softmax_backward layer_norm rms_norm group_norm pad transpose cat flip roll
     repeat gather index_select embedding scatter scatter_add tril triu pixel_shuffle pixel_unshuffle
-    max_pool2d avg_pool2d upsample_nearest2d upsample_bilinear2d"""
+    max_pool2d avg_pool2d upsample_nearest2d upsample_bilinear2d glu glu_backward mse_loss l1_loss
+    smooth_l1_loss huber_loss binary_cross_entropy binary_cross_entropy_with_logits kl_div
+    soft_margin_loss nll_loss cross_entropy mse_loss_backward smooth_l1_loss_backward
+    huber_loss_backward binary_cross_entropy_backward soft_margin_loss_backward"""
 
 ENVIRONMENT = {
     "TORCHINDUCTOR_COMPILE_THREADS": "1",

@@ -10,50 +10,79 @@ static void add_input_and_output(dnn_builder *b, terms *list)
     dnn_add_pair(list, input, dnn_tensor(b, NAMED(DNNL_ARG_DST), "output"));
 }
 
-static void add_eltwise(dnn_builder *b, term algorithm, double alpha, double beta)
+static term describe_eltwise(dnn_builder *b, term kind, term input, term output, double alpha,
+                             double beta)
 {
-    terms list = {{INFERENCE, algorithm}};
-    add_input_and_output(b, &list);
+    terms list = {{kind, b->about->algorithm}};
+    dnn_add_pair(&list, input, output);
     ADD(&list, real(alpha), real(beta));
+    return DESCRIBE(b, dnnl_eltwise_desc_t, "eltwise_forward", "eltwise_forward", list.at, ABSENT);
+}
+
+/* `saved` is the forward pass's input or its output. */
+static void add_eltwise_backward(dnn_builder *b, term saved, double alpha, double beta)
+{
+    terms list = {{b->about->algorithm}};
+    const term grad_input = dnn_tensor(b, NAMED(DNNL_ARG_DIFF_SRC), "grad_input");
+    dnn_add_pair(&list, grad_input, dnn_tensor(b, NAMED(DNNL_ARG_DIFF_DST), "grad_output"));
+    ADD(&list, saved, real(alpha), real(beta));
+    const term hint = describe_eltwise(b, NAMED(dnnl_forward_training), saved, saved, alpha, beta);
     dnn_add(
-        b, DESCRIBE(b, dnnl_eltwise_desc_t, "eltwise_forward", "eltwise_forward", list.at, ABSENT));
+        b, DESCRIBE(b, dnnl_eltwise_desc_t, "eltwise_backward", "eltwise_backward", list.at, hint));
+}
+
+/* An activation or its backward, whichever the op is. */
+static void add_eltwise(dnn_builder *b, double alpha, double beta)
+{
+    const term input = dnn_tensor(b, NAMED(DNNL_ARG_SRC), "input");
+    if (b->about->backward) {
+        add_eltwise_backward(b, input, alpha, beta);
+        return;
+    }
+    const term output = dnn_tensor(b, NAMED(DNNL_ARG_DST), "output");
+    dnn_add(b, describe_eltwise(b, INFERENCE, input, output, alpha, beta));
+}
+
+void dnn_eltwise_backward_from_output(dnn_builder *b)
+{
+    add_eltwise_backward(b, dnn_tensor(b, NAMED(DNNL_ARG_DST), "output"), 0, 0);
 }
 
 /* Swish and, in version 3, soft_relu need an alpha of 1. The rest ignore it. */
 void dnn_eltwise(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, 1, 0);
+    add_eltwise(b, 1, 0);
 }
 
 void dnn_relu(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, 0, 0);
+    add_eltwise(b, 0, 0);
 }
 
 void dnn_leaky_relu(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, kerf_scalar(b->call, "negative_slope"), 0);
+    add_eltwise(b, kerf_scalar(b->call, "negative_slope"), 0);
 }
 
 void dnn_elu(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, kerf_scalar(b->call, "alpha"), 0);
+    add_eltwise(b, kerf_scalar(b->call, "alpha"), 0);
 }
 
 void dnn_negate(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, -1, 0);
+    add_eltwise(b, -1, 0);
 }
 
 void dnn_clip(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, kerf_scalar(b->call, "min"), kerf_scalar(b->call, "max"));
+    add_eltwise(b, kerf_scalar(b->call, "min"), kerf_scalar(b->call, "max"));
 }
 
 /* Version 2 has these constants built in. */
 void dnn_hard(dnn_builder *b)
 {
-    add_eltwise(b, b->about->algorithm, 1.0 / 6, 0.5);
+    add_eltwise(b, 1.0 / 6, 0.5);
 }
 
 void dnn_binary(dnn_builder *b)
@@ -77,6 +106,27 @@ void dnn_prelu(dnn_builder *b)
     const term weight = dnn_tensor(b, NAMED(DNNL_ARG_WEIGHTS), "weight");
     dnn_add_pair(&list, weight, dnn_tensor(b, NAMED(DNNL_ARG_DST), "output"));
     dnn_add(b, DESCRIBE(b, dnnl_prelu_desc_t, "prelu_forward", "prelu_forward", list.at, ABSENT));
+}
+
+void dnn_prelu_backward(dnn_builder *b)
+{
+    kerf_tensor slopes = *kerf_tensor_of(b->call, "weight");
+    const int64_t channels = slopes.shape[0];
+    slopes = (kerf_tensor){slopes.data, slopes.dtype, 3, {1, channels, 1}, {channels, 1, 1}};
+    const term input = dnn_tensor(b, NAMED(DNNL_ARG_SRC), "input");
+    const term weight = dnn_viewed(b, NAMED(DNNL_ARG_WEIGHTS), "weight", slopes);
+    const term grad_input = dnn_tensor(b, NAMED(DNNL_ARG_DIFF_SRC), "grad_input");
+    const term grad_output = dnn_tensor(b, NAMED(DNNL_ARG_DIFF_DST), "grad_output");
+    slopes.data = kerf_data(b->call, "grad_weight");
+    terms backward = {{input, weight, grad_input}};
+    dnn_add_pair(&backward, dnn_viewed(b, NAMED(DNNL_ARG_DIFF_WEIGHTS), "grad_weight", slopes),
+                 grad_output);
+    terms forward = {{NAMED(dnnl_forward_training), input}};
+    dnn_add_pair(&forward, weight, input);
+    const term hint =
+        DESCRIBE(b, dnnl_prelu_desc_t, "prelu_forward", "prelu_forward", forward.at, ABSENT);
+    dnn_add(b,
+            DESCRIBE(b, dnnl_prelu_desc_t, "prelu_backward", "prelu_backward", backward.at, hint));
 }
 
 void dnn_reduction(dnn_builder *b)

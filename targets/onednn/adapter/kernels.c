@@ -32,6 +32,9 @@ static bool exp_flushes_early(float x)
 #define CLAUSES_FLUSHES CLAUSES_PLAIN, .flush_to_zero = true
 #define CLAUSES_FINE CLAUSES_FLUSHES, .ulps = 68
 #define CLAUSES_COARSE CLAUSES_FLUSHES, .ulps = 672
+#define CLAUSES_CANCELS CLAUSES_COARSE, .absolute_error = 4e-5
+#define CLAUSES_ADDS_ZERO CLAUSES_PLAIN, .ignores_zero_sign = true
+#define CLAUSES_ADDS_ZERO_FLUSHES CLAUSES_ADDS_ZERO, .flush_to_zero = true
 
 #define TYPED(name, op, from, to, takes, layouts, clauses, inputs, ...) \
     {name, op, KERF_##from, KERF_##to, takes, layouts, {CLAUSES_##clauses}, SCRIPT_STEPS, \
@@ -50,6 +53,12 @@ static bool exp_flushes_early(float x)
 #define ELTWISE(op, takes, clauses, family, algorithm, ...) \
     KERNEL("eltwise_" op, op, "rank=1.. " takes, "input=in_place", clauses, "input", family, \
            USING(eltwise_##algorithm), __VA_ARGS__)
+#define GRADIENT(name, op, takes, clauses, saved, family, algorithm) \
+    KERNEL("eltwise_" name "_backward", op "_backward", "rank=1.. " takes, NULL, clauses, \
+           "grad_output " saved, family, USING(eltwise_##algorithm), .backward = true)
+#define BACKWARD(op, takes, clauses, ...) GRADIENT(op, op, takes, clauses, "input", __VA_ARGS__)
+#define FROM_OUTPUT(op, algorithm) \
+    GRADIENT(op, op, "", PLAIN, "output", dnn_eltwise_backward_from_output, algorithm##_use_dst_for_bwd)
 #define GELU(form, approximate, clauses) \
     KERNEL("eltwise_gelu_" #form, "gelu", "rank=1.. approximate=" approximate, NULL, clauses, "input", \
            dnn_eltwise, USING(eltwise_gelu_##form))
@@ -131,12 +140,12 @@ static bool exp_flushes_early(float x)
 static const kerf_kernel kernels[] = {
     ELTWISE("abs", "", PLAIN, dnn_eltwise, abs),
     ELTWISE("clamp", "", PLAIN, dnn_clip, clip),
-    ELTWISE("elu", "alpha", COARSE, dnn_elu, elu),
+    ELTWISE("elu", "alpha", CANCELS, dnn_elu, elu),
     ELTWISE("exp", "", FINE, dnn_eltwise, exp, .leaves_open = exp_flushes_early),
     ELTWISE("hardswish", "", PLAIN, dnn_hard, hardswish),
     ELTWISE("leaky_relu", "", PLAIN, dnn_leaky_relu, relu),
-    ELTWISE("mish", "", COARSE, dnn_eltwise, mish),
-    ELTWISE("neg", "", PLAIN, dnn_negate, linear),
+    ELTWISE("mish", "", CANCELS, dnn_eltwise, mish),
+    ELTWISE("neg", "", ADDS_ZERO, dnn_negate, linear),
     ELTWISE("round", "", PLAIN, dnn_eltwise, round),
     ELTWISE("sigmoid", "", FINE, dnn_eltwise, logistic),
     ELTWISE("silu", "", COARSE, dnn_eltwise, swish),
@@ -147,6 +156,20 @@ static const kerf_kernel kernels[] = {
     GELU(tanh, "tanh", COARSE),
     TWINS("eltwise_relu", "relu", "", PLAIN, "input", dnn_relu, USING(eltwise_relu)),
     TWINS("prelu", "prelu", "weight_broadcast", PLAIN, "input weight", dnn_prelu),
+    ELTWISE("hardtanh", "", PLAIN, dnn_clip, clip_v2),
+    BACKWARD("elu", "alpha", COARSE, dnn_elu, elu),
+    BACKWARD("hardswish", "", PLAIN, dnn_hard, hardswish),
+    BACKWARD("hardtanh", "", PLAIN, dnn_clip, clip_v2),
+    BACKWARD("leaky_relu", "", PLAIN, dnn_leaky_relu, relu),
+    BACKWARD("mish", "", COARSE, dnn_eltwise, mish),
+    BACKWARD("relu", "", PLAIN, dnn_relu, relu),
+    BACKWARD("silu", "", COARSE, dnn_eltwise, swish),
+    GRADIENT("gelu_erf", "gelu", "approximate=none", FINE, "input", dnn_eltwise, gelu_erf),
+    GRADIENT("gelu_tanh", "gelu", "approximate=tanh", COARSE, "input", dnn_eltwise, gelu_tanh),
+    FROM_OUTPUT("sigmoid", logistic),
+    FROM_OUTPUT("tanh", tanh),
+    KERNEL("prelu_backward", "prelu_backward", "batch=1.. size=1..", NULL, PLAIN, "grad_output input weight",
+           dnn_prelu_backward),
 
     BINARY("add", LIMITS, dnn_clipped_binary, add),
     BINARY("sub", LIMITS, dnn_clipped_binary, sub),
@@ -164,11 +187,11 @@ static const kerf_kernel kernels[] = {
     SOFTMAX("softmax", softmax_accurate, FINE),
     SOFTMAX("log_softmax", softmax_log, COARSE),
 
-    CAST("f32_f32", F32, F32, PLAIN, dnn_cast),
-    CAST("f32_bf16", F32, BF16, FLUSHES, dnn_cast),
-    CAST("bf16_f32", BF16, F32, PLAIN, dnn_cast),
-    CAST("f32_f16", F32, F16, PLAIN, dnn_cast),
-    CAST("f16_f32", F16, F32, PLAIN, dnn_cast),
+    CAST("f32_f32", F32, F32, ADDS_ZERO, dnn_cast),
+    CAST("f32_bf16", F32, BF16, ADDS_ZERO_FLUSHES, dnn_cast),
+    CAST("bf16_f32", BF16, F32, ADDS_ZERO, dnn_cast),
+    CAST("f32_f16", F32, F16, ADDS_ZERO, dnn_cast),
+    CAST("f16_f32", F16, F32, ADDS_ZERO, dnn_cast),
     CAST("s8_f32", I8, F32, PLAIN, dnn_cast),
     CAST("u8_s32", U8, I32, PLAIN, dnn_cast),
     CAST("s32_f32", I32, F32, PLAIN, dnn_cast),
@@ -218,6 +241,7 @@ static const kerf_kernel kernels[] = {
            NULL, PLAIN, NORM_GRADIENTS, dnn_batch_norm_backward),
 #if DNNL_VERSION_MAJOR >= 3
     ELTWISE("hardsigmoid", "", PLAIN, dnn_hard, hardsigmoid),
+    BACKWARD("hardsigmoid", "", PLAIN, dnn_hard, hardsigmoid),
     LOW_PRECISION("f16", F16, DNN_FP16),
     KERNEL("group_normalization", "group_norm", AFFINE, NULL, PLAIN, WEIGHTED, dnn_group_norm),
     KERNEL("group_normalization/channels_last", "group_norm", AFFINE, "input=0231 output=0231", PLAIN,

@@ -59,6 +59,7 @@ typedef struct dnn_about {
      * or with their channels in blocks. */
     enum dnn_layout { DNN_IN_PLACE, DNN_ANY, DNN_BLOCKED } layout;
     term algorithm;
+    bool backward; /* of an activation */
     dnn_feature needs;
     void (*direct)(script *s);  /* a plain function, in the place of `build` */
     bool (*leaves_open)(float); /* the input values for which oneDNN promises no result */
@@ -123,6 +124,7 @@ void dnn_add_pair(terms *list, term first, term second);
 typedef void dnn_family(dnn_builder *b);
 dnn_family
     dnn_eltwise, dnn_relu, dnn_leaky_relu, dnn_elu, dnn_negate, dnn_clip, dnn_hard,
+    dnn_eltwise_backward_from_output, dnn_prelu_backward,
     dnn_binary, dnn_clipped_binary, dnn_prelu, dnn_reduction, dnn_softmax, dnn_softmax_backward,
     dnn_cast, dnn_transpose, dnn_concat, dnn_shuffle, dnn_resampling,
     dnn_convolution, dnn_deconvolution, dnn_convolution_backward_data,

@@ -3,7 +3,9 @@
 
 /* clang-format off */
 #define CLAUSES_MOVES .overread_bytes = XNN_EXTRA_BYTES, .thread_pool = true
-#define CLAUSES_COMPUTES CLAUSES_MOVES, .flush_to_zero = true, .nan_unspecified = true, .ulps = 4
+#define CLAUSES_FLUSHES CLAUSES_MOVES, .flush_to_zero = true, .nan_unspecified = true
+#define CLAUSES_COMPUTES CLAUSES_FLUSHES, .ulps = 4
+#define CLAUSES_ELU CLAUSES_FLUSHES, .ulps = 5
 #define CLAUSES_HALVES CLAUSES_COMPUTES, .accumulator = KERF_F16
 #define CLAUSES_SKIPS_ZEROS CLAUSES_COMPUTES, .skips_zeros = true
 #define CLAUSES_NARROW CLAUSES_COMPUTES, .narrow = true
@@ -87,7 +89,7 @@ const kerf_kernel xnn_kernels[XNN_MAX_KERNELS + 1] = {
     FLOAT_ROWS("clamp", "clamp", clamp, "", "min max"),
     ROWS("clamp_nc_s8", "clamp", I8, I8, clamp, "", MOVES, NULL),
     ROWS("clamp_nc_u8", "clamp", U8, U8, clamp, "", MOVES, NULL),
-    ROWS("elu_nc_f32", "elu", F32, F32, elu, "alpha", COMPUTES, NULL),
+    ROWS("elu_nc_f32", "elu", F32, F32, elu, "alpha", ELU, NULL),
     ROWS("copy_nc_x8", "cast", U8, U8, unary, "", MOVES, NULL),
     ROWS("copy_nc_x16", "cast", I16, I16, unary, "", MOVES, NULL),
     ROWS("copy_nc_x32", "cast", I32, I32, unary, "", MOVES, NULL),

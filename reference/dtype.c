@@ -20,6 +20,8 @@ static const kerf_format formats[KERF_DTYPE_END] = {
     [KERF_BOOL] = {"bool", 1, 1, KERF_BOOL, false, false, 1, 0, 0, 1},
     [KERF_C64] = {"c64", 8, 2, KERF_F32, true, true, 24, -126, -FLT_MAX, FLT_MAX},
     [KERF_C128] = {"c128", 16, 2, KERF_F64, true, true, 53, -1022, -DBL_MAX, DBL_MAX},
+    [KERF_U16] = {"u16", 2, 1, KERF_U16, false, false, 16, 0, 0, UINT16_MAX},
+    [KERF_U32] = {"u32", 4, 1, KERF_U32, false, false, 32, 0, 0, UINT32_MAX},
 };
 
 typedef union {

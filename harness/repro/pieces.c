@@ -15,7 +15,8 @@ const char *kerf_c_type(kerf_dtype dtype)
     static const char *const types[KERF_DTYPE_END] = {
         [KERF_F64] = "double",    [KERF_F32] = "float",   [KERF_F16] = "uint16_t",
         [KERF_BF16] = "uint16_t", [KERF_I64] = "int64_t", [KERF_I32] = "int32_t",
-        [KERF_I16] = "int16_t",   [KERF_I8] = "int8_t"};
+        [KERF_I16] = "int16_t",   [KERF_I8] = "int8_t",   [KERF_U16] = "uint16_t",
+        [KERF_U32] = "uint32_t"};
     const char *type = types[kerf_format_of(dtype)->scalar];
     return type ? type : "uint8_t";
 }

@@ -11,6 +11,7 @@
 extern "C" {
 #endif
 
+/* Plugins hold these numbers, so a new dtype goes last. */
 typedef enum kerf_dtype {
     KERF_NO_DTYPE,
     KERF_F64,
@@ -27,6 +28,8 @@ typedef enum kerf_dtype {
     KERF_BOOL,
     KERF_C64,
     KERF_C128,
+    KERF_U16,
+    KERF_U32,
     KERF_DTYPE_END
 } kerf_dtype;
 
@@ -34,9 +37,9 @@ typedef enum kerf_dtype {
 #define KERF_DTYPE_BIT(dtype) (UINT32_C(1) << (dtype))
 #define KERF_DTYPE_SPAN(first, last) (KERF_DTYPE_BIT((last) + 1) - KERF_DTYPE_BIT(first))
 #define KERF_FLOATS KERF_DTYPE_SPAN(KERF_F64, KERF_BF16)
-#define KERF_INTEGERS KERF_DTYPE_SPAN(KERF_I64, KERF_U8)
+#define KERF_INTEGERS (KERF_DTYPE_SPAN(KERF_I64, KERF_U8) | KERF_DTYPE_SPAN(KERF_U16, KERF_U32))
 #define KERF_COMPLEXES KERF_DTYPE_SPAN(KERF_C64, KERF_C128)
-#define KERF_ALL_DTYPES KERF_DTYPE_SPAN(KERF_F64, KERF_C128)
+#define KERF_ALL_DTYPES KERF_DTYPE_SPAN(KERF_F64, KERF_U32)
 
 /* An element is one scalar, or two for a complex dtype. The numeric fields describe a scalar. */
 typedef struct kerf_format {

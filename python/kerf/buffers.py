@@ -46,6 +46,8 @@ FORMATS = {
     "bool": Format("bool", 1, 6),
     "c64": Format("complex64", 8, 5),
     "c128": Format("complex128", 16, 5),
+    "u16": Format("uint16", 2, 1),
+    "u32": Format("uint32", 4, 1),
 }
 
 libc = ctypes.CDLL(None)

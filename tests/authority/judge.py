@@ -29,6 +29,8 @@ STORAGE = {
     "bool": np.bool_,
     "c64": np.complex64,
     "c128": np.complex128,
+    "u16": np.uint16,
+    "u32": np.uint32,
 }
 
 

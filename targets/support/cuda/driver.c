@@ -100,7 +100,9 @@ const gpu_device *cuda_open_driver(kerf_library *library)
                                                       [KERF_U8] = "unsigned char",
                                                       [KERF_BOOL] = "bool",
                                                       [KERF_C64] = "float2",
-                                                      [KERF_C128] = "double2"};
+                                                      [KERF_C128] = "double2",
+                                                      [KERF_U16] = "unsigned short",
+                                                      [KERF_U32] = "unsigned"};
     /* Its functions are within the bounds of OpenCL's. */
     static const gpu_device device = {
         cuda.facts.version, {.ulps = 16}, types, .half_arithmetic = true};

@@ -145,7 +145,8 @@ const gpu_device *gpu_device_open(kerf_library *library)
         [KERF_F32] = "float",      [KERF_F16] = "half",     [KERF_BF16] = "ushort",
         [KERF_F8E4M3FN] = "uchar", [KERF_F8E5M2] = "uchar", [KERF_I64] = "long",
         [KERF_I32] = "int",        [KERF_I16] = "short",    [KERF_I8] = "char",
-        [KERF_U8] = "uchar",       [KERF_BOOL] = "uchar",   [KERF_C64] = "float2"};
+        [KERF_U8] = "uchar",       [KERF_BOOL] = "uchar",   [KERF_C64] = "float2",
+        [KERF_U16] = "ushort",     [KERF_U32] = "uint"};
     static gpu_device device;
     library->no_device = true;
     if (!choose(library))

@@ -4,6 +4,9 @@
 PYTHON ?= /usr/bin/python3
 TEST_PACKAGES := libcmocka-dev gcc gdb git libblas3 libonnx-testdata python3-pytest python3-pytest-xdist \
 	python3-numpy python3-onnx python3-gmpy2
+# Authorities that Debian lacks. They use its NumPy, and tests/authority/pypi.py finds them.
+PYPI_PACKAGES := gguf==0.19.0 ml_dtypes==0.5.3
+PYPI_FOLDER := $(BUILD)/tests/pypi
 PYTEST = PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -n auto
 
 # All of the harness but its programs' entry points.
@@ -31,6 +34,11 @@ test-programs: all test-packages $(BUILD)/tests/judge.so $(UNIT_SOURCES:%.c=$(BU
 test: test-programs ## run the tests; ARGS='-k NAME' passes flags on to pytest
 	$(PYTEST) -m 'not full' $(ARGS)
 
-test-full: test-programs ## also hold the references against PyTorch, which it installs
+$(PYPI_FOLDER): mk/test.mk | test-packages
+	scripts/install-packages python3-pip python3-yaml python3-tqdm
+	rm -rf $@
+	$(PYTHON) -m pip install --quiet --no-deps --target $@ $(PYPI_PACKAGES)
+
+test-full: test-programs $(PYPI_FOLDER) ## also hold the references against PyTorch, gguf and ml_dtypes, which it installs
 	scripts/install-packages python3-torch
 	$(PYTEST) $(ARGS)

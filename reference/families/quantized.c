@@ -45,6 +45,13 @@ void kerf_constrain_zero_points(const kerf_args *args, int tensor, kerf_dtype co
         bits[i] = kerf_encode(KERF_I32, kerf_decode(codes, bits[i]));
 }
 
+void kerf_keep_finite(const kerf_args *args, int tensor, uint64_t *bits)
+{
+    for (int64_t i = kerf_elements(&args->tensors[tensor]) - 1; i >= 0; i--)
+        if (!isfinite(kerf_decode(args->tensors[tensor].dtype, bits[i])))
+            bits[i] = 0;
+}
+
 bool kerf_rounds_to(long double value, long double error, kerf_range limits, long double code)
 {
     return code >= limits.min && code <= limits.max &&

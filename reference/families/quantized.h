@@ -15,6 +15,10 @@ void kerf_constrain_scales(const kerf_args *args, int tensor, uint64_t *bits);
 void kerf_constrain_zero_points(const kerf_args *args, int tensor, kerf_dtype codes,
                                 uint64_t *bits);
 
+/* For `constrain`: a block with one scale has no meaning for a NaN or an infinity. They become 0.
+ */
+void kerf_keep_finite(const kerf_args *args, int tensor, uint64_t *bits);
+
 /* The element for `channel` of a tensor that has one for each channel, or one for all. */
 static inline long double kerf_channel_at(const kerf_reference *reference, int tensor,
                                           int64_t channel)

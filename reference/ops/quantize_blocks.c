@@ -40,14 +40,6 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return BLOCK_VALUES;
 }
 
-/* The formats have no meaning for a NaN or an infinity. */
-static void keep_finite(const kerf_args *args, int tensor, uint64_t *bits)
-{
-    for (int64_t i = 0; tensor == VALUES && i < kerf_elements(&args->tensors[VALUES]); i++)
-        if (!isfinite(kerf_decode(KERF_F32, bits[i])))
-            bits[i] = 0;
-}
-
 static long double scale_of(const uint64_t *block)
 {
     return kerf_decode(KERF_F16, block[0] | block[1] << 8);
@@ -128,7 +120,7 @@ const kerf_op kerf_op_quantize_blocks = {
     .params = params,
     .tensors = quantize_tensors,
     .shape = shape,
-    .constrain = keep_finite,
+    .constrain = kerf_keep_finite,
     .accepts = accepts,
 };
 

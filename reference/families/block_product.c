@@ -1,0 +1,137 @@
+#include "reference/families/block_product.h"
+
+enum { HIGHEST_HALF = 65504 }; /* bounds the scale of an offset that is 0 */
+
+/* A number that is known to lie within `error` of `value`. */
+typedef struct {
+    double value, error;
+} interval;
+
+static interval between(long double low, long double high)
+{
+    return (interval){(double)((low + high) / 2), (double)((high - low) / 2)};
+}
+
+static interval times(interval a, interval b)
+{
+    return (interval){a.value * b.value,
+                      fabs(a.value) * b.error + fabs(b.value) * a.error + a.error * b.error};
+}
+
+static interval as_half(interval x)
+{
+    return between(kerf_round(KERF_F16, x.value - x.error),
+                   kerf_round(KERF_F16, x.value + x.error));
+}
+
+/* One block of the input. */
+typedef struct {
+    interval scale, codes[KERF_LONGEST_BLOCK];
+    bool has_sum;
+    interval sum; /* stands for the sum of its values, where it meets an offset */
+} factor;
+
+typedef struct {
+    kerf_sum sum;
+    long double error; /* that comes from the input's intervals */
+    long double codes; /* the sum of all that may multiply a product of two scales */
+    double scales;     /* the largest that such a product may be */
+} product;
+
+static void add_term(product *p, double weight, interval input)
+{
+    kerf_sum_product(&p->sum, weight, input.value);
+    p->error += fabs(weight) * input.error;
+}
+
+/* A kernel may sum the codes' terms and the offsets' apart, so each is a term of its own. */
+static void add_block(product *p, const kerf_block_format *format, const uint64_t *weight,
+                      int64_t first, const factor *input)
+{
+    for (int64_t j = 0; j < format->partner->values; j++) {
+        const kerf_block_value w = kerf_block_value_at(format, weight, first + j);
+        const interval x = times(input->scale, input->codes[j]);
+        add_term(p, w.scale * w.code, x);
+        if (w.offset != 0 && (!input->has_sum || j == 0))
+            add_term(p, w.offset, input->has_sum ? input->sum : x);
+        p->scales = fmax(p->scales, fmax(fabs(w.scale), HIGHEST_HALF) * fabs(input->scale.value));
+        p->codes += (fabs(w.code) + 64) * (fabs(input->codes[j].value) + 1);
+    }
+}
+
+/* Besides its product and the additions, a term may meet the product of the two scales, that with
+ * a part's scale, and the conversion of a sum of codes. */
+static kerf_real total_of(const kerf_reference *reference, const product *p)
+{
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    if (!kerf_can_decode(kerf_block_format_of(&reference->args)) || !isfinite(p->error))
+        return kerf_anything();
+    kerf_real total = kerf_sum_total(arithmetic, p->sum);
+    const long double gamma = kerf_gamma(arithmetic, p->sum.terms + 3);
+    total.error += (1 + gamma) * (p->error + kerf_gamma(arithmetic, 3) * p->sum.magnitude +
+                                  8 * arithmetic->tiny * p->codes);
+    /* The constant factor of a code, an eighth at the least, may be applied last. */
+    if (8 * (1 + gamma) * (p->sum.magnitude + p->error + p->scales) > arithmetic->highest)
+        total.alternatives |= KERF_MAY_OVERFLOW;
+    return total;
+}
+
+kerf_real kerf_dot_of_blocks(const kerf_reference *reference, const uint64_t *weight,
+                             const uint64_t *input, int64_t length)
+{
+    const kerf_block_format *format = kerf_block_format_of(&reference->args);
+    const kerf_block_format *partner = format->partner;
+    product p = {0};
+    factor block = {.has_sum = partner == &kerf_q8_1};
+    for (int64_t first = 0; first < length; first += partner->values, input += partner->bytes) {
+        block.scale.value = partner->decode(input, 0).scale;
+        block.sum.value = block.has_sum ? kerf_half_at(input + 2) : 0;
+        for (int64_t j = 0; j < partner->values; j++)
+            block.codes[j].value = partner->decode(input, j).code;
+        add_block(&p, format, weight, first, &block);
+    }
+    return total_of(reference, &p);
+}
+
+/* scale = the largest magnitude / 127, and code = the nearest to x / scale, either one at a tie */
+static void quantize_block(const kerf_arithmetic *arithmetic, const kerf_block_format *format,
+                           const double *x, factor *block)
+{
+    const double slack = (double)kerf_gamma(arithmetic, 4);
+    double largest = 0;
+    for (int64_t j = 0; j < format->values; j++)
+        largest = fmax(largest, fabs(x[j]));
+    const interval scale = {largest / INT8_MAX, slack * largest / INT8_MAX};
+    /* The reciprocal of such a scale may overflow. */
+    const bool tiny = scale.value < arithmetic->min_normal;
+    interval codes = {0};
+    for (int64_t j = 0; j < format->values; j++) {
+        const double quotient = tiny ? 0 : x[j] / scale.value;
+        const double reach = tiny ? -INT8_MIN : 0.5 + slack * fabs(quotient);
+        block->codes[j] = between(ceil(quotient - reach), floor(quotient + reach));
+        codes.value += block->codes[j].value;
+        codes.error += block->codes[j].error;
+    }
+    block->scale = format == &kerf_q8_k ? scale : as_half(scale);
+    block->has_sum = format == &kerf_q8_1;
+    block->sum = as_half(times(scale, codes));
+}
+
+kerf_real kerf_dot_with_blocks(const kerf_reference *reference, const uint64_t *weight,
+                               const double *input, int64_t length, bool quantize)
+{
+    const kerf_block_format *format = kerf_block_format_of(&reference->args);
+    product p = {0};
+    factor block = {.scale = {1}};
+    for (int64_t first = 0; first < length; first += format->partner->values) {
+        if (quantize)
+            quantize_block(&reference->arithmetic, format->partner, input + first, &block);
+        for (int64_t j = 0; !quantize && j < format->partner->values; j++)
+            block.codes[j].value = input[first + j];
+        /* The format cannot hold this block. */
+        if (block.has_sum && !isfinite(block.sum.value))
+            return kerf_anything();
+        add_block(&p, format, weight, first, &block);
+    }
+    return total_of(reference, &p);
+}

@@ -1,34 +1,29 @@
 /* Element-wise ops, reductions, norms and products. */
 #include "targets/ggml/adapter/graph.h"
 
-#include <math.h>
-
 void graph_unary(graph *g)
 {
     graph_result(g, TESTED(g, graph_leaf(g, "input")), "output");
 }
 
-static term scalar(const graph *g, const char *name)
-{
-    return real(kerf_scalar(g->call, name));
-}
-
 void graph_leaky_relu(graph *g)
 {
-    graph_result(g, TESTED(g, graph_leaf(g, "input"), scalar(g, "negative_slope"), NAMED(false)),
+    graph_result(g,
+                 TESTED(g, graph_leaf(g, "input"), graph_scalar(g, "negative_slope"), NAMED(false)),
                  "output");
 }
 
 /* Older versions make it a view of the input, but write to wherever its data points. */
 void graph_clamp(graph *g)
 {
-    graph_result(g, TESTED(g, graph_leaf(g, "input"), scalar(g, "min"), scalar(g, "max")),
+    graph_result(g,
+                 TESTED(g, graph_leaf(g, "input"), graph_scalar(g, "min"), graph_scalar(g, "max")),
                  "output");
 }
 
 void graph_scale(graph *g)
 {
-    graph_result(g, TESTED(g, graph_leaf(g, "x"), scalar(g, "alpha")), "x");
+    graph_result(g, TESTED(g, graph_leaf(g, "x"), graph_scalar(g, "alpha")), "x");
 }
 
 void graph_binary(graph *g)
@@ -57,7 +52,7 @@ static term with_optional(graph *g, term node, const char *function, const char 
 /* The back end may fuse the product with the norm. */
 static term weighted_norm(graph *g)
 {
-    const term normal = TESTED(g, graph_leaf(g, "input"), scalar(g, "eps"));
+    const term normal = TESTED(g, graph_leaf(g, "input"), graph_scalar(g, "eps"));
     return with_optional(g, normal, "ggml_mul", "has_weight", "weight");
 }
 
@@ -74,14 +69,16 @@ void graph_rms_norm(graph *g)
 void graph_rms_norm_back(graph *g)
 {
     const term gradient = graph_leaf(g, "grad_output");
-    graph_result(g, TESTED(g, gradient, graph_leaf(g, "input"), scalar(g, "eps")), "grad_input");
+    graph_result(g, TESTED(g, gradient, graph_leaf(g, "input"), graph_scalar(g, "eps")),
+                 "grad_input");
 }
 
 void graph_group_norm(graph *g)
 {
-    graph_result(
-        g, TESTED(g, graph_leaf(g, "input"), number(kerf_int(g->call, "groups")), scalar(g, "eps")),
-        "output");
+    graph_result(g,
+                 TESTED(g, graph_leaf(g, "input"), number(kerf_int(g->call, "groups")),
+                        graph_scalar(g, "eps")),
+                 "output");
 }
 
 void graph_softmax_back(graph *g)
@@ -126,8 +123,7 @@ void graph_top_k(graph *g)
     store_ranking(g, TESTED(g, graph_leaf(g, "input"), number(kerf_int(g->call, "k"))));
 }
 
-/* A product is always f32. */
-static void store_product(graph *g, term product)
+void graph_store_product(graph *g, term product)
 {
     if (kerf_tensor_of(g->call, "output")->dtype == KERF_F32) {
         graph_result(g, product, "output");
@@ -141,7 +137,7 @@ static void store_product(graph *g, term product)
 void graph_bmm(graph *g)
 {
     const term right = graph_leaf(g, "b");
-    store_product(g, TESTED(g, right, graph_leaf(g, "a")));
+    graph_store_product(g, TESTED(g, right, graph_leaf(g, "a")));
 }
 
 void graph_solve(graph *g)
@@ -149,15 +145,4 @@ void graph_solve(graph *g)
     const term a = graph_leaf(g, "a");
     const term b = graph_leaf(g, "b");
     graph_copy(g, graph_temporary(g, TESTED(g, a, b, NAMED(true), NAMED(true), NAMED(false))), b);
-}
-
-void graph_attention(graph *g)
-{
-    const double scale = kerf_scalar(g->call, "scale");
-    const term query = graph_leaf(g, "query");
-    const term key = graph_leaf(g, "key");
-    const term factor = real(scale != 0 ? scale : 1 / sqrt((double)kerf_int(g->call, "head_size")));
-    graph_result(g,
-                 TESTED(g, query, key, graph_leaf(g, "value"), NOTHING, factor, real(0), real(0)),
-                 "output");
 }

@@ -40,10 +40,24 @@ term graph_leaf(graph *g, const char *tensor)
     return graph_view(g, tensor, *kerf_tensor_of(g->call, tensor));
 }
 
-term graph_blocks(graph *g, const char *tensor, term type, int64_t count)
+kerf_tensor graph_folded(const graph *g, const char *tensor)
 {
-    const term leaf = NODE(g, "ggml_new_tensor_2d", type,
-                           GET(g->s, int64_t, "ggml_blck_size", type), number(count));
+    const kerf_tensor *given = kerf_tensor_of(g->call, tensor);
+    kerf_tensor view = view_without_axis(*given);
+    view.shape[0] *= given->shape[0];
+    return view;
+}
+
+term graph_blocks(graph *g, const char *tensor, term type)
+{
+    kerf_tensor view = *kerf_tensor_of(g->call, tensor);
+    while (view.rank < 3)
+        view = view_with_axis(view, 1);
+    const enum ggml_type known = (enum ggml_type)type.word;
+    const int64_t blocks = view.shape[2] / (int64_t)SCRIPT_FUNCTION(ggml_type_size)(known);
+    const term leaf =
+        NODE(g, "ggml_new_tensor_3d", type, number(blocks * SCRIPT_FUNCTION(ggml_blck_size)(known)),
+             number(view.shape[1]), number(view.shape[0]));
     SET(g->s, leaf, data, script_tensor(g->s, tensor));
     return leaf;
 }
@@ -61,6 +75,11 @@ term graph_int(graph *g, int64_t value)
 {
     script_needs(g->s, value >= INT_MIN && value <= INT_MAX);
     return number(value);
+}
+
+term graph_scalar(const graph *g, const char *name)
+{
+    return real(kerf_scalar(g->call, name));
 }
 
 term graph_node(graph *g, const char *function, const term *arguments)

@@ -21,7 +21,17 @@ typedef void graph_family(graph *g);
 typedef struct {
     const char *function;
     graph_family *build;
+    term type; /* a constant of ggml's, for a family that needs one */
 } graph_about;
+
+/* docs/targets/ggml.md gives the source of each clause. */
+/* clang-format off */
+#define CLAUSES_PLAIN .concurrent = true, .thread_pool = true, .own_heap = true, .nan_unspecified = true
+#define CLAUSES_COMPUTES CLAUSES_PLAIN, .ulps = 2.5
+#define CLAUSES_FLUSHES CLAUSES_COMPUTES, .flush_to_zero = true
+#define CLAUSES_BLOCKS CLAUSES_PLAIN, .alignment = sizeof(float)
+#define CLAUSES_HALF CLAUSES_COMPUTES, .accumulator = KERF_F16
+/* clang-format on */
 
 void graph_run(script *s, const void *state);
 
@@ -29,14 +39,20 @@ void graph_run(script *s, const void *state);
 term graph_view(graph *g, const char *tensor, kerf_tensor view);
 term graph_leaf(graph *g, const char *tensor);
 
-/* A leaf of that type, with `count` rows of one block each. */
-term graph_blocks(graph *g, const char *tensor, term type, int64_t count);
+/* A dense tensor with its first two axes as one. */
+kerf_tensor graph_folded(const graph *g, const char *tensor);
+
+/* A leaf of that type, on a dense tensor of bytes whose rows are whole blocks. */
+term graph_blocks(graph *g, const char *tensor, term type);
 
 /* The lower halves of a tensor's i64 elements, since ggml's indices have 32 bits. */
 term graph_indices(graph *g, const char *tensor);
 
 /* An argument of type int. */
 term graph_int(graph *g, int64_t value);
+
+/* A parameter, as a float. */
+term graph_scalar(const graph *g, const char *name);
 
 /* The node that a function makes of these arguments, after the context. */
 term graph_node(graph *g, const char *function, const term *arguments);
@@ -50,18 +66,32 @@ void graph_result(graph *g, term node, const char *tensor);
 /* Copies a node into a leaf, as its type and strides say. */
 void graph_copy(graph *g, term node, term leaf);
 
+/* A product is always f32. This puts it in `output`, whatever the dtype. */
+void graph_store_product(graph *g, term product);
+
+/* The mul_mat_id of that weight. */
+void graph_with_experts(graph *g, term weight);
+
 /* clang-format off */
 graph_family
     graph_unary, graph_leaky_relu, graph_clamp, graph_scale, graph_binary, graph_sum_rows,
     graph_norm, graph_rms_norm, graph_rms_norm_back, graph_group_norm, graph_softmax_back,
     graph_argmax, graph_sort, graph_top_k,
     graph_bmm, graph_solve, graph_attention,
+    graph_glu, graph_swiglu_oai, graph_l2_norm, graph_soft_max_ext, graph_rope,
+    graph_timestep_embedding, graph_ssm_conv, graph_experts,
+    graph_gated_linear_attn, graph_rwkv_wkv6, graph_ssm_scan,
     graph_cast, graph_transpose, graph_concat, graph_repeat, graph_roll, graph_get_rows, graph_tril,
     graph_pad, graph_zero_pad, graph_reflect, graph_nearest, graph_bilinear,
     graph_quantize, graph_quantize_chunk, graph_dequantize,
     graph_conv_2d, graph_conv_3d, graph_conv_transpose_1d, graph_conv_transpose_2d, graph_im2col,
     graph_max_pool, graph_average_pool, graph_average_pool_back;
 /* clang-format on */
+
+/* Writes the kernels of the library's block formats, and returns their number. `isas` are the
+ * variants at hand. */
+enum { GRAPH_MOST_BLOCK_KERNELS = 160 };
+size_t graph_block_kernels(const kerf_isa *isas, kerf_kernel *kernels);
 
 /* Sets the library's kernels to those whose function it has. */
 void graph_offer_kernels(kerf_library *library);

@@ -1,16 +1,12 @@
-/* The kernels. docs/targets/ggml.md gives the source of each clause of their contracts. */
+/* The kernels, but for those that each block format has. */
 #include "targets/ggml/adapter/graph.h"
 
 /* clang-format off */
-#define CLAUSES_PLAIN .concurrent = true, .thread_pool = true, .own_heap = true, .nan_unspecified = true
-#define CLAUSES_COMPUTES CLAUSES_PLAIN, .ulps = 2.5
-#define CLAUSES_FLUSHES CLAUSES_COMPUTES, .flush_to_zero = true
-#define CLAUSES_BLOCKS CLAUSES_PLAIN, .alignment = sizeof(float)
-#define CLAUSES_TABLE CLAUSES_COMPUTES, .accumulator = KERF_F16
-
+#define NAMED_KERNEL(name, op, from, to, takes, layouts, clauses, ...) \
+    {name, op, KERF_##from, KERF_##to, takes, layouts, {CLAUSES_##clauses}, SCRIPT_ONE_STEP, \
+     .context = &(const graph_about){__VA_ARGS__}}
 #define TYPED(function, variant, op, from, to, takes, layouts, clauses, family) \
-    {function variant, op, KERF_##from, KERF_##to, takes, layouts, {CLAUSES_##clauses}, SCRIPT_ONE_STEP, \
-     .context = &(const graph_about){"ggml_" function, graph_##family}}
+    NAMED_KERNEL(function variant, op, from, to, takes, layouts, clauses, "ggml_" function, graph_##family)
 #define KERNEL(function, op, ...) TYPED(function, "", op, F32, F32, __VA_ARGS__)
 #define WITH_F16(function, op, ...) \
     KERNEL(function, op, __VA_ARGS__), TYPED(function, "/f16", op, F16, F16, __VA_ARGS__)
@@ -22,6 +18,22 @@
 #define BINARY(op) WITH_HALVES(op, op, SHAPED "b_broadcast b_dropped", "a=rows b=rows", COMPUTES, binary)
 #define CAST(variant, from, to) \
     TYPED("cpy", variant, "cast", from, to, SHAPED, "input=permuted|gapped output=permuted|gapped", PLAIN, cast)
+#define GLU_OF(name, dtype, op, takes, clauses, operation) \
+    NAMED_KERNEL(name, op, dtype, dtype, "rows=1.. n=1.. fused " takes, "input=rows up=rows", clauses, \
+                 "ggml_glu", graph_glu, NAMED_ENTRY(GGML_GLU_OP_##operation))
+#define GLU(name, ...) GLU_OF(name, F32, __VA_ARGS__), GLU_OF(name "/f16", F16, __VA_ARGS__)
+#define ROPE(function, takes) \
+    WITH_F16(function, "rope_at_positions", "batch=1.. tokens=1.. heads=1.. pairs=1.. unrotated base " \
+             "frequency_scale has_divisors gain yarn context " takes " where unrotated % 2 == 0", \
+             "input=rows", COMPUTES, rope)
+#define ATTENTION(variant, dtype, takes, clauses) \
+    TYPED("flash_attn_ext", variant, "scaled_dot_product_attention", dtype, dtype, \
+          "batch=1.. heads=1.. group queries=1.. keys=1.. head_size=1.. value_size=1.. scale " takes, \
+          "query=rows key=rows value=rows output=0213", clauses, attention)
+#define EXPERTS(variant, dtype, clauses) \
+    TYPED("mul_mat_id", variant, "expert_matmul", dtype, dtype, "k=1.. tokens=1.. n=1.. shared_input", \
+          "weight=rows input=rows ids=rows", clauses, experts)
+#define SEQUENCES "sequences=1.. tokens=1.. head_size=1.. "
 #define IMAGES "batch=1.. size=1.. "
 #define WINDOW IMAGES "stride pad_begin pad_end "
 #define POOLING WINDOW "channels=1.. "
@@ -34,6 +46,7 @@ static const kerf_kernel kernels[] = {
     UNARY("cos", "cos"),
     UNARY("elu", "elu"),
     UNARY("exp", "exp"),
+    UNARY("expm1", "expm1"),
     UNARY("floor", "floor"),
     UNARY("gelu_erf", "gelu"),
     UNARY("hardsigmoid", "hardsigmoid"),
@@ -50,7 +63,7 @@ static const kerf_kernel kernels[] = {
     UNARY("sqrt", "sqrt"),
     UNARY("tanh", "tanh"),
     UNARY("trunc", "trunc"),
-    WITH_F16("gelu", "gelu", SHAPED "approximate=tanh", "input=rows", TABLE, unary),
+    WITH_F16("gelu", "gelu", SHAPED "approximate=tanh", "input=rows", HALF, unary),
     WITH_F16("leaky_relu", "leaky_relu", SHAPED, NULL, COMPUTES, leaky_relu),
     WITH_F16("clamp", "clamp", SHAPED, NULL, COMPUTES, clamp),
     KERNEL("scale", "scal", "n=1..", NULL, COMPUTES, scale),
@@ -77,9 +90,33 @@ static const kerf_kernel kernels[] = {
     TYPED("mul_mat", "/bf16", "bmm", BF16, BF16, MATRICES "trans_b=true", "a=rows b=rows", FLUSHES, bmm),
     KERNEL("out_prod", "bmm", MATRICES "trans_a=true", "a=rows b=rows", COMPUTES, bmm),
     KERNEL("solve_tri", "trsm", "m=1.. n=1.. uplo=lower", NULL, COMPUTES, solve),
-    KERNEL("flash_attn_ext", "scaled_dot_product_attention",
-           "batch=1.. heads=1.. group queries=1.. keys=1.. head_size=1.. value_size=1.. scale",
-           "query=rows key=rows value=rows output=0213", COMPUTES, attention),
+
+    ATTENTION("", F32, "", COMPUTES),
+    ATTENTION("/f16", F16, "mask=none|additive", HALF),
+    ATTENTION("/bf16", BF16, "", FLUSHES),
+    EXPERTS("", F32, COMPUTES),
+    EXPERTS("/f16", F16, COMPUTES),
+    EXPERTS("/bf16", BF16, FLUSHES),
+    GLU("reglu", "reglu", "", COMPUTES, REGLU),
+    GLU("swiglu", "swiglu", "", COMPUTES, SWIGLU),
+    GLU("geglu", "geglu", "approximate=tanh", HALF, GEGLU),
+    GLU("geglu_erf", "geglu", "", COMPUTES, GEGLU_ERF),
+    GLU("geglu_quick", "geglu", "approximate=sigmoid", HALF, GEGLU_QUICK),
+    KERNEL("swiglu_oai", "clamped_swiglu", "rows=1.. n=1.. fused=no|gate_first", "input=rows up=rows",
+           COMPUTES, swiglu_oai),
+    KERNEL("l2_norm", "l2_norm", "rows=1.. n=1..", "input=rows", COMPUTES, l2_norm),
+    KERNEL("soft_max_ext", "attention_softmax",
+           "batch=1.. queries=1.. keys=1.. scale has_mask max_bias has_sinks", NULL, COMPUTES, soft_max_ext),
+    ROPE("rope_ext", ""),
+    ROPE("rope_ext_back", "inverse=true"),
+    KERNEL("timestep_embedding", "timestep_embedding", "steps=1.. pairs=1.. padded max_period", NULL,
+           COMPUTES, timestep_embedding),
+    KERNEL("ssm_conv", "conv1d", IMAGES "groups group_inputs=1 group_outputs=1", "output=021", COMPUTES,
+           ssm_conv),
+    KERNEL("ssm_scan", "selective_scan", SEQUENCES "groups states=1.. rate_per_state", NULL, COMPUTES, ssm_scan),
+    KERNEL("gated_linear_attn", "gated_linear_attention", SEQUENCES "heads=1.. scale", NULL, COMPUTES,
+           gated_linear_attn),
+    KERNEL("rwkv_wkv6", "rwkv_wkv6", SEQUENCES "heads=1..", NULL, COMPUTES, rwkv_wkv6),
 
     KERNEL("conv_2d_direct", "conv2d", WINDOW "dilation", NULL, COMPUTES, conv_2d),
     KERNEL("conv_2d_dw_direct", "conv2d", WINDOW "dilation groups group_inputs=1 group_outputs=1", NULL,
@@ -126,9 +163,10 @@ static const kerf_kernel kernels[] = {
 
 void graph_offer_kernels(kerf_library *library)
 {
-    static kerf_kernel offered[KERF_COUNT_OF(kernels)];
+    static kerf_kernel offered[KERF_COUNT_OF(kernels) + GRAPH_MOST_BLOCK_KERNELS];
     library->kernels = offered;
     for (size_t i = 0; i < KERF_COUNT_OF(kernels); i++)
         if (script_symbol(((const graph_about *)kernels[i].context)->function))
             offered[library->kernel_count++] = kernels[i];
+    library->kernel_count += graph_block_kernels(library->isas, &offered[library->kernel_count]);
 }

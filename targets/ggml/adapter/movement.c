@@ -120,7 +120,7 @@ static term block_type(const graph *g)
 
 static term blocks(graph *g)
 {
-    return graph_blocks(g, "blocks", block_type(g), kerf_int(g->call, "count"));
+    return graph_blocks(g, "blocks", block_type(g));
 }
 
 void graph_quantize(graph *g)

@@ -31,19 +31,10 @@ void graph_conv_2d(graph *g)
     graph_result(g, graph_node(g, g->function, list.at), "output");
 }
 
-/* With four axes at most, the first two of each tensor become one. */
-static kerf_tensor folded(const graph *g, const char *tensor)
-{
-    const kerf_tensor *given = kerf_tensor_of(g->call, tensor);
-    kerf_tensor view = view_without_axis(*given);
-    view.shape[0] *= given->shape[0];
-    return view;
-}
-
 void graph_conv_3d(graph *g)
 {
-    terms list =
-        convolution(g, graph_view(g, "weight", folded(g, "weight")), folded(g, "input"), 3);
+    terms list = convolution(g, graph_view(g, "weight", graph_folded(g, "weight")),
+                             graph_folded(g, "input"), 3);
     ADD(&list, graph_int(g, kerf_int(g->call, "group_inputs")),
         graph_int(g, kerf_int(g->call, "batch")), graph_int(g, kerf_int(g->call, "group_outputs")));
     graph_result(g, graph_node(g, g->function, list.at), "output");
@@ -63,7 +54,7 @@ void graph_im2col(graph *g)
 
 static terms transposed_convolution(graph *g)
 {
-    const term weight = graph_view(g, "weight", folded(g, "weight"));
+    const term weight = graph_view(g, "weight", graph_folded(g, "weight"));
     return (terms){{weight, graph_leaf(g, "input"), graph_int(g, kerf_int(g->call, "stride"))}};
 }
 

@@ -1,0 +1,75 @@
+/* Recurrences over tokens. ggml gives the output and the final state as one tensor. */
+#include "targets/ggml/adapter/graph.h"
+
+static void store_both(graph *g, term node)
+{
+    static const char *const parts[] = {"output", "final_state"};
+    graph_temporary(g, node);
+    int64_t first = 0;
+    for (size_t i = 0; i < KERF_COUNT_OF(parts); i++) {
+        const int64_t count = kerf_elements(kerf_tensor_of(g->call, parts[i]));
+        const term part =
+            NODE(g, "ggml_view_1d", node, number(count), number(first * (int64_t)sizeof(float)));
+        graph_copy(g, part, graph_leaf(g, parts[i]));
+        first += count;
+    }
+}
+
+/* The sequences' tokens follow each other on one axis. */
+static term tokens_of(graph *g, const char *tensor)
+{
+    return graph_view(g, tensor, graph_folded(g, tensor));
+}
+
+/* One row for each sequence. */
+static term state_of(graph *g)
+{
+    const kerf_tensor *state = kerf_tensor_of(g->call, "state");
+    const int64_t row = state->strides[0];
+    return graph_view(g, "state",
+                      (kerf_tensor){NULL, KERF_F32, 2, {state->shape[0], row}, {row, 1}});
+}
+
+static terms key_value_query(graph *g)
+{
+    const term key = tokens_of(g, "key");
+    const term value = tokens_of(g, "value");
+    return (terms){{key, value, tokens_of(g, "query")}};
+}
+
+void graph_gated_linear_attn(graph *g)
+{
+    terms list = key_value_query(g);
+    ADD(&list, tokens_of(g, "decay"));
+    ADD(&list, state_of(g), graph_scalar(g, "scale"));
+    store_both(g, graph_node(g, g->function, list.at));
+}
+
+void graph_rwkv_wkv6(graph *g)
+{
+    terms list = key_value_query(g);
+    ADD(&list, graph_leaf(g, "bonus"));
+    ADD(&list, tokens_of(g, "decay"));
+    ADD(&list, state_of(g));
+    store_both(g, graph_node(g, g->function, list.at));
+}
+
+void graph_ssm_scan(graph *g)
+{
+    static const char *const operands[] = {"state", "input", "dt", "a", "b", "c"};
+    terms list = {0};
+    for (size_t i = 0; i < KERF_COUNT_OF(operands); i++)
+        ADD(&list, graph_leaf(g, operands[i]));
+    /* Sequence i starts from state i. */
+    const term places =
+        NODE(g, "ggml_arange", real(0), real((double)kerf_int(g->call, "sequences")), real(1));
+    ADD(&list,
+        graph_temporary(g, NODE(g, "ggml_cast", graph_temporary(g, places), NAMED(GGML_TYPE_I32))));
+    /* Later versions take the number of states to keep. An older library ignores it, and the repro
+     * leaves it out for older headers. */
+    typedef struct ggml_tensor *node;
+    typedef node older(struct ggml_context *, node, node, node, node, node, node, node);
+    if (script_live(g->s) || !__builtin_types_compatible_p(__typeof__(ggml_ssm_scan), older))
+        ADD(&list, number(1));
+    store_both(g, graph_node(g, g->function, list.at));
+}

@@ -37,6 +37,14 @@ static kerf_block_value scaled(const uint64_t *scale, int64_t code)
     return (kerf_block_value){kerf_half_at(scale), (double)code, 0};
 }
 
+/* Of a code that is stored without a sign. A product may subtract the zero last. */
+static kerf_block_value centred(const uint64_t *scale, int64_t part, int64_t code, int64_t zero)
+{
+    kerf_block_value value = scaled(scale, part * code);
+    value.offset = value.scale * (double)(-part * zero);
+    return value;
+}
+
 /* The offset's scale follows the code's. */
 static kerf_block_value shifted(const uint64_t *scales, int64_t code, int64_t offset)
 {
@@ -48,17 +56,17 @@ static kerf_block_value shifted(const uint64_t *scales, int64_t code, int64_t of
 
 static kerf_block_value q1_0(const uint64_t *b, int64_t j)
 {
-    return scaled(b, 2 * field(b + 2, j, 1, 1) - 1);
+    return centred(b, 1, 2 * field(b + 2, j, 1, 1), 1);
 }
 
 static kerf_block_value q2_0(const uint64_t *b, int64_t j)
 {
-    return scaled(b, field(b + 2, j, 2, 1) - 1);
+    return centred(b, 1, field(b + 2, j, 2, 1), 1);
 }
 
 static kerf_block_value q4_0(const uint64_t *b, int64_t j)
 {
-    return scaled(b, field(b + 2, j, 4, 16) - 8);
+    return centred(b, 1, field(b + 2, j, 4, 16), 8);
 }
 
 static kerf_block_value q4_1(const uint64_t *b, int64_t j)
@@ -68,7 +76,7 @@ static kerf_block_value q4_1(const uint64_t *b, int64_t j)
 
 static kerf_block_value q5_0(const uint64_t *b, int64_t j)
 {
-    return scaled(b, field(b + 6, j, 4, 16) + 16 * field(b + 2, j, 1, 1) - 16);
+    return centred(b, 1, field(b + 6, j, 4, 16) + 16 * field(b + 2, j, 1, 1), 16);
 }
 
 static kerf_block_value q5_1(const uint64_t *b, int64_t j)
@@ -100,12 +108,12 @@ static kerf_block_value tq1_0(const uint64_t *b, int64_t j)
     const int64_t first = j < 160 ? 0 : j < 240 ? 160 : 240;
     const int64_t run = j < 160 ? 32 : j < 240 ? 16 : 4;
     const uint64_t fraction = b[first / 5 + (j - first) % run] * powers[(j - first) / run] % 256;
-    return scaled(b + 52, (int64_t)(3 * fraction / 256) - 1);
+    return centred(b + 52, 1, (int64_t)(3 * fraction / 256), 1);
 }
 
 static kerf_block_value tq2_0(const uint64_t *b, int64_t j)
 {
-    return scaled(b + 64, field(b, j, 2, 32) - 1);
+    return centred(b + 64, 1, field(b, j, 2, 32), 1);
 }
 
 static kerf_block_value mxfp4(const uint64_t *b, int64_t j)
@@ -131,7 +139,7 @@ static kerf_block_value q2_k(const uint64_t *b, int64_t j)
 static kerf_block_value q3_k(const uint64_t *b, int64_t j)
 {
     const int64_t part = field(b + 96, j / 16, 4, 8) + 16 * field(b + 104, j / 16, 2, 4) - 32;
-    return scaled(b + 108, part * (field(b + 32, j, 2, 32) + 4 * field(b, j, 1, 32) - 4));
+    return centred(b + 108, part, field(b + 32, j, 2, 32) + 4 * field(b, j, 1, 32), 4);
 }
 
 /* Twelve bytes hold eight scales and eight minima of six bits. The last four of each have their top
@@ -160,8 +168,8 @@ static kerf_block_value q5_k(const uint64_t *b, int64_t j)
 
 static kerf_block_value q6_k(const uint64_t *b, int64_t j)
 {
-    return scaled(b + 208, signed_at(b + 192, j / 16) *
-                               (field(b, j, 4, 64) + 16 * field(b + 128, j, 2, 32) - 32));
+    return centred(b + 208, signed_at(b + 192, j / 16),
+                   field(b, j, 4, 64) + 16 * field(b + 128, j, 2, 32), 32);
 }
 
 /* --- Unevenly spaced codes ------------------------------------------------------------------- */

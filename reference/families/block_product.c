@@ -1,5 +1,8 @@
 #include "reference/families/block_product.h"
 
+/* The fewest values that share a scale. */
+enum { RUN = 16 };
+
 enum { HIGHEST_HALF = 65504 }; /* bounds the scale of an offset that is 0 */
 
 /* A number that is known to lie within `error` of `value`. */
@@ -33,16 +36,12 @@ typedef struct {
 
 typedef struct {
     kerf_sum sum;
-    long double error; /* that comes from the input's intervals */
-    long double codes; /* the sum of all that may multiply a product of two scales */
-    double scales;     /* the largest that such a product may be */
+    kerf_sum decoded;   /* with each code's term and its offset's as one */
+    long double error;  /* that comes from the input's intervals */
+    long double spread; /* by which they may add to the sum's magnitude */
+    long double codes;  /* the sum of all that may multiply a product of two scales */
+    double scales;      /* the largest that such a product may be */
 } product;
-
-static void add_term(product *p, double weight, interval input)
-{
-    kerf_sum_product(&p->sum, weight, input.value);
-    p->error += fabs(weight) * input.error;
-}
 
 /* A kernel may sum the codes' terms and the offsets' apart, so each is a term of its own. */
 static void add_block(product *p, const kerf_block_format *format, const uint64_t *weight,
@@ -51,25 +50,35 @@ static void add_block(product *p, const kerf_block_format *format, const uint64_
     for (int64_t j = 0; j < format->partner->values; j++) {
         const kerf_block_value w = kerf_block_value_at(format, weight, first + j);
         const interval x = times(input->scale, input->codes[j]);
-        add_term(p, w.scale * w.code, x);
-        if (w.offset != 0 && (!input->has_sum || j == 0))
-            add_term(p, w.offset, input->has_sum ? input->sum : x);
+        const double offset = input->has_sum ? 0 : w.offset;
+        kerf_sum_product(&p->sum, w.scale * w.code, x.value);
+        kerf_sum_product(&p->sum, offset, x.value);
+        if (x.value != 0)
+            kerf_sum_product(&p->decoded, w.scale * w.code + offset, x.value);
+        p->error += fabs(w.scale * w.code + offset) * x.error;
+        p->spread += (fabs(w.scale * w.code) + fabs(offset)) * x.error;
+        if (input->has_sum && j == 0) {
+            kerf_sum_product(&p->sum, w.offset, input->sum.value);
+            p->error += fabs(w.offset) * input->sum.error;
+        }
         p->scales = fmax(p->scales, fmax(fabs(w.scale), HIGHEST_HALF) * fabs(input->scale.value));
         p->codes += (fabs(w.code) + 64) * (fabs(input->codes[j].value) + 1);
     }
 }
 
-/* Besides its product and the additions, a term may meet the product of the two scales, that with
- * a part's scale, and the conversion of a sum of codes. */
-static kerf_real total_of(const kerf_reference *reference, const product *p)
+/* A running sum takes one addend for each RUN values. A term meets up to 32 more additions,
+ * within its block and between the running sums. It also meets its own product, that of the two
+ * scales, that with a part's scale, and the conversion of a sum of codes. */
+static kerf_real total_of(const kerf_reference *reference, product *p, int64_t length)
 {
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
     if (!kerf_can_decode(kerf_block_format_of(&reference->args)) || !isfinite(p->error))
         return kerf_anything();
+    p->sum.terms = length / RUN + 32 + 4;
+    p->sum.fractional = true; /* the scales of a product of integers need not be integers */
     kerf_real total = kerf_sum_total(arithmetic, p->sum);
-    const long double gamma = kerf_gamma(arithmetic, p->sum.terms + 3);
-    total.error += (1 + gamma) * (p->error + kerf_gamma(arithmetic, 3) * p->sum.magnitude +
-                                  8 * arithmetic->tiny * p->codes);
+    const long double gamma = kerf_gamma(arithmetic, p->sum.terms);
+    total.error += (1 + gamma) * (p->error + 8 * arithmetic->tiny * p->codes) + gamma * p->spread;
     /* The constant factor of a code, an eighth at the least, may be applied last. */
     if (8 * (1 + gamma) * (p->sum.magnitude + p->error + p->scales) > arithmetic->highest)
         total.alternatives |= KERF_MAY_OVERFLOW;
@@ -90,7 +99,7 @@ kerf_real kerf_dot_of_blocks(const kerf_reference *reference, const uint64_t *we
             block.codes[j].value = partner->decode(input, j).code;
         add_block(&p, format, weight, first, &block);
     }
-    return total_of(reference, &p);
+    return total_of(reference, &p, length);
 }
 
 /* scale = the largest magnitude / 127, and code = the nearest to x / scale, either one at a tie */
@@ -133,5 +142,12 @@ kerf_real kerf_dot_with_blocks(const kerf_reference *reference, const uint64_t *
             return kerf_anything();
         add_block(&p, format, weight, first, &block);
     }
-    return total_of(reference, &p);
+    kerf_real total = total_of(reference, &p, length);
+    /* Without codes to sum, a kernel may also decode each weight, and add the terms in any order.
+     */
+    if (!quantize)
+        total.error =
+            fmaxl(total.error, kerf_sum_total(&reference->arithmetic, p.decoded).error +
+                                   kerf_gamma(&reference->arithmetic, 2) * p.decoded.magnitude);
+    return total;
 }

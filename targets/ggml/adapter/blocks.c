@@ -99,9 +99,9 @@ static void dot(graph *g)
                  type.text, length);
     if (script_live(g->s))
         SCRIPT_FUNCTION(ggml_get_type_traits_cpu)
-        ((enum ggml_type)type.word)
-            ->vec_dot(length, kerf_data(g->call, "result"), 0, kerf_data(g->call, "weight"), 0,
-                      kerf_data(g->call, "input"), 0, 1);
+    ((enum ggml_type)type.word)
+        ->vec_dot(length, kerf_data(g->call, "result"), 0, kerf_data(g->call, "weight"), 0,
+                  kerf_data(g->call, "input"), 0, 1);
 }
 
 /* clang-format off */
@@ -149,6 +149,9 @@ static void describe(kerf_kernel *kernel, description *d, size_t family, const c
                             {CLAUSES_BLOCKS},
                             SCRIPT_ONE_STEP,
                             .context = &d->about};
+    /* Its blocks are read in words of eight bytes. */
+    if (strcmp(format, "iq1_m") == 0)
+        kernel->contract.alignment = sizeof(uint64_t);
 }
 
 /* GGML_TYPE_COUNT if it is newer than the headers. */

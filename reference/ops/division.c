@@ -8,7 +8,7 @@
 static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
 {
     const kerf_format *format = kerf_format_of(args->dtype);
-    if (format->floating || (tensor == KERF_BINARY_A && format->size < 4))
+    if (format->floating || (tensor == KERF_BINARY_A && (format->size < 4 || format->lowest == 0)))
         return;
     const uint64_t banned = tensor == KERF_BINARY_A ? kerf_encode(args->dtype, format->lowest) : 0;
     for (int64_t i = kerf_elements(&args->tensors[tensor]) - 1; i >= 0; i--)

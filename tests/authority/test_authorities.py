@@ -13,12 +13,12 @@ from onnx import helper, numpy_helper
 NODE_CASES = Path("/usr/share/libonnx-testdata/data/node")
 
 for module in sorted(Path(__file__).parent.glob("*.py")):
-    if module.stem.split("_")[0] in ("torch", "mpfr", "netlib", "onnx"):
+    if module.stem.split("_")[0] in ("torch", "mpfr", "netlib", "onnx", "numpy", "gguf", "ml"):
         importlib.import_module(module.stem)
 
 
 def generated(check):
-    marks = [pytest.mark.full] if check.authority == "PyTorch" else []
+    marks = [pytest.mark.full] if check.authority in ("PyTorch", "gguf", "ml_dtypes") else []
     name = f"{check.authority}-{check.op}-{check.dtype}-{check.out_dtype}"
     return pytest.param(check, id=name, marks=marks)
 

@@ -10,6 +10,7 @@ from kerf.pytorch.contracts import EAGER, EAGER_1
 from kerf.pytorch.definition import Definition, definitions
 from kerf.pytorch.expression import evaluate, namespace
 from kerf.pytorch.isas import best_isa
+from kerf.pytorch.unsigned import has_kernel
 from kerf.target import Call, Library, Op, Request
 
 LACKS_DTYPE = re.compile(r"not implemented for|does not support|not supported for", re.I)
@@ -67,7 +68,8 @@ def load(request: Request) -> Library:
             "contract": {"thread_pool": True},
         }
         for pair in op.pairs(definition.dtypes):
-            kernels.append(Eager(name, op, *pair, **settings, definition=definition))
+            if has_kernel(name, pair):
+                kernels.append(Eager(name, op, *pair, **settings, definition=definition))
     apply_clauses(kernels, EAGER_1 if version_of("torch").startswith("1.") else EAGER)
     library = torch_library(request, kernels, best_isa())
     if not request.describing:

@@ -136,7 +136,7 @@ def clamp(case: Case) -> Any:
     if case.kind("input") == "i":
         dtype = case.buffers["input"].dtype
         count = 256 ** FORMATS[dtype].size
-        lowest = 0 if dtype == "u8" else -count // 2
+        lowest = 0 if dtype.startswith("u") else -count // 2
         limits = [int(max(lowest, min(limit, lowest + count - 1))) for limit in limits]
     return writing(torch.clamp(case["input"], *limits))
 

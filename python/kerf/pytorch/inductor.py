@@ -23,6 +23,7 @@ from kerf.pytorch.expression import PRELUDE, evaluate, literal, namespace
 from kerf.pytorch.failures import Failures, complaint
 from kerf.pytorch.isas import CAPABILITY, best_capability, full_name
 from kerf.pytorch.toolchain import COMPILE, Toolchain, compiled
+from kerf.pytorch.unsigned import has_kernel
 from kerf.target import BuildFailure, Call, CannotLoad, Library, Request
 
 # Besides the pointwise ops. For most others, Inductor calls ATen.
@@ -263,7 +264,10 @@ def load(request: Request) -> Library:
         takes = "" if definition.pointwise and not definition.op else definition.takes
         takes += " rank=1..2 shape=2.." if "shape" in op.params else ""
         for pair in op.pairs(definition.dtypes):
-            kernels.append(kind(name, op, *pair, takes, definition=definition, failures=failures))
+            if has_kernel(name, pair):
+                kernels.append(
+                    kind(name, op, *pair, takes, definition=definition, failures=failures)
+                )
     # A short run compiles only the first kernels, so it gets one dtype of many ops.
     kernels.sort(key=lambda kernel: (kernel.dtype != "f32", kernel.dtype, kernel.name))
     apply_clauses(kernels, INDUCTOR)

@@ -42,7 +42,7 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     shapes[MASK] = p[HAS_MASK].value ? (kerf_shape){2, {p[QUERIES].value, p[KEYS].value}}
                                      : (kerf_shape){.rank = 1};
     shapes[SINKS] = (kerf_shape){1, {p[HAS_SINKS].value ? p[HEADS].value : 0}};
-    return 2 * KERF_EXP_COST;
+    return INT64_C(2) * KERF_EXP_COST;
 }
 
 /* With n the largest power of two in `heads`, it is r^(head + 1) for r = 2^(-max_bias / n). The

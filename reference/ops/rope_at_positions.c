@@ -69,7 +69,7 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
         (kerf_shape){4, {p[BATCH].value, p[TOKENS].value, p[HEADS].value, width}};
     shapes[POSITIONS] = (kerf_shape){1, {p[TOKENS].value}};
     shapes[DIVISORS] = (kerf_shape){1, {p[HAS_DIVISORS].value ? p[PAIRS].value : 0}};
-    return 4 * KERF_FUNCTION_COST;
+    return INT64_C(4) * KERF_FUNCTION_COST;
 }
 
 /* Positions may be negative, as when a cache is shifted. Divisors lie in [1/2, 64]. */

@@ -15,7 +15,7 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     const kerf_value *p = args->params;
     shapes[INPUT] = (kerf_shape){1, {p[STEPS].value}};
     shapes[OUTPUT] = (kerf_shape){2, {p[STEPS].value, 2 * p[PAIRS].value + p[PADDED].value}};
-    return 3 * KERF_FUNCTION_COST;
+    return INT64_C(3) * KERF_FUNCTION_COST;
 }
 
 /* A row is all cosines, all sines, and a zero if it is padded to an odd length. */

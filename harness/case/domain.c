@@ -40,7 +40,8 @@ void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype
         kerf_layout_domain *layout = &domain->layouts[tensor];
         layout->gaps = ALL_DEPTHS;
         layout->permuted = layout->reversed = true;
-        layout->broadcast = layout->in_place = !kerf_is_output(op, tensor);
+        layout->broadcast = true;
+        layout->in_place = !kerf_is_output(op, tensor);
     }
 }
 
@@ -109,7 +110,7 @@ static bool read_layout(kerf_domain *domain, const char *name, char *values, ker
         if (is_order ? !read_order(word, layout->order, error)
                      : !kerf_choose("layout", words, word, &which, error))
             return false;
-        if (which >= BROADCAST && kerf_is_output(domain->op, tensor))
+        if (which == IN_PLACE && kerf_is_output(domain->op, tensor))
             return kerf_fail(error, "%s: only an input can be %s", name, word);
         layout->gaps |= which == STEP ? 1 : which == ROWS ? 2 : which == GAPPED ? ALL_DEPTHS : 0;
         layout->permuted |= which == PERMUTED;

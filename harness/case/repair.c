@@ -145,6 +145,32 @@ static void repair_patches(kerf_case *it, const kerf_geometry *geometry)
     it->patch_count = kept;
 }
 
+/* The depths whose axes have a size other than 1. */
+static uint8_t long_depths(const kerf_geometry *geometry, int tensor)
+{
+    const kerf_tensor *view = &geometry->tensors[tensor];
+    unsigned depths = 0;
+    for (int depth = 0; depth < view->rank; depth++)
+        if (view->shape[geometry->order[tensor][view->rank - 1 - depth]] != 1)
+            depths |= 1U << depth;
+    return (uint8_t)depths;
+}
+
+/* No two elements of an output share an address. Returns whether that changed a layout. */
+static bool separate_outputs(kerf_case *it, const kerf_geometry *geometry)
+{
+    bool changed = false;
+    for (int tensor = 0; tensor < geometry->count; tensor++) {
+        uint8_t *broadcast = &it->tensors[tensor].layout.broadcast;
+        if (!*broadcast || !kerf_is_output(it->op, tensor))
+            continue;
+        const uint8_t shared = *broadcast & long_depths(geometry, tensor);
+        *broadcast ^= shared;
+        changed |= shared != 0;
+    }
+    return changed;
+}
+
 /* The output takes the input's layout and place, if it can. Returns whether it did. */
 static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)
 {
@@ -155,8 +181,8 @@ static bool share_memory(const kerf_domain *domain, kerf_case *it, const kerf_ge
     repair_layout(&domain->layouts[output], false, &shared.layout);
     if (!domain->layouts[it->in_place].in_place || geometry->large || it->invalid.kind ||
         kerf_schedule_shared(domain, it) >> it->in_place & 1 || kerf_is_input(it->op, output) ||
-        in->dtype != out->dtype || in->rank != out->rank ||
-        memcmp(in->shape, out->shape, sizeof in->shape) != 0 ||
+        shared.layout.broadcast & long_depths(geometry, it->in_place) || in->dtype != out->dtype ||
+        in->rank != out->rank || memcmp(in->shape, out->shape, sizeof in->shape) != 0 ||
         memcmp(&shared.layout, &it->tensors[it->in_place].layout, sizeof shared.layout) != 0)
         return false;
     it->tensors[output] = shared;
@@ -211,7 +237,8 @@ static bool repair_fields(const kerf_domain *domain, kerf_case *it, kerf_geometr
     }
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         repair_layout(&domain->layouts[tensor], it->huge, &it->tensors[tensor].layout);
-    if (!kerf_case_geometry(it, geometry))
+    if (!kerf_case_geometry(it, geometry) ||
+        (separate_outputs(it, geometry) && !kerf_case_geometry(it, geometry)))
         return false;
     if (it->in_place >= 0 && !share_memory(domain, it, geometry))
         it->in_place = -1;

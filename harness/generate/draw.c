@@ -3,6 +3,8 @@
 #include "base/cpu.h"
 #include "harness/case/fill.h"
 
+#include <string.h>
+
 int kerf_list_slots(const kerf_domain *domain, const kerf_case *it, unsigned kinds,
                     kerf_slot *slots)
 {
@@ -162,6 +164,43 @@ void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random)
     const int64_t widest = !kerf_one_in(random, 3) ? 6 : kerf_one_in(random, 8) ? 16 : 10;
     const int64_t multiple = INT64_C(1) << kerf_between(random, 2, widest);
     it->tensors[tensor].layout.gap[1] += (multiple - stride % multiple) % multiple;
+}
+
+/* The axes that stay in their order keep their dense strides. */
+static void draw_unit_strides(const kerf_tensor *view, bool may_move, kerf_layout *layout,
+                              kerf_random *random)
+{
+    uint8_t kept[KERF_MAX_RANK];
+    int kept_count = 0;
+    int moved = 0;
+    for (int i = 0; i < KERF_MAX_RANK; i++) {
+        const uint8_t axis = layout->order[i];
+        if (axis < view->rank && view->shape[axis] == 1 && may_move && kerf_one_in(random, 2)) {
+            layout->gap[view->rank - 1 - moved] = kerf_below(random, 64);
+            layout->order[moved++] = axis;
+            continue;
+        }
+        kept[kept_count++] = axis;
+    }
+    memcpy(layout->order + moved, kept, (size_t)kept_count);
+    for (int i = moved; i < view->rank; i++)
+        if (view->shape[layout->order[i]] == 1 && !kerf_one_in(random, 3))
+            layout->broadcast |= (uint8_t)(1U << (view->rank - 1 - i));
+}
+
+bool kerf_draw_unit_strides(const kerf_domain *domain, kerf_case *it, kerf_random *random)
+{
+    bool may = false;
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
+        may |= domain->layouts[tensor].permuted || domain->layouts[tensor].broadcast;
+    kerf_geometry geometry;
+    if (!may || !kerf_one_in(random, 3) || !kerf_case_geometry(it, &geometry))
+        return false;
+    for (int tensor = 0; tensor < geometry.count; tensor++)
+        if (!geometry.ordered_by_op[tensor] && kerf_one_in(random, 2))
+            draw_unit_strides(&geometry.tensors[tensor], domain->layouts[tensor].permuted,
+                              &it->tensors[tensor].layout, random);
+    return true;
 }
 
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random)

@@ -44,6 +44,10 @@ void kerf_draw_layout(kerf_layout *layout, kerf_random *random);
 /* Rounds the row stride of a valid case's tensor up to a power of two or a multiple of one, as
  * callers do for alignment, and as kernels test for. The case needs fitting again. */
 void kerf_draw_round_rows(kerf_case *it, int tensor, kerf_random *random);
+/* Gives the axes of size 1 of a valid, dense case's tensors other strides: 0, or more than they
+ * need. Each tensor still counts as contiguous, so fast paths take it. It leaves most cases
+ * alone, and otherwise returns true: the case needs fitting again. */
+bool kerf_draw_unit_strides(const kerf_domain *domain, kerf_case *it, kerf_random *random);
 void kerf_draw_placement(kerf_tensor_spec *spec, kerf_random *random);
 void kerf_draw_in_place(const kerf_domain *domain, kerf_case *it, kerf_random *random);
 void kerf_draw_heap(kerf_case *it, kerf_random *random);

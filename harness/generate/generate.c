@@ -57,7 +57,10 @@ bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *
     kerf_draw_in_place(domain, it, random);
     if (!kerf_fit(domain, it, scale, stretched, stretched_count, random))
         return false;
-    if (dense || !kerf_one_in(random, 8))
+    if (dense)
+        return !kerf_draw_unit_strides(domain, it, random) ||
+               kerf_fit(domain, it, scale, stretched, stretched_count, random);
+    if (!kerf_one_in(random, 8))
         return true;
     for (int tensor = 0; it->op->tensors[tensor].name; tensor++)
         if (domain->layouts[tensor].gaps & 2 && kerf_one_in(random, 2))

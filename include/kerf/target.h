@@ -102,9 +102,10 @@ typedef struct kerf_kernel {
      *     "a=rows x=step|reversed|broadcast input=0231|rows"
      * 0231       the axes from outermost to innermost    permuted   any such order
      * step       a gap between neighbours                reversed   negative strides
-     * rows       a gap between rows                      broadcast  zero strides, in an input
+     * rows       a gap between rows                      broadcast  zero strides
      * gapped     a gap on every axis                    in_place   an input that is the output too
      * narrow     takes away: the tensor is never huge
+     * An output has a zero stride only on an axis of size 1.
      */
     const char *layouts;
     kerf_contract contract;

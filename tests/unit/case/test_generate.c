@@ -134,7 +134,36 @@ TEST(sizes_reach_zero_the_vector_tails_and_past_cache_blocks)
         assert_true(seen[w] > 0);
 }
 
-RUN_TESTS(cmocka_unit_test(generated_cases_and_their_mutants_are_valid),
+TEST(an_axis_of_size_one_gets_any_stride_in_a_contiguous_tensor)
+{
+    enum { INPUT, OUTPUT };
+    static kerf_case it;
+    const kerf_domain domain = domain_of(
+        "neg", "rank=3", "input=gapped|permuted|broadcast output=gapped|permuted|broadcast");
+    kerf_random random = {1};
+    int zero[2] = {0};
+    int larger[2] = {0};
+    for (int i = 0; i < 10000; i++) {
+        kerf_geometry geometry;
+        assert_true(kerf_generate(&domain, &random, &it) && kerf_case_geometry(&it, &geometry));
+        for (int axis = 0; axis < 3; axis++)
+            assert_true(geometry.tensors[OUTPUT].strides[axis] != 0 ||
+                        geometry.tensors[OUTPUT].shape[axis] == 1);
+        for (int tensor = INPUT; tensor <= OUTPUT; tensor++) {
+            const int64_t *shape = geometry.tensors[tensor].shape;
+            const int64_t *strides = geometry.tensors[tensor].strides;
+            const bool contiguous = shape[0] > 1 && shape[1] == 1 && shape[2] > 1 &&
+                                    strides[0] == shape[2] && strides[2] == 1;
+            zero[tensor] += contiguous && strides[1] == 0;
+            larger[tensor] += contiguous && strides[1] > geometry.elements[tensor];
+        }
+    }
+    for (int tensor = INPUT; tensor <= OUTPUT; tensor++)
+        assert_true(zero[tensor] >= 10 && larger[tensor] >= 10);
+}
+
+RUN_TESTS(cmocka_unit_test(an_axis_of_size_one_gets_any_stride_in_a_contiguous_tensor),
+          cmocka_unit_test(generated_cases_and_their_mutants_are_valid),
           cmocka_unit_test(any_bytes_decode_to_a_valid_case),
           cmocka_unit_test(cases_of_every_scenario_are_admitted_and_survive_saving),
           cmocka_unit_test(a_kernel_gets_only_what_it_takes),

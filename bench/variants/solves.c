@@ -134,7 +134,7 @@ static kerf_status trsm(const kerf_call *call)
 }
 
 /* clang-format off */
-#define TAKES "layout uplo trans unit_diagonal"
+#define TAKES "layout uplo trans unit_diagonal bounded_growth"
 #define OF_DTYPE(name, dtype, manner) \
     {"trsv_" name, "trsv", dtype, .takes = TAKES, .layouts = "a=rows x=step|reversed", \
      .run = trsv, .context = &(const unsigned){manner}}, \

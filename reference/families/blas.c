@@ -70,12 +70,42 @@ static kerf_real combined(const kerf_arithmetic *arithmetic, double f, const ker
     return part;
 }
 
-/* Whether alpha times an operand may have a zero part where neither has one, as (1 + i)(1 - i)
- * does, and that product then meets a NaN or an infinity. */
-static bool may_cancel_before_special(kerf_number alpha, const kerf_products *sum)
+static double slope_of(kerf_number x)
 {
-    return alpha.real != 0 && alpha.imaginary != 0 && isfinite(alpha.real) &&
-           isfinite(alpha.imaginary) && sum->real.special != 0 && sum->imaginary.special != 0;
+    return fmin(fabs(x.real), fabs(x.imaginary)) / fmax(fabs(x.real), fabs(x.imaginary));
+}
+
+static bool is_finite(kerf_number x)
+{
+    return isfinite(x.real) && isfinite(x.imaginary);
+}
+
+void kerf_products_note_partner(kerf_products *sum, kerf_number a, kerf_number b)
+{
+    const kerf_number partner = is_finite(a) ? a : b;
+    if (kerf_number_is(partner, 0))
+        return;
+    /* Nothing cancels in a partner that is not finite itself. */
+    const double slope = is_finite(partner) ? slope_of(partner) : INFINITY;
+    sum->least_slope = sum->has_partners ? fmin(sum->least_slope, slope) : slope;
+    sum->most_slope = fmax(sum->most_slope, slope);
+    sum->has_partners = true;
+}
+
+/* Whether alpha times each factor that meets a NaN or an infinity may have a zero part, as
+ * (1 + i)(1 - i) does. The two products in that part must round to the same number, so the factor
+ * has alpha's slope, but for their roundings and underflows. */
+static bool may_cancel_before_special(const kerf_arithmetic *arithmetic, kerf_number alpha,
+                                      const kerf_products *sum)
+{
+    if (alpha.real == 0 || alpha.imaginary == 0 || !is_finite(alpha) || sum->real.special == 0 ||
+        sum->imaginary.special == 0)
+        return false;
+    const long double slope = slope_of(alpha);
+    const long double slack = kerf_gamma(arithmetic, 4) * slope + DBL_TRUE_MIN +
+                              3 * arithmetic->tiny * sum->real.inverse_partner /
+                                  fmax(fabs(alpha.real), fabs(alpha.imaginary));
+    return sum->least_slope >= slope - slack && sum->most_slope <= slope + slack;
 }
 
 kerf_complex kerf_complex_update(const kerf_arithmetic *arithmetic, kerf_number alpha,
@@ -102,7 +132,7 @@ kerf_complex kerf_complex_update(const kerf_arithmetic *arithmetic, kerf_number 
         z.real.alternatives |= KERF_MAY_OVERFLOW;
         z.imaginary.alternatives |= KERF_MAY_OVERFLOW;
     }
-    if (may_cancel_before_special(alpha, &sum) && rest.real.special == 0 &&
+    if (may_cancel_before_special(arithmetic, alpha, &sum) && rest.real.special == 0 &&
         rest.imaginary.special == 0) {
         z.real.alternatives |= KERF_OPEN;
         z.imaginary.alternatives |= KERF_OPEN;

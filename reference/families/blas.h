@@ -137,7 +137,14 @@ KERF_FORMULA kerf_number kerf_mirrored_at(const kerf_reference *reference, int p
 /* A sum of products of numbers. Start from all zeros. */
 typedef struct {
     kerf_sum real, imaginary;
+    /* Of the complex factors that met a NaN or an infinity: the range of their smaller part over
+     * their larger. */
+    bool has_partners;
+    double least_slope, most_slope;
 } kerf_products;
+
+/* For a term with a factor that is not finite. */
+void kerf_products_note_partner(kerf_products *sum, kerf_number a, kerf_number b);
 
 KERF_FORMULA void kerf_products_add(kerf_products *sum, int parts, kerf_number a, kerf_number b)
 {
@@ -146,6 +153,8 @@ KERF_FORMULA void kerf_products_add(kerf_products *sum, int parts, kerf_number a
         kerf_sum_product(&sum->real, -a.imaginary, b.imaginary);
         kerf_sum_product(&sum->imaginary, a.real, b.imaginary);
         kerf_sum_product(&sum->imaginary, a.imaginary, b.real);
+        if (!isfinite((long double)a.real + a.imaginary + b.real + b.imaginary))
+            kerf_products_note_partner(sum, a, b);
     }
 }
 

@@ -2,20 +2,8 @@
 
 enum { LAYOUT, UPLO, TRANS, UNIT_DIAGONAL, N, SIDE, M, ALPHA, ALPHA_IMAG };
 
-#define TRIANGLE_PARAMS                                                \
-    KERF_LAYOUT_PARAM, KERF_UPLO_PARAM, KERF_TRANSPOSE_PARAM("trans"), \
-        KERF_FLAG_PARAM("unit_diagonal"), KERF_SIZE_PARAM("n")
-
-const kerf_param kerf_triangular_vector_params[] = {TRIANGLE_PARAMS, {0}};
-
-const kerf_param kerf_triangular_matrix_params[] = {
-    TRIANGLE_PARAMS,
-    [SIDE] = KERF_SIDE_PARAM,
-    [M] = KERF_SIZE_PARAM("m"),
-    [ALPHA] = KERF_SCALAR_PARAM("alpha", 1),
-    [ALPHA_IMAG] = KERF_IMAGINARY_PARAM("alpha_imag"),
-    {0},
-};
+const kerf_param kerf_triangular_vector_params[] = {KERF_TRIANGULAR_VECTOR_PARAMS, {0}};
+const kerf_param kerf_triangular_matrix_params[] = {KERF_TRIANGULAR_MATRIX_PARAMS, {0}};
 
 const kerf_operand kerf_triangular_vector_tensors[] = {
     {.name = "a"}, {.name = "x", .role = KERF_IN_OUT}, {0}};

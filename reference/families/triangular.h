@@ -5,6 +5,13 @@
 
 #include "reference/families/blas.h"
 
+#define KERF_TRIANGULAR_VECTOR_PARAMS                                  \
+    KERF_LAYOUT_PARAM, KERF_UPLO_PARAM, KERF_TRANSPOSE_PARAM("trans"), \
+        KERF_FLAG_PARAM("unit_diagonal"), KERF_SIZE_PARAM("n")
+#define KERF_TRIANGULAR_MATRIX_PARAMS                                     \
+    KERF_TRIANGULAR_VECTOR_PARAMS, KERF_SIDE_PARAM, KERF_SIZE_PARAM("m"), \
+        KERF_SCALAR_PARAM("alpha", 1), KERF_IMAGINARY_PARAM("alpha_imag")
+
 extern const kerf_param kerf_triangular_vector_params[];
 extern const kerf_param kerf_triangular_matrix_params[];
 extern const kerf_operand kerf_triangular_vector_tensors[];

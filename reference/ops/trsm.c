@@ -7,6 +7,38 @@
 
 #define DTYPES (KERF_DTYPE_BIT(KERF_F64) | KERF_DTYPE_BIT(KERF_F32) | KERF_COMPLEXES)
 
+/* The flag is the last parameter of both. */
+#define GROWTH_PARAM KERF_FLAG_PARAM("bounded_growth")
+static const kerf_param vector_params[] = {KERF_TRIANGULAR_VECTOR_PARAMS, GROWTH_PARAM, {0}};
+static const kerf_param matrix_params[] = {KERF_TRIANGULAR_MATRIX_PARAMS, GROWTH_PARAM, {0}};
+
+/* A number from limit / 2 to `limit`, with the sign and the digits of x if it has any. */
+static long double rescaled(long double x, long double limit)
+{
+    int exponent;
+    return isnormal(x) ? frexpl(x, &exponent) * limit : limit;
+}
+
+/* With `bounded_growth`, the diagonal's real parts are of size 1 to 2, and the other elements at
+ * most 1 / sqrt(n). An unknown then grows by at most (1 + 1 / sqrt(n))^n < exp(sqrt(n)). */
+static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
+{
+    int last = 0;
+    while (args->op->params[last + 1].name)
+        last++;
+    if (tensor != KERF_TRIANGLE || !args->params[last].value)
+        return;
+    const int64_t n = args->tensors[tensor].shape[0];
+    const int64_t parts = kerf_format_of(args->dtype)->parts;
+    const long double limit = exp2l(-ceill(log2l((long double)n) / 2)) / (long double)parts;
+    for (int64_t i = 0; i < n * n * parts; i++) {
+        const long double x = kerf_decode(args->dtype, bits[i]);
+        const bool is_pivot = i % ((n + 1) * parts) == 0;
+        if (is_pivot ? !(fabsl(x) >= 1 && fabsl(x) <= 2) : !(fabsl(x) <= limit))
+            bits[i] = kerf_encode(args->dtype, rescaled(x, is_pivot ? 2 : limit));
+    }
+}
+
 /* sum over j of a[j] * x[j] = alpha * b, without the terms that are not finite. */
 typedef struct {
     long double real, imaginary; /* of the residual */
@@ -136,9 +168,10 @@ const kerf_op kerf_op_trsv = {
     .formula = "x = op(a)^-1 x, for a triangular a",
     .authority = "Netlib",
     .dtypes = DTYPES,
-    .params = kerf_triangular_vector_params,
+    .params = vector_params,
     .tensors = kerf_triangular_vector_tensors,
     .shape = kerf_triangular_vector_shape,
+    .constrain = constrain,
     .accepts = accepts,
 };
 
@@ -147,8 +180,9 @@ const kerf_op kerf_op_trsm = {
     .formula = "b = alpha * (op(a)^-1 b or b op(a)^-1), for a triangular a",
     .authority = "Netlib",
     .dtypes = DTYPES,
-    .params = kerf_triangular_matrix_params,
+    .params = matrix_params,
     .tensors = kerf_triangular_matrix_tensors,
     .shape = kerf_triangular_matrix_shape,
+    .constrain = constrain,
     .accepts = accepts,
 };

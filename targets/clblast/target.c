@@ -72,7 +72,7 @@ static const gpu_routine routines[] = {
     {"CLBlast*symv", REAL, "symv", SYMV},
     {"CLBlast*hemv", COMPLEX, "hemv", SYMV},
     {"CLBlast*trmv", ALL, "trmv", TRMV},
-    {"CLBlast*trsv", "S D C Z", "trsv", TRMV},
+    {"CLBlast*trsv", "S D C Z", "trsv", "bounded_growth " TRMV},
     {"CLBlast*ger", REAL, "ger", "layout m=1.. n=1.. alpha", GER_ARGUMENTS},
     {"CLBlast*geru", COMPLEX, "ger", "layout m=1.. n=1.. alpha", GER_ARGUMENTS},
     {"CLBlast*gerc", COMPLEX, "ger", "layout m=1.. n=1.. alpha conjugate=true", GER_ARGUMENTS},

@@ -89,7 +89,7 @@ static const kerf_kernel kernels[] = {
     WITH_F16("mul_mat", "bmm", MATRICES "trans_b=true", "a=rows b=rows", COMPUTES, bmm),
     TYPED("mul_mat", "/bf16", "bmm", BF16, BF16, MATRICES "trans_b=true", "a=rows b=rows", FLUSHES, bmm),
     KERNEL("out_prod", "bmm", MATRICES "trans_a=true", "a=rows b=rows", COMPUTES, bmm),
-    KERNEL("solve_tri", "trsm", "m=1.. n=1.. uplo=lower", NULL, COMPUTES, solve),
+    KERNEL("solve_tri", "trsm", "m=1.. n=1.. uplo=lower bounded_growth", NULL, COMPUTES, solve),
 
     ATTENTION("", F32, "", COMPUTES),
     ATTENTION("/f16", F16, "mask=none|additive", HALF),

@@ -56,7 +56,8 @@ const cblas_routine cblas_routines[] = {
     {"herk", COMPLEX("herk"), {layout, uplo, conjugate, n, k, real_alpha, a, real_beta, c}},
     {"syr2k", ALL("syr2k"), {layout, uplo, trans, n, k, alpha, a, b, beta, c}},
     {"trmm", ALL("trmm"), {layout, side, uplo, trans, diagonal, m, n, alpha, a, b}},
-    {"trsm", ALL("trsm"), {layout, side, uplo, trans, diagonal, m, n, alpha, a, b}},
+    {"trsm", ALL("trsm"), {layout, side, uplo, trans, diagonal, m, n, alpha, a, b},
+     .takes = "bounded_growth"},
 
     {"gemv", ALL("gemv"), {layout, trans, m, n, alpha, a, x, beta, y}},
     {"symv", REAL("symv"), {layout, uplo, n, alpha, a, x, beta, y}},
@@ -67,7 +68,7 @@ const cblas_routine cblas_routines[] = {
     {"her", COMPLEX("her"), {layout, uplo, n, real_alpha, x, a}},
     {"syr2", REAL("syr2"), {layout, uplo, n, alpha, x, y, a}},
     {"trmv", ALL("trmv"), {layout, uplo, trans, diagonal, n, a, x}},
-    {"trsv", ALL("trsv"), {layout, uplo, trans, diagonal, n, a, x}},
+    {"trsv", ALL("trsv"), {layout, uplo, trans, diagonal, n, a, x}, .takes = "bounded_growth"},
 
     {"dot", REAL("dot"), {n, any_x, any_y}, CBLAS_RETURNS_REAL},
     {"dot", {"dsdot"}, {n, any_x, any_y}, CBLAS_RETURNS_DOUBLE, .accumulator = KERF_F64},

@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+/* In mixed precision, a kernel computes in its output's dtype if that is floating. */
+static kerf_dtype working_dtype(const kerf_domain *domain)
+{
+    const bool by_output =
+        kerf_mixes_dtypes(domain->op) && kerf_format_of(domain->out_dtype)->floating;
+    return by_output ? domain->out_dtype : domain->dtype;
+}
+
 bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
                         const kerf_contract *contract, kerf_error *error)
 {
@@ -25,6 +33,6 @@ bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
         return false;
     for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++)
         runnable->domain.layouts[tensor].narrow |= !kerf_large_available();
-    runnable->arithmetic = kerf_arithmetic_for(kernel->dtype, contract);
+    runnable->arithmetic = kerf_arithmetic_for(working_dtype(&runnable->domain), contract);
     return true;
 }

@@ -129,13 +129,30 @@ bool kerf_find_tensor(const kerf_op *op, const char *name, int *tensor, kerf_err
     return kerf_choose("tensor", names, name, tensor, error);
 }
 
+bool kerf_mixes_dtypes(const kerf_op *op)
+{
+    return !op->elementwise && (op->dtypes & op->out_dtypes) != 0;
+}
+
+/* The products, which are those with complex dtypes, stay within one kind of number. */
+static bool changes_kind(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype)
+{
+    const kerf_format *from = kerf_format_of(dtype);
+    const kerf_format *to = kerf_format_of(out_dtype);
+    return kerf_mixes_dtypes(op) && op->dtypes & KERF_COMPLEXES &&
+           (from->parts != to->parts || from->floating != to->floating);
+}
+
 bool kerf_check_dtypes(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype, kerf_error *error)
 {
     const uint32_t outputs = op->out_dtypes ? op->out_dtypes : KERF_DTYPE_BIT(dtype);
     if (!(op->dtypes & KERF_DTYPE_BIT(dtype)))
         return kerf_fail(error, "dtype: %s is not defined for %s; see 'kerf list ops'", op->name,
                          kerf_format_of(dtype)->name);
-    if (out_dtype != KERF_NO_DTYPE && !(outputs & KERF_DTYPE_BIT(out_dtype)))
+    if (out_dtype == KERF_NO_DTYPE && kerf_mixes_dtypes(op))
+        out_dtype = dtype;
+    if (out_dtype != KERF_NO_DTYPE &&
+        (!(outputs & KERF_DTYPE_BIT(out_dtype)) || changes_kind(op, dtype, out_dtype)))
         return kerf_fail(error, "out_dtype: %s does not take %s to %s; see 'kerf list ops'",
                          op->name, kerf_format_of(dtype)->name, kerf_format_of(out_dtype)->name);
     return true;

@@ -192,6 +192,9 @@ bool kerf_find_dtype(const char *name, kerf_dtype *dtype, kerf_error *error);
 bool kerf_find_param(const kerf_op *op, const char *name, int *param, kerf_error *error);
 bool kerf_find_tensor(const kerf_op *op, const char *name, int *tensor, kerf_error *error);
 
+/* Whether the op's output has its dtype unless a kernel names another, as in a product or a sum. */
+bool kerf_mixes_dtypes(const kerf_op *op);
+
 /* Fails if the op is not defined for these dtypes. */
 bool kerf_check_dtypes(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype,
                        kerf_error *error);

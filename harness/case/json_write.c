@@ -189,7 +189,7 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
         cJSON_AddStringToObject(root, "kernel", it->kernel);
     cJSON_AddStringToObject(root, "op", it->op->name);
     cJSON_AddStringToObject(root, "dtype", kerf_format_of(it->dtype)->name);
-    if (it->op->out_dtypes)
+    if (kerf_mixes_dtypes(it->op) ? it->out_dtype != it->dtype : it->op->out_dtypes != 0)
         cJSON_AddStringToObject(root, "out_dtype", kerf_format_of(it->out_dtype)->name);
     cJSON *params = cJSON_AddObjectToObject(root, "params");
     for (int param = 0; it->op->params[param].name; param++)

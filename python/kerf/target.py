@@ -3,7 +3,6 @@
 Such a module has a function `load(request: Request) -> Library`.
 """
 
-import itertools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -45,20 +44,33 @@ class Op:
     out_dtypes: list[str]  # empty if the op has one dtype
     params: list[str]
     roles: dict[str, str]  # of each tensor: "input", "output" or "both"
+    elementwise: bool = False
 
     @property
     def outputs(self) -> list[str]:
         return [name for name, role in self.roles.items() if role != "input"]
 
+    @property
+    def converts(self) -> bool:
+        """Whether a kernel must name its output's dtype. Otherwise it is the input's by default."""
+        disjoint = set(self.dtypes).isdisjoint(self.out_dtypes)
+        return bool(self.out_dtypes) and (self.elementwise or disjoint)
+
     def pairs(self, dtypes: str = "") -> Iterator[tuple[str, str]]:
-        """Reads "f32 f64" or "f32>i8". What is left out stands for all that the op has."""
+        """Reads "f32 f64" or "f32>i8". What is left out stands for all that the op has.
+
+        For an op that does not convert, a lone dtype is the output's too.
+        """
         for word in dtypes.split() or self.dtypes:
             dtype, _, out = word.partition(">")
             choose("dtype", dtype, self.dtypes)
             allowed = self.out_dtypes or [dtype]
-            yield from itertools.product(
-                [dtype], [choose("dtype", out, allowed)] if out else allowed
-            )
+            if out:
+                yield dtype, choose("dtype", out, allowed)
+            elif self.converts:
+                yield from ((dtype, each) for each in allowed)
+            elif dtypes or dtype in allowed:
+                yield dtype, choose("dtype", dtype, allowed)
 
 
 @dataclass
@@ -82,7 +94,8 @@ class Kernel(ABC):
 
     @property
     def name(self) -> str:
-        return f"{self.stem}_{self.dtype}" + (f"_{self.out_dtype}" if self.op.out_dtypes else "")
+        both = self.op.converts or self.out_dtype != self.dtype
+        return f"{self.stem}_{self.dtype}" + (f"_{self.out_dtype}" if both else "")
 
     @abstractmethod
     def run(self, call: Call) -> None:

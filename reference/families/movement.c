@@ -10,6 +10,8 @@ const kerf_operand kerf_select_tensors[] = {{.name = "input"},
                                             {.name = "output", .role = KERF_OUTPUT},
                                             {0}};
 
+const kerf_operand kerf_inset_tensors[] = {{"input"}, {"src"}, {"output", KERF_OUTPUT}, {0}};
+
 kerf_range kerf_move_axis_range(const kerf_args *args, int axis)
 {
     (void)axis;
@@ -17,7 +19,7 @@ kerf_range kerf_move_axis_range(const kerf_args *args, int axis)
 }
 
 /* A mutation may ask for a range before the axis is valid again. */
-static int64_t axis_length(const kerf_args *args)
+int64_t kerf_move_axis_length(const kerf_args *args)
 {
     const int64_t axis = kerf_clamp(args->params[KERF_MOVE_AXIS].value, 0, KERF_MAX_RANK - 1);
     return args->params[KERF_MOVE_SHAPE].at[axis];
@@ -27,7 +29,7 @@ static int64_t axis_length(const kerf_args *args)
 kerf_range kerf_move_count_range(const kerf_args *args, int axis)
 {
     (void)axis;
-    return (kerf_range){0, axis_length(args) > 0 ? INFINITY : 0};
+    return (kerf_range){0, kerf_move_axis_length(args) > 0 ? INFINITY : 0};
 }
 
 kerf_range kerf_move_offset_range(const kerf_args *args, int axis)
@@ -61,31 +63,42 @@ void kerf_keep_zero(const kerf_args *args, int tensor, uint64_t *bits)
         memset(bits, 0, (size_t)kerf_format_of(args->dtype)->parts * sizeof *bits);
 }
 
+void kerf_keep_number(const kerf_args *args, uint64_t *bits)
+{
+    for (int part = 0; part < kerf_format_of(args->dtype)->parts; part++)
+        if (isnan(kerf_decode(args->dtype, bits[part])))
+            bits[part] = kerf_encode(args->dtype, NAN);
+}
+
+void kerf_wrap_indices(const kerf_tensor *tensor, int64_t length, bool from_end, uint64_t *bits)
+{
+    /* A small negative value counts from the end, so that small fills reach both ends. */
+    for (int64_t i = kerf_elements(tensor) - 1; i >= 0; i--) {
+        const int64_t given = (int64_t)bits[i];
+        const int64_t index = (given % length + length) % length;
+        bits[i] = (uint64_t)(from_end && given < 0 ? index - length : index);
+    }
+}
+
 void kerf_keep_indices_below(const kerf_args *args, int tensor, int64_t length, uint64_t *bits)
 {
-    if (tensor != KERF_SELECT_INDEX)
-        return;
-    /* A small negative value counts from the end, so that small fills reach both ends. */
-    for (int64_t i = kerf_elements(&args->tensors[tensor]) - 1; i >= 0; i--)
-        bits[i] = (uint64_t)(((int64_t)bits[i] % length + length) % length);
+    if (tensor == KERF_SELECT_INDEX)
+        kerf_wrap_indices(&args->tensors[tensor], length, false, bits);
 }
 
 void kerf_keep_indices_on_axis(const kerf_args *args, int tensor, uint64_t *bits)
 {
-    kerf_keep_indices_below(args, tensor, axis_length(args), bits);
+    kerf_keep_indices_below(args, tensor, kerf_move_axis_length(args), bits);
 }
 
-static kerf_range trim_range(const kerf_args *args, int axis)
+kerf_range kerf_gather_trim_range(const kerf_args *args, int axis)
 {
     const kerf_value *p = args->params;
     return (kerf_range){
         0, axis == p[KERF_MOVE_AXIS].value ? 0 : kerf_max(0, p[KERF_MOVE_SHAPE].at[axis] - 1)};
 }
 
-const kerf_param kerf_gather_params[] = {
-    KERF_SELECT_PARAMS,
-    {"trim", KERF_COUNT, KERF_EACH_AXIS, .optional = true, .range = trim_range},
-    {0}};
+const kerf_param kerf_gather_params[] = {KERF_GATHER_PARAMS, {0}};
 
 kerf_shape kerf_gather_index_shape(const kerf_args *args)
 {

@@ -5,6 +5,9 @@ const kerf_operand kerf_indexed_pool_tensors[] = {{.name = "input"},
                                                   {"indices", KERF_OUTPUT, KERF_I64},
                                                   {0}};
 
+const kerf_operand kerf_pool_gradient_tensors[] = {
+    {"grad_output"}, {"grad_input", KERF_OUTPUT}, {0}};
+
 /* A pool in the plane of `index`, with no axis set yet. */
 static kerf_pool pool_in(const kerf_tensor *tensor, const int64_t *index)
 {
@@ -37,17 +40,20 @@ kerf_pool kerf_window_pool(const kerf_args *args, int covered, const int64_t *in
     return pool;
 }
 
-/* Output i of m pools the inputs from floor(i n / m) up to, but without, ceil((i + 1) n / m). */
+int64_t kerf_adaptive_part(int64_t i, int64_t n, int64_t m, int64_t *first)
+{
+    *first = i * n / m;
+    return ((i + 1) * n + m - 1) / m - *first;
+}
+
 kerf_pool kerf_adaptive_pool(const kerf_args *args, const int64_t *index)
 {
     kerf_pool pool = pool_in(&args->tensors[KERF_POOL_INPUT], index);
     for (int axis = 0; axis < pool.axes; axis++) {
-        const int64_t i = index[2 + axis];
-        const int64_t n = pool.size[axis];
         const int64_t m = args->params[KERF_RESIZED_TO].at[axis];
         pool.step[axis] = 1;
-        pool.first[axis] = i * n / m;
-        pool.count[axis] = ((i + 1) * n + m - 1) / m - pool.first[axis];
+        pool.count[axis] =
+            kerf_adaptive_part(index[2 + axis], pool.size[axis], m, &pool.first[axis]);
         pool.elements *= pool.count[axis];
     }
     return pool;
@@ -147,5 +153,17 @@ int64_t kerf_resized_shape(const kerf_args *args, kerf_shape *shapes)
         shapes[1].size[2 + axis] = p[KERF_RESIZED_TO].at[axis];
         elements *= shapes[0].size[2 + axis] / kerf_max(shapes[1].size[2 + axis], 1) + 1;
     }
+    return elements;
+}
+
+int64_t kerf_resized_gradient_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    kerf_shape forward[2];
+    kerf_resized_shape(args, forward);
+    shapes[0] = forward[1];
+    shapes[1] = forward[0];
+    int64_t elements = 1;
+    for (int axis = 2; axis < forward[0].rank; axis++)
+        elements *= forward[1].size[axis] / kerf_max(forward[0].size[axis], 1) + 1;
     return elements;
 }

@@ -70,6 +70,14 @@ enum {
 /* Sets the first two shapes. Returns about the number of elements in an adaptive pool. */
 int64_t kerf_resized_shape(const kerf_args *args, kerf_shape *shapes);
 
+/* The same for grad_output and grad_input. Returns about the number of outputs for one input. */
+int64_t kerf_resized_gradient_shape(const kerf_args *args, kerf_shape *shapes);
+extern const kerf_operand kerf_pool_gradient_tensors[];
+
+/* Part i of m holds those of n inputs from floor(i n / m) up to, but without, ceil((i + 1) n / m).
+ * Returns how many they are. */
+int64_t kerf_adaptive_part(int64_t i, int64_t n, int64_t m, int64_t *first);
+
 kerf_pool kerf_adaptive_pool(const kerf_args *args, const int64_t *index);
 
 #endif

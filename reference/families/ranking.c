@@ -118,3 +118,15 @@ bool kerf_ranking_accepts(const kerf_reference *reference, const uint64_t *const
            kerf_may_tie(reference, input_at(&c, chosen(&c, place)),
                         kerf_decode(reference->args.dtype, value));
 }
+
+bool kerf_chosen_value(const kerf_reference *reference, const uint64_t *const *results,
+                       const int64_t *index, const kerf_line *line, long double *value)
+{
+    const uint64_t result = results[reference->output][kerf_position(reference, VALUES, index)];
+    if (reference->output == INDICES && result >= (uint64_t)line->length)
+        return false;
+    *value = reference->output == INDICES
+                 ? kerf_exact_at(reference, INPUT, kerf_line_at(line, (int64_t)result))
+                 : kerf_decode(reference->args.dtype, result);
+    return true;
+}

@@ -1,5 +1,6 @@
-/* argmax and argmin. The axis has size 1 in the output. */
+/* argmax and argmin, and the same with the extreme's value. The axis has size 1 in the output. */
 #include "reference/families/extreme.h"
+#include "reference/families/ranking.h"
 
 enum { RANK, SHAPE, AXIS, TIES };
 enum { INPUT, OUTPUT };
@@ -26,15 +27,23 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return 2 * shapes[INPUT].size[axis];
 }
 
+static int64_t paired_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    return 2 * kerf_ranking_shape(args, 1, shapes);
+}
+
 /* input[output] is the extreme, and no element on the side that `ties` prefers is. */
 static bool accepts(const kerf_reference *reference, const uint64_t *const *results,
                     const int64_t *index, kerf_sense sense)
 {
     const kerf_line line = kerf_axis_line(reference, INPUT, index);
-    const int64_t got = (int64_t)results[OUTPUT][kerf_position(reference, OUTPUT, index)];
+    const int64_t got =
+        (int64_t)results[reference->output][kerf_position(reference, OUTPUT, index)];
     const long double best = kerf_extreme(reference, &line, sense);
     if (isnan(best) && reference->arithmetic.contract.nan_unspecified)
         return true;
+    if (!reference->args.op->tensors[reference->output].dtype)
+        return kerf_may_tie(reference, kerf_decode(reference->args.dtype, (uint64_t)got), best);
     if (got < 0 || got >= line.length)
         return false;
     const int64_t rule = reference->args.params[TIES].value;
@@ -80,3 +89,13 @@ const kerf_op kerf_op_argmin = {
     .shape = shape,
     .accepts = accepts_min,
 };
+
+#define WITH_INDICES(label, word, checker)                                                 \
+    {                                                                                      \
+        .name = (label), .formula = "values = input[indices], the " word " along an axis", \
+        .authority = "PyTorch", .dtypes = KERF_FLOATS | KERF_INTEGERS, .params = params,   \
+        .tensors = kerf_ranking_tensors, .shape = paired_shape, .accepts = (checker),      \
+    }
+
+const kerf_op kerf_op_max_with_indices = WITH_INDICES("max_with_indices", "greatest", accepts_max);
+const kerf_op kerf_op_min_with_indices = WITH_INDICES("min_with_indices", "least", accepts_min);

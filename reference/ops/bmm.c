@@ -51,6 +51,7 @@ const kerf_op kerf_op_bmm = {
     .formula = "output[s] = op(a[s]) op(b[s])",
     .authority = "ONNX, PyTorch",
     .dtypes = KERF_BLAS_DTYPES,
+    .out_dtypes = KERF_BLAS_DTYPES,
     .params = params,
     .tensors = tensors,
     .shape = shape,

@@ -1,8 +1,8 @@
-#include "reference/families/line.h"
+#include "reference/families/mixed.h"
+#include "reference/families/scan.h"
 
 enum { RANK, SHAPE, AXIS, EXCLUSIVE, REVERSE };
 enum { INPUT };
-enum { STRETCH = 32 }; /* a running sum is remembered after each so many terms */
 
 static const kerf_param params[] = {
     [RANK] = KERF_RANK_PARAM(1),
@@ -13,19 +13,9 @@ static const kerf_param params[] = {
     {0},
 };
 
-typedef union {
-    kerf_sum real;
-    uint64_t integer;
-} running_sum;
-
-static int64_t shape(const kerf_args *args, kerf_shape *shapes)
-{
-    kerf_same_shape(args, shapes);
-    return STRETCH / 2;
-}
-
 /* output[i] = sum over j <= i of input[j]; j < i if exclusive; from the far end if reverse */
-static running_sum prefix(const kerf_reference *reference, const int64_t *index, bool floating)
+static void add_prefix(const kerf_reference *reference, const int64_t *index, kerf_scan scan,
+                       void *sum)
 {
     const kerf_value *p = reference->args.params;
     kerf_line line = kerf_axis_line(reference, INPUT, index);
@@ -35,42 +25,42 @@ static running_sum prefix(const kerf_reference *reference, const int64_t *index,
         line.stride[0] = -line.stride[0];
         place = line.length - 1 - place;
     }
-    const int64_t count = place + !p[EXCLUSIVE].value;
+    kerf_scan_prefix(reference, scan, &line, place + !p[EXCLUSIVE].value, sum);
+}
 
-    running_sum sum = {0};
-    int64_t done = count / STRETCH * STRETCH;
-    while (done > 0 && !kerf_recall(reference, kerf_line_at(&line, done - 1), &sum, sizeof sum))
-        done -= STRETCH;
-    while (done < count) {
-        const int64_t at = kerf_line_at(&line, done++);
-        if (floating)
-            kerf_sum_product(&sum.real, kerf_scalar_at(reference, INPUT, at), 1);
-        else
-            sum.integer += kerf_integer_at(reference, INPUT, at);
-        if (done % STRETCH == 0)
-            kerf_keep(reference, at, &sum, sizeof sum);
-    }
-    return sum;
+static void add_real(const kerf_reference *reference, int64_t position, void *terms)
+{
+    kerf_mixed_term(reference, position, terms);
 }
 
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
-    return kerf_sum_total(&reference->arithmetic, prefix(reference, index, true).real);
+    kerf_mixed_sum terms = {0};
+    add_prefix(reference, index, (kerf_scan){add_real, sizeof terms}, &terms);
+    return kerf_mixed_total(&reference->arithmetic, terms, 1);
+}
+
+static void add_integer(const kerf_reference *reference, int64_t position, void *sum)
+{
+    kerf_mixed_add(reference, position, sum);
 }
 
 static kerf_integer integer(const kerf_reference *reference, const int64_t *index)
 {
-    return (kerf_integer){.value = prefix(reference, index, false).integer};
+    kerf_integer sum = {0};
+    add_prefix(reference, index, (kerf_scan){add_integer, sizeof sum}, &sum);
+    return sum;
 }
 
 const kerf_op kerf_op_cumsum = {
     .name = "cumsum",
     .formula = "output = the running sum of input along an axis",
     .authority = "ONNX, PyTorch",
-    .dtypes = KERF_FLOATS | KERF_INTEGERS,
+    .dtypes = KERF_REALS_AND_BOOL,
+    .out_dtypes = KERF_REALS,
     .params = params,
     .tensors = kerf_unary_tensors,
-    .shape = shape,
+    .shape = kerf_scan_shape,
     .real = element,
     .integer = integer,
 };

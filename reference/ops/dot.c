@@ -1,4 +1,5 @@
 #include "reference/families/blas.h"
+#include "reference/families/mixed.h"
 
 enum { N, CONJUGATE };
 enum { X, Y, RESULT };
@@ -34,14 +35,25 @@ KERF_FORMULA kerf_complex element(const kerf_reference *reference, const int64_t
 
 KERF_FORMS(element)
 
+static kerf_integer integer(const kerf_reference *reference, const int64_t *index)
+{
+    (void)index;
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < reference->args.params[N].value; i++)
+        sum += kerf_integer_at(reference, X, i) * kerf_integer_at(reference, Y, i);
+    return (kerf_integer){.value = sum};
+}
+
 const kerf_op kerf_op_dot = {
     .name = "dot",
     .formula = "result = x . y",
-    .authority = "Netlib",
-    .dtypes = KERF_BLAS_DTYPES,
+    .authority = "Netlib, PyTorch",
+    .dtypes = KERF_BLAS_DTYPES | KERF_EIGHT_BIT_FLOATS | KERF_INTEGERS,
+    .out_dtypes = KERF_BLAS_DTYPES | KERF_INTEGERS,
     .params = params,
     .tensors = tensors,
     .shape = shape,
     .real = element_real,
     .complex_pair = element_complex,
+    .integer = integer,
 };

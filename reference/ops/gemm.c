@@ -1,4 +1,5 @@
 #include "reference/families/contraction.h"
+#include "reference/families/mixed.h"
 
 enum { LAYOUT, TRANS_A, TRANS_B, M, N, K, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, END };
 enum { A, B, C };
@@ -45,8 +46,9 @@ KERF_COMPLEX_CONTRACTION_FORMS(element)
 const kerf_op kerf_op_gemm = {
     .name = "gemm",
     .formula = "c = alpha * op(a) op(b) + beta * c",
-    .authority = "Netlib",
-    .dtypes = KERF_BLAS_DTYPES,
+    .authority = "Netlib, PyTorch",
+    .dtypes = KERF_BLAS_DTYPES | KERF_EIGHT_BIT_FLOATS,
+    .out_dtypes = KERF_BLAS_DTYPES,
     .params = params,
     .tensors = tensors,
     .shape = shape,

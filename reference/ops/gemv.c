@@ -54,6 +54,7 @@ const kerf_op kerf_op_gemv = {
     .formula = "y = alpha * op(a) x + beta * y",
     .authority = "Netlib",
     .dtypes = KERF_BLAS_DTYPES,
+    .out_dtypes = KERF_BLAS_DTYPES,
     .params = params,
     .tensors = tensors,
     .shape = shape,

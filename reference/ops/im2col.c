@@ -1,7 +1,9 @@
+/* im2col, and col2im, which is its gradient. */
 #include "reference/families/movement.h"
 #include "reference/families/window.h"
 
 enum { BATCH = KERF_WINDOW_END, CHANNELS };
+enum { COLUMNS, IMAGE };
 
 static const kerf_param params[] = {
     KERF_WINDOW_PARAMS(2, kerf_window_paddings, kerf_any_pad, kerf_size_of_one_window),
@@ -40,6 +42,35 @@ static kerf_source element(const kerf_reference *reference, const int64_t *index
     return kerf_moved_from(reference, KERF_MASKED_INPUT, at);
 }
 
+static int64_t folded_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    kerf_shape unfolded[KERF_MASKED_OUTPUT + 1];
+    shape(args, unfolded);
+    shapes[COLUMNS] = unfolded[KERF_MASKED_OUTPUT];
+    shapes[IMAGE] = unfolded[KERF_MASKED_INPUT];
+    return 4 * args->params[KERF_KERNEL].at[0] * args->params[KERF_KERNEL].at[1];
+}
+
+/* output[n, c, x] = the sum of input[n, (c, tap), window] over the taps that lie on x */
+static kerf_real folded(const kerf_reference *reference, const int64_t *index)
+{
+    const kerf_value *p = reference->args.params;
+    const int64_t count[KERF_MAX_WINDOW_AXES] = {kerf_window_output_size(p, 0),
+                                                 kerf_window_output_size(p, 1)};
+    kerf_windows windows = kerf_windows_of(&reference->args, IMAGE, IMAGE);
+    windows.count = count;
+    kerf_sum sum = {0};
+    int64_t tap[KERF_MAX_WINDOW_AXES] = {0};
+    for (int64_t t = 0; t < windows.taps; t++, kerf_next_tap(&windows, tap)) {
+        int64_t window[KERF_MAX_WINDOW_AXES];
+        const int64_t at[KERF_MAX_RANK] = {index[0], index[1] * windows.taps + t,
+                                           kerf_window_over(&windows, index + 2, tap, window)};
+        if (at[2] >= 0)
+            kerf_sum_product(&sum, kerf_at(reference, COLUMNS, at), 1);
+    }
+    return kerf_sum_total(&reference->arithmetic, sum);
+}
+
 const kerf_op kerf_op_im2col = {
     .name = "im2col",
     .formula = "output = each window of input as a column",
@@ -50,4 +81,15 @@ const kerf_op kerf_op_im2col = {
     .shape = shape,
     .constrain = kerf_keep_zero,
     .copy = element,
+};
+
+const kerf_op kerf_op_col2im = {
+    .name = "col2im",
+    .formula = "output = the sum of the columns of input, each laid on its window",
+    .authority = "PyTorch",
+    .dtypes = KERF_FLOATS,
+    .params = params,
+    .tensors = kerf_unary_tensors,
+    .shape = folded_shape,
+    .real = folded,
 };

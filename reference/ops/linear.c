@@ -52,6 +52,7 @@ const kerf_op kerf_op_linear = {
     .formula = "output = clamp(input weight^T + bias)",
     .authority = "ONNX, PyTorch",
     .dtypes = KERF_FLOATS,
+    .out_dtypes = KERF_FLOATS,
     .params = params,
     .tensors = tensors,
     .shape = shape,

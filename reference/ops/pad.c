@@ -1,7 +1,10 @@
-#include "reference/families/common.h"
+/* pad, and its gradient by the input. */
+#include "reference/families/line.h"
+#include "reference/families/pooling.h"
 
 enum { RANK, SHAPE, MODE, BEFORE, AFTER, CROP_BEFORE, CROP_AFTER, END };
 enum { INPUT, VALUE, OUTPUT };
+enum { GRAD_OUTPUT, GRAD_INPUT };
 enum { CONSTANT, REFLECT, REPLICATE, CIRCULAR };
 
 static const char *const modes[] = {"constant", "reflect", "replicate", "circular", NULL};
@@ -33,11 +36,14 @@ static int64_t net_after(const kerf_value *p, int axis)
     return p[AFTER].at[axis] - p[CROP_AFTER].at[axis];
 }
 
-/* No more is cut off than there is, and enough is left for the other end to wrap round once. */
+/* A reflection and an edge see what is cut off, so the cut may reach into the other end's pad. A
+ * wrap needs one element to be left. */
 static int64_t most_cut(const kerf_value *p, int axis, int64_t other_pad)
 {
-    const int64_t wrapped = p[MODE].value == CIRCULAR ? kerf_max(0, other_pad) : 0;
-    return p[SHAPE].at[axis] + kerf_min(0, other_pad) - wrapped;
+    const int64_t length = p[SHAPE].at[axis];
+    if (p[MODE].value == REFLECT || p[MODE].value == REPLICATE)
+        return length + other_pad;
+    return length + kerf_min(0, other_pad) - (p[MODE].value == CIRCULAR && other_pad > 0);
 }
 
 static kerf_range crop_before_range(const kerf_args *args, int axis)
@@ -79,6 +85,12 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return 1;
 }
 
+/* A wrap goes round what the cuts leave. */
+static int64_t period_of(const kerf_value *p, int axis)
+{
+    return p[SHAPE].at[axis] + kerf_min(0, net_before(p, axis)) + kerf_min(0, net_after(p, axis));
+}
+
 /* The coordinate that stands for i, which may lie outside 0..length-1; -1 for the constant. */
 static int64_t source_coordinate(const kerf_value *p, int axis, int64_t i)
 {
@@ -90,10 +102,11 @@ static int64_t source_coordinate(const kerf_value *p, int axis, int64_t i)
         return i < 0 ? -i : 2 * (length - 1) - i;
     case REPLICATE:
         return kerf_clamp(i, 0, length - 1);
-    case CIRCULAR:
-        /* A wrap goes round what the other end's cut leaves. */
-        return i < 0 ? i + length + kerf_min(0, net_after(p, axis))
-                     : i - length - kerf_min(0, net_before(p, axis));
+    case CIRCULAR: {
+        const int64_t cut = kerf_max(0, -net_before(p, axis));
+        const int64_t period = period_of(p, axis);
+        return cut + ((i - cut) % period + period) % period;
+    }
     default:
         return -1;
     }
@@ -112,6 +125,62 @@ static kerf_source element(const kerf_reference *reference, const int64_t *index
     return (kerf_source){INPUT, kerf_position(reference, INPUT, at)};
 }
 
+static int64_t backward_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    kerf_shape forward[OUTPUT + 1];
+    shape(args, forward);
+    shapes[GRAD_OUTPUT] = forward[OUTPUT];
+    shapes[GRAD_INPUT] = forward[INPUT];
+    int64_t terms = 1;
+    for (int axis = 0; axis < forward[INPUT].rank; axis++)
+        terms = kerf_capped_product(terms, 1 + forward[OUTPUT].size[axis] /
+                                                   kerf_max(forward[INPUT].size[axis], 1));
+    return 16 + terms;
+}
+
+/* Along one axis, the first output coordinate from `from` on that copies the input's coordinate i.
+ * It is the output's length or more if there is none. */
+static int64_t next_copy(const kerf_value *p, int axis, int64_t i, int64_t from)
+{
+    const int64_t last = p[SHAPE].at[axis] - 1;
+    const int64_t shift = net_before(p, axis);
+    const int64_t end = shift + last + 1 + net_after(p, axis);
+    const int64_t period = kerf_max(period_of(p, axis), 1);
+    const int64_t wrapped = from + ((i + shift - from) % period + period) % period;
+    const int64_t candidates[] = {from, shift - i, shift + i, shift + 2 * last - i, wrapped};
+    int64_t first = end;
+    for (size_t c = 0; c < sizeof candidates / sizeof *candidates; c++)
+        if (candidates[c] >= from && candidates[c] < first &&
+            source_coordinate(p, axis, candidates[c] - shift) == i)
+            first = candidates[c];
+    return first;
+}
+
+/* grad_input[i] = the sum of grad_output over the elements that are copies of input[i] */
+static kerf_real backward_element(const kerf_reference *reference, const int64_t *index)
+{
+    const kerf_value *p = reference->args.params;
+    const kerf_tensor *grad = &reference->args.tensors[GRAD_OUTPUT];
+    int64_t first[KERF_MAX_RANK] = {0};
+    int64_t at[KERF_MAX_RANK] = {0};
+    for (int axis = 0; axis < grad->rank; axis++) {
+        at[axis] = first[axis] = next_copy(p, axis, index[axis], 0);
+        if (first[axis] >= grad->shape[axis])
+            return kerf_exact(0);
+    }
+    kerf_sum sum = {0};
+    for (int axis = 0; axis >= 0;) {
+        kerf_sum_product(&sum, kerf_at(reference, GRAD_OUTPUT, at), 1);
+        for (axis = grad->rank - 1; axis >= 0; axis--) {
+            at[axis] = next_copy(p, axis, index[axis], at[axis] + 1);
+            if (at[axis] < grad->shape[axis])
+                break;
+            at[axis] = first[axis];
+        }
+    }
+    return kerf_sum_total(&reference->arithmetic, sum);
+}
+
 const kerf_op kerf_op_pad = {
     .name = "pad",
     .formula = "output = input, continued by a constant, reflection, its edge or wrapping",
@@ -121,4 +190,15 @@ const kerf_op kerf_op_pad = {
     .tensors = tensors,
     .shape = shape,
     .copy = element,
+};
+
+const kerf_op kerf_op_pad_backward = {
+    .name = "pad_backward",
+    .formula = "grad_input = the sum of grad_output over the copies of each element",
+    .authority = "PyTorch",
+    .dtypes = KERF_FLOATS,
+    .params = params,
+    .tensors = kerf_pool_gradient_tensors,
+    .shape = backward_shape,
+    .real = backward_element,
 };

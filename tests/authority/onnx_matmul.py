@@ -23,3 +23,10 @@ def gemm(attributes, inputs, outputs):
     }
     tensors = {"input": a, "weight": weight} | ({"bias": bias[0]} if bias else {})
     return params, tensors, {"output": outputs[0]}
+
+
+@onnx_cases("matmul", "test_matmul_?d", "test_einsum_batch_matmul")
+def batched(attributes, inputs, outputs):
+    a, b = inputs
+    params = {"shape": a.shape[:-2], "m": a.shape[-2], "n": b.shape[-1], "k": a.shape[-1]}
+    return params, {"a": a, "b": b}, {"output": outputs[0]}

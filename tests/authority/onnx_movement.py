@@ -105,7 +105,45 @@ def triangle(attributes, inputs, outputs):
     "test_resize_upsample_sizes_nearest",
 )
 @onnx_cases("upsample_bilinear2d", "test_resize_upsample_scales_linear*")
+@onnx_cases(
+    "upsample_bicubic2d", "test_resize_upsample_scales_cubic", "*up*_cubic_a*", "*_sizes_cubic"
+)
 def resize(attributes, inputs, outputs):
     params, tensors, results = resized(attributes, inputs, outputs)
     coordinates = attributes.get("coordinate_transformation_mode", b"half_pixel").decode()
     return params | {"coordinates": coordinates}, tensors, results
+
+
+@onnx_cases("diagonal", "test_einsum_batch_diagonal")
+def diagonal(attributes, inputs, outputs):
+    params = {"shape": inputs[0].shape, "axis": 1, "other_axis": 2}
+    return params, {"input": inputs[0]}, {"output": outputs[0]}
+
+
+@onnx_cases("index", "test_gathernd_example_*32")
+@onnx_cases("index_put", "test_scatternd")
+@onnx_cases("index_put_add", "test_scatternd_add")
+def by_tuples(attributes, inputs, outputs):
+    x, tuples, *src = inputs
+    vectors = tuples.reshape(-1, tuples.shape[-1]).T
+    params = {"shape": x.shape, "axis": 0, "count": vectors.shape[1], "indices": len(vectors)}
+    tensors = {"input": x} | {f"index{i}": vector for i, vector in enumerate(vectors)}
+    if src:
+        return params, tensors | {"src": src[0]}, {"output": outputs[0]}
+    return params, tensors, {"output": outputs[0].reshape(-1, *x.shape[len(vectors) :])}
+
+
+@onnx_cases("scatter_reduce", "test_scatter_elements_with_duplicate_indices")
+def scatter_reduce(attributes, inputs, outputs):
+    params, tensors, results = by_element(attributes, inputs, outputs)
+    return params | {"reduce": "sum"}, tensors, results
+
+
+# The expected values of these cases are given to four decimal places.
+@onnx_cases("grid_sample2d", "test_gridsample*", contract="absolute_error = 0.0001")
+def grid_sample(attributes, inputs, outputs):
+    params, tensors, results = resized(attributes, inputs, outputs)
+    params["mode"] = attributes.get("mode", b"linear").decode().removeprefix("bi")
+    params["padding"] = attributes.get("padding_mode", b"zeros").decode()
+    params["align_corners"] = bool(attributes.get("align_corners"))
+    return params, tensors | {"grid": inputs[1]}, results

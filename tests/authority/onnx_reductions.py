@@ -24,6 +24,17 @@ def reduction(attributes, inputs, outputs):
     return {"shape": x.shape, "keep": keep}, {"input": x}, {"output": output}
 
 
+def check_norm(p):
+    @onnx_cases("vector_norm", f"test_reduce_l{p}_*")
+    def norm(attributes, inputs, outputs):
+        params, tensors, results = reduction(attributes, inputs, outputs)
+        return params | {"p": str(p)}, tensors, results
+
+
+check_norm(1)
+check_norm(2)
+
+
 @onnx_cases("softmax", "test_softmax_*")
 @onnx_cases("log_softmax", "test_logsoftmax_*")
 def softmax(attributes, inputs, outputs):
@@ -68,8 +79,14 @@ def layer_norm(attributes, inputs, outputs):
     return along(inputs[0], attributes.get("axis", -1)) | params, tensors, {"output": outputs[0]}
 
 
-@onnx_cases("group_norm", "test_instancenorm_*")
+@onnx_cases("instance_norm", "test_instancenorm_*")
 def instance_norm(attributes, inputs, outputs):
+    params, tensors = affine(attributes, inputs)
+    return params | {"shape": inputs[0].shape}, tensors, {"output": outputs[0]}
+
+
+@onnx_cases("group_norm", "test_instancenorm_*")
+def group_norm(attributes, inputs, outputs):
     params, tensors = affine(attributes, inputs)
     batch, channels, *size = inputs[0].shape
     params |= {"batch": batch, "groups": channels, "group_channels": 1, "size": size}

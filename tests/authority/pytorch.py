@@ -34,10 +34,28 @@ class TorchCase:
     def __getattr__(self, name):
         return getattr(self.case, name)
 
+    def rounded(self, name):
+        """A case gives a scalar with the fewest digits that name it in the dtype."""
+        value = getattr(self, name)
+        if isinstance(value, float) and self.dtype in ("f32", "c64"):
+            return float(np.float32(value))
+        return value
+
     def __getitem__(self, name):
         if self.case.dtypes[name] == "bf16":
             return self.torch.from_numpy(self.case[name].view(np.int16)).view(self.torch.bfloat16)
+        if self.case.dtypes[name].startswith("f8"):
+            return self.torch.from_numpy(widened(self.case[name], self.case.dtypes[name]))
         return self.torch.from_numpy(self.case[name])
+
+
+def widened(bits, dtype):
+    """PyTorch 1.13 has no 8-bit floats. Their fields fit those of f16."""
+    bits = bits.astype(np.uint16)
+    if dtype == "f8e5m2":
+        return np.array((bits << 8).view(np.float16), np.float32)
+    small = ((bits & 0x80) << 8 | (bits & 0x7F) << 7).view(np.float16)
+    return np.where(bits & 0x7F == 0x7F, np.nan, 256 * small.astype(np.float32)).astype(np.float32)
 
 
 def to_array(torch, tensor):

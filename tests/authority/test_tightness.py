@@ -1,20 +1,24 @@
-"""A bound that is composed of several steps still refuses a result that is 0.1% off."""
+"""A bound that is composed of several steps still refuses a result that is 0.1% off, and an index
+is refused when it is off by one."""
 
+import dataclasses
 import json
 
 import judge
 import numpy as np
 import pytest
+import torch_definitions
+import torch_matmul
 import torch_norms
 import torch_reductions
 
-UNROUNDED = {"amax", "amin", "any", "all", "argmax", "argmin", "sort", "topk"}
+MODULES = [
+    each.__name__ for each in (torch_definitions, torch_matmul, torch_norms, torch_reductions)
+]
 CHECKS = [
     check
     for check in judge.GENERATED
-    if check.compute.__module__ in (torch_norms.__name__, torch_reductions.__name__)
-    and check.dtype == "f32"
-    and check.op not in UNROUNDED
+    if check.compute.__module__ in MODULES and check.out_dtype == "f32"
 ]
 
 
@@ -30,7 +34,7 @@ def everyday_cases(check):
             cases.append((json.dumps(case.description), named))
         return outputs
 
-    judge.Generated("", check.op, "f32", "f32", collect, check.limits, cases=400, max_dim=8).run()
+    dataclasses.replace(check, compute=collect, cases=400, max_dim=8).run()
     return cases
 
 
@@ -43,15 +47,21 @@ def is_refused(description, outputs):
     return False
 
 
+def spoiled(values):
+    """None where that would change nothing, as with zeros and infinities."""
+    if values.dtype.kind != "f":
+        return (~values if values.dtype == bool else values + 1) if values.size else None
+    return values * np.float32(1.001) if np.any(np.isfinite(values) & (values != 0)) else None
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("check", CHECKS, ids=[check.op for check in CHECKS])
-def test_each_output_is_refused_when_it_is_a_thousandth_off(check):
+@pytest.mark.parametrize("check", CHECKS, ids=[f"{check.op}-{check.dtype}" for check in CHECKS])
+def test_each_output_is_refused_when_it_is_slightly_off(check):
     refusals = {}
     for description, outputs in everyday_cases(check):
         for name, values in outputs.items():
-            # Scaling changes neither a zero nor an infinity.
-            if np.any(np.isfinite(values) & (values != 0)):
-                perturbed = outputs | {name: values * np.float32(1.001)}
+            if (wrong := spoiled(values)) is not None:
+                perturbed = outputs | {name: wrong}
                 refusals.setdefault(name, []).append(is_refused(description, perturbed))
     shares = {name: np.mean(refused) for name, refused in refusals.items()}
     print(check.op, {name: f"{shares[name]:.0%} of {len(refusals[name])}" for name in shares})

@@ -29,7 +29,14 @@ def pad(torch, case):
     # The other modes take only the last axes of a batch of channels.
     for axis, pair in enumerate(pads):
         x = x.movedim(axis, -1)
-        rows = torch.nn.functional.pad(x.reshape(1, -1, x.shape[-1]), pair, case.mode)
+        rows = x.reshape(1, -1, x.shape[-1])
+        if case.mode == "circular" and max(pair) > x.shape[-1] + min(*pair, 0):
+            # PyTorch goes round only once, so what the cut leaves is repeated first.
+            left = torch.nn.functional.pad(rows, [min(pad, 0) for pad in pair])
+            rows, length = left.repeat(1, 1, x.shape[-1] + 1), x.shape[-1] + sum(pair)
+            rows = rows[..., -length:] if pair[0] > 0 else rows[..., :length]
+        else:
+            rows = torch.nn.functional.pad(rows, pair, case.mode)
         x = rows.reshape(*x.shape[:-1], -1).movedim(-1, axis)
     return x
 

@@ -3,6 +3,8 @@
 from pytorch import torch_computes
 from torch_reductions import IN_BF16
 
+ATTENDED = ("query", "key", "value")
+
 
 def operands(case):
     """The input, and those of the weight and the bias that the case uses."""
@@ -93,8 +95,18 @@ def rope(torch, case):
 @torch_computes("scaled_dot_product_attention", "f64 f32")
 @torch_computes("scaled_dot_product_attention", "bf16", contract=f"{IN_BF16}\nflush_to_zero = true")
 def attention(torch, case):
-    query = case["query"]
-    key, value = (case[name].repeat_interleave(case.group, 1) for name in ("key", "value"))
+    return attend(torch, case, *(case[name] for name in ATTENDED))
+
+
+@torch_computes("scaled_dot_product_attention_backward", "f64 f32")
+def attention_backward(torch, case):
+    leaves = [case[name].requires_grad_() for name in ATTENDED]
+    found = torch.autograd.grad(attend(torch, case, *leaves), leaves, case["grad_output"])
+    return {f"grad_{name}": each for name, each in zip(ATTENDED, found, strict=True)}
+
+
+def attend(torch, case, query, key, value):
+    key, value = (each.repeat_interleave(case.group, 1) for each in (key, value))
     mask = case["additive_mask"] if case.mask == "additive" else query.new_zeros(1)
     mask = mask.expand(*query.shape[:3], case.keys)
     if case.mask == "boolean":

@@ -157,6 +157,8 @@ def max_pool_with_indices(torch, case):
     return None if (indices < 0).any() else {"output": y, "indices": indices}
 
 
+@torch_computes("max_pool3d_backward", "f64 f32")
+@torch_computes("max_pool3d_backward", "f32", limits=SYMMETRIC)
 @torch_computes("max_pool2d_backward", "f64 f32")
 @torch_computes("max_pool2d_backward", "f32", limits=SYMMETRIC)
 def max_pool_backward(torch, case):
@@ -167,7 +169,8 @@ def max_pool_backward(torch, case):
         flat = torch.zeros_like(x).flatten(2)
         return flat.scatter_add(2, indices.flatten(2), grad.flatten(2)).reshape(x.shape)
     geometry = case.kernel, case.stride, pads(case)[0].tolist(), case.dilation, case.ceil_mode
-    return torch.ops.aten.max_pool2d_with_indices_backward(grad, x, *geometry, indices)
+    backward = getattr(torch.ops.aten, f"max_pool{len(case.size)}d_with_indices_backward")
+    return backward(grad, x, *geometry, indices)
 
 
 def averaged(torch, case, x, output):
@@ -194,6 +197,8 @@ def avg_pool(torch, case):
     return clamped(torch, case, averaged(torch, case, x, case["output"])) if x.numel() else None
 
 
+@torch_computes("avg_pool3d_backward", "f64 f32")
+@torch_computes("avg_pool3d_backward", "f32", limits=SYMMETRIC + " dilation=1")
 @torch_computes("avg_pool2d_backward", "f64 f32")
 @torch_computes("avg_pool2d_backward", "f32", limits=SYMMETRIC + " dilation=1")
 def avg_pool_backward(torch, case):

@@ -20,9 +20,11 @@ void for_generated_cases(int count, void (*visit)(const kerf_domain *domain, ker
         for (int i = 0; i < count; i++) {
             kerf_domain domain;
             const kerf_dtype dtype = any_of((*op)->dtypes, &random);
-            kerf_domain_of_op(*op, dtype,
-                              (*op)->out_dtypes ? any_of((*op)->out_dtypes, &random) : dtype,
-                              &domain);
+            kerf_dtype out_dtype;
+            do
+                out_dtype = (*op)->out_dtypes ? any_of((*op)->out_dtypes, &random) : dtype;
+            while (!kerf_check_dtypes(*op, dtype, out_dtype, &(kerf_error){""}));
+            kerf_domain_of_op(*op, dtype, out_dtype, &domain);
             if (!kerf_generate(&domain, &random, &it))
                 fail_msg("no case of %s", (*op)->name);
             visit(&domain, &it);

@@ -48,14 +48,24 @@ ATEN: Clauses = [
     (QUOTIENTS.format("f32") + QUOTIENTS.format("bf16"), {"excepted": QUOTIENT_PAST.format(1e38)}),
     (QUOTIENTS.format("f64"), {"excepted": QUOTIENT_PAST.format(1e300)}),
     # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
-    ("gather_f16 gather_bf16 upsample_nearest2d_*f16", {"excepted": "input.isnan()"}),
+    (
+        "gather_f16 gather_bf16 upsample_nearest?d_f16 upsample_nearest?d_bf16",
+        {"excepted": "input.isnan()"},
+    ),
     ("scatter_f16 scatter_bf16", {"excepted": "src.isnan().any() | input.isnan().any()"}),
-    ("nrm2_*", {"unscaled_norm": True}),
+    ("nrm2_* vector_norm_*", {"unscaled_norm": True}),
+    # ReduceOpsKernel.cpp multiplies in the output's dtype, and keeps these others in a wider one.
+    ("prod_*_f16", {"accumulator": "f16"}),
+    ("prod_*_bf16", {"accumulator": "bf16"}),
+    (
+        "std_*f16 var_mean_*f16 vector_norm_*f16 cumprod_*f16 logcumsumexp_*f16",
+        {"accumulator": "f32"},
+    ),
 ]
 
 # What PyTorch hands to oneDNN, if the processor has bf16 instructions.
 ONEDNN_BF16 = "bmm conv* dot gemm gemv linear scaled_dot_product_attention gelu gelu_tanh"
-ONEDNN_BF16 += " gelu_backward"
+ONEDNN_BF16 += " gelu_backward addbmm baddbmm matmul scaled_dot_product_attention_backward"
 FLUSHED: Clauses = [(f"{name}_bf16", {"flush_to_zero": True}) for name in ONEDNN_BF16.split()]
 
 EAGER: Clauses = [*ATEN, *FLUSHED, ("gelu_f32 gelu_backward_f32", {"ulps": 34})]
@@ -79,6 +89,10 @@ INDUCTOR: Clauses = [
     nan_in_narrow_floats("embedding", "weight"),
     nan_in_narrow_floats("scatter", "input src"),
     nan_in_narrow_floats("where", "a b"),
+    (
+        "diagonal_* s*_scatter_* take_* index_* masked_fill_* upsample_nearest[13]d_*",
+        {"nan_by_class": True},
+    ),
 ]
 
 EXECUTORCH: Clauses = [

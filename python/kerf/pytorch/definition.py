@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from kerf.buffers import FORMATS, Unsupported
-from kerf.pytorch.expression import Expression, torch
+from kerf.pytorch.expression import Expression, literal, torch
 from kerf.target import Call
 
 FAMILIES = ["elementwise", "products", "movement", "reductions", "norms", "windows", "quantized"]
-FAMILIES += ["activations", "losses"]
+FAMILIES += ["activations", "losses", "indexing", "resizing"]
 
 
 class Case:
@@ -63,6 +63,7 @@ class Definition:
     validates: str = ""
     pointwise: bool = False
     op: str = ""  # where its kernels have another name
+    declines: str = ""  # a pattern for the errors with which PyTorch may refuse a valid case
 
 
 registered: dict[str, Definition] = {}
@@ -96,3 +97,11 @@ def clamped(case: Case, result: Any) -> Any:
     limits = case.output_min, case.output_max
     plain = limits == (-math.inf, math.inf) or case.kind("output") != "f"
     return result if plain else result.clamp(*limits)
+
+
+def gradients(result: Any, variables: dict[str, Any], case: Case) -> Any:
+    """Of `result`, in which the names of `variables` stand for their values."""
+    names = ", ".join(variables)
+    leaves = ", ".join(literal(each.detach().requires_grad_()) for each in variables.values())
+    found = torch.autograd.grad(result, [*map(Expression, variables)], case["grad_output"])
+    return Expression(f"(lambda {names}: {literal(found)})({leaves})")

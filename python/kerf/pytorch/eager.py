@@ -36,7 +36,9 @@ class Eager(TorchKernel):
         except AttributeError:  # an older version lacks the function
             raise Unsupported from None
         except (RuntimeError, IndexError, ValueError) as error:
-            raise (Unsupported if LACKS_DTYPE.search(str(error)) else Invalid)(error) from error
+            patterns = filter(None, (LACKS_DTYPE, self.definition.declines))
+            declined = any(re.search(pattern, str(error)) for pattern in patterns)
+            raise (Unsupported if declined else Invalid)(error) from error
         store(result, {name: tensors[name] for name in self.op.outputs})
 
     def statements(self, call: Call) -> str:
@@ -50,9 +52,9 @@ class Eager(TorchKernel):
 
 def layouts(op: Op, definition: Definition) -> str:
     """PyTorch has no negative strides."""
-    for_input = "|broadcast|in_place" if definition.pointwise else "|broadcast"
+    for_input = "|in_place" if definition.pointwise else ""
     return " ".join(
-        f"{name}=gapped|permuted{for_input if role == 'input' else ''}"
+        f"{name}=gapped|permuted|broadcast{for_input if role == 'input' else ''}"
         for name, role in op.roles.items()
     )
 

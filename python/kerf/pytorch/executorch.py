@@ -19,7 +19,10 @@ OPS = """abs acos acosh adaptive_avg_pool2d add amax amin any argmax argmin asin
     logical_xor lt max_pool2d max_pool2d_with_indices maximum mean minimum mul ne neg pad
     pixel_shuffle pixel_unshuffle pow prod reciprocal relu remainder repeat roll round rsqrt scatter
     scatter_add sigmoid sign sin sinh softmax sqrt sub sum tan tanh topk transpose tril trunc
-    upsample_bilinear2d upsample_nearest2d var where clamp_tensor glu hardtanh logit trunc_divide"""
+    upsample_bilinear2d upsample_nearest2d var where clamp_tensor glu hardtanh logit trunc_divide
+    cummin diagonal grid_sample2d index index_put index_put_add masked_scatter matmul pdist
+    max_pool2d_backward max_with_indices min_with_indices searchsorted select_scatter slice_scatter
+    var_mean"""
 DTYPES = {"f64", "f32", "f16", "bf16", "i64", "i32", "i16", "i8", "u8", "bool"}
 # Its kernels refuse a dtype as they refuse a mistake, so only those that take every dtype are held
 # to their checks.

@@ -33,7 +33,10 @@ GENERATED = """cast sum mean prod amax amin var logsumexp any all argmax argmin 
     max_pool2d avg_pool2d upsample_nearest2d upsample_bilinear2d glu glu_backward mse_loss l1_loss
     smooth_l1_loss huber_loss binary_cross_entropy binary_cross_entropy_with_logits kl_div
     soft_margin_loss nll_loss cross_entropy mse_loss_backward smooth_l1_loss_backward
-    huber_loss_backward binary_cross_entropy_backward soft_margin_loss_backward"""
+    huber_loss_backward binary_cross_entropy_backward soft_margin_loss_backward std vector_norm
+    nansum count_nonzero index index_put index_put_add index_add index_copy index_fill masked_fill
+    take diagonal diagonal_scatter select_scatter slice_scatter scatter_reduce upsample_nearest1d
+    upsample_nearest3d upsample_linear1d upsample_trilinear3d upsample_bicubic2d grid_sample2d"""
 
 ENVIRONMENT = {
     "TORCHINDUCTOR_COMPILE_THREADS": "1",

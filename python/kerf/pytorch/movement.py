@@ -1,9 +1,9 @@
-"""Ops that move data, and resizing."""
+"""Ops that move data."""
 
 from typing import Any
 
-from kerf.pytorch.definition import Case, defines, require
-from kerf.pytorch.expression import F, aten, torch, writing
+from kerf.pytorch.definition import Case, defines, gradients, require
+from kerf.pytorch.expression import F, torch, writing
 
 
 def flat(pads: list[tuple[int, int]]) -> list[int]:
@@ -22,8 +22,34 @@ def padded_by_constant(case: Case, pads: list[tuple[int, int]]) -> Any:
     return torch.where(inside, padded, value)
 
 
-@defines("pad", "mode crop_before crop_after rank=1..", validates="before after")
+# It may refuse a circular pad that is longer than what the other end's cut leaves.
+@defines(
+    "pad",
+    "mode crop_before crop_after rank=1..",
+    validates="before after",
+    declines="single memory location",
+)
 def pad(case: Case) -> Any:
+    pads = net_pads(case)
+    if case.mode == "constant":
+        return padded_by_constant(case, pads)
+    case.refuse_empty("output")
+    return padded_from_input(case, case["input"], pads)
+
+
+@defines("pad_backward", "mode crop_before crop_after rank=1.. shape=1..")
+def pad_backward(case: Case) -> Any:
+    case.refuse_empty("grad_output")
+    x, pads = case["input"], net_pads(case)
+    axes = zip(pads, case.shape, strict=True)
+    require(
+        case.mode != "circular" or all(max(pair) <= size + min(*pair, 0) for pair, size in axes)
+    )
+    y = F.pad(x, flat(pads)) if case.mode == "constant" else padded_from_input(case, x, pads)
+    return gradients(y, {"input": torch.zeros_like(case["grad_input"])}, case)
+
+
+def net_pads(case: Case) -> list[tuple[int, int]]:
     # To PyTorch a negative pad is a crop, and so no mistake.
     require(min(case.before + case.after, default=0) >= 0)
     ends = zip(case.before, case.crop_before, case.after, case.crop_after, strict=True)
@@ -33,18 +59,19 @@ def pad(case: Case) -> Any:
         case.before + case.after, case.crop_before + case.crop_after, case.shape * 2, strict=True
     ):
         require(pad < size or not crop or case.mode in ("constant", "replicate"))
-    if case.mode == "constant":
-        return padded_by_constant(case, pads)
-    case.refuse_empty("output")
-    # The other modes take the last one to three axes, after one or two others.
+    return pads
+
+
+def padded_from_input(case: Case, x: Any, pads: list[tuple[int, int]]) -> Any:
+    """These modes take the last one to three axes, after one or two others."""
     axes = case.rank - next((axis for axis, pair in enumerate(pads) if any(pair)), case.rank - 1)
     axes = max(axes, case.rank - 2)
     require(1 <= axes <= 3)
     # In version 1.13, the circular one needs two.
     added = max(axes + (2 if case.mode == "circular" else 1) - case.rank, 0)
     if not added:
-        return F.pad(case["input"], flat(pads[-axes:]), case.mode)
-    return F.pad(case["input"][(None,) * added], flat(pads[-axes:]), case.mode)[(0,) * added]
+        return F.pad(x, flat(pads[-axes:]), case.mode)
+    return F.pad(x[(None,) * added], flat(pads[-axes:]), case.mode)[(0,) * added]
 
 
 @defines("transpose")
@@ -104,54 +131,28 @@ def channel_shuffle(case: Case) -> Any:
     return torch.channel_shuffle(case["input"], case.groups)
 
 
-# Where there is nothing to copy, PyTorch need not look at the indices.
-@defines("gather", "trim", validates="index")
-def gather(case: Case) -> Any:
-    case.refuse_empty("output")
-    return torch.gather(case["input"], case.axis, case["index"])
-
-
-@defines("index_select", validates="index")
-def index_select(case: Case) -> Any:
-    case.refuse_empty("output")
-    return torch.index_select(case["input"], case.axis, case["index"])
-
-
-@defines("embedding", validates="index")
-def embedding(case: Case) -> Any:
-    case.refuse_empty("output")
-    return F.embedding(case["index"], case["weight"])
-
-
-@defines("scatter scatter_add", "trim")
-def scatter(case: Case) -> Any:
-    return writing(getattr(torch, case.op)(case["input"], case.axis, case["index"], case["src"]))
-
-
 @defines("tril triu", "diagonal")
 def triangle(case: Case) -> Any:
     return writing(getattr(torch, case.op)(case["input"], case.diagonal))
 
 
-@defines(
-    "upsample_nearest2d",
-    "channels=1.. coordinates=asymmetric|half_pixel",
-    dtypes="f64 f32 f16 bf16 u8",
-    validates="output_size",
-)
-def nearest(case: Case) -> Any:
-    require(case.coordinates != "align_corners")
-    exact = case.coordinates == "half_pixel"
-    resize = aten._upsample_nearest_exact2d if exact else aten.upsample_nearest2d
-    return resize(case["input"], case.output_size, None)
+@defines("diagonal", "offset")
+def diagonal(case: Case) -> Any:
+    return torch.diagonal_copy(case["input"], case.offset, case.axis, case.other_axis)
 
 
-@defines(
-    "upsample_bilinear2d",
-    "channels=1.. coordinates=half_pixel|align_corners",
-    validates="output_size",
-)
-def bilinear(case: Case) -> Any:
-    require(case.coordinates != "asymmetric")
-    aligned = case.coordinates == "align_corners"
-    return aten.upsample_bilinear2d(case["input"], case.output_size, aligned, None)
+@defines("diagonal_scatter", "offset")
+def diagonal_scatter(case: Case) -> Any:
+    place = case.offset, case.axis, case.other_axis
+    return torch.diagonal_scatter(case["input"], case["src"], *place)
+
+
+@defines("select_scatter")
+def select_scatter(case: Case) -> Any:
+    return torch.select_scatter(case["input"], case["src"], case.axis, case.position)
+
+
+@defines("slice_scatter", "step")
+def slice_scatter(case: Case) -> Any:
+    place = case.axis, case.start, case.end, case.step
+    return torch.slice_scatter(case["input"], case["src"], *place)

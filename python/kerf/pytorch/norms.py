@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kerf.pytorch.definition import Case, defines, require
+from kerf.pytorch.definition import Case, defines, gradients, require
 from kerf.pytorch.expression import Expression, F, aten, literal, torch
 
 AFFINE = "has_weight has_bias"
@@ -31,28 +31,27 @@ def batch_norm(case: Case, x: Any, weight: Any, bias: Any) -> Any:
     return torch.batch_norm(x, weight, bias, *running, case.training, momentum, case.eps, False)
 
 
-NORMS = {norm.__name__: norm for norm in (layer_norm, rms_norm, group_norm, batch_norm)}
+def instance_norm(case: Case, x: Any, weight: Any, bias: Any) -> Any:
+    return torch.instance_norm(x, weight, bias, None, None, True, 0.0, case.eps, False)
+
+
+NORMS = {
+    norm.__name__: norm for norm in (layer_norm, rms_norm, group_norm, batch_norm, instance_norm)
+}
 
 
 @defines("layer_norm", f"axis {AFFINE}", validates="weight bias")
 @defines("rms_norm", "axis has_weight", validates="weight")
 @defines("group_norm", AFFINE, validates="weight bias")
 @defines("batch_norm", f"{AFFINE} training momentum")
+@defines("instance_norm", AFFINE)
 def forward(case: Case) -> Any:
     return NORMS[case.op](case, case["input"], case.optional("weight"), case.optional("bias"))
 
 
-def gradients(result: Any, variables: dict[str, Any], case: Case) -> Any:
-    """Of `result`, in which the names of `variables` stand for their values."""
-    names = ", ".join(variables)
-    leaves = ", ".join(literal(each.detach().requires_grad_()) for each in variables.values())
-    found = torch.autograd.grad(result, [*map(Expression, variables)], case["grad_output"])
-    return Expression(f"(lambda {names}: {literal(found)})({leaves})")
-
-
 @defines("layer_norm_backward", f"axis {AFFINE}")
 @defines("rms_norm_backward", "axis has_weight")
-@defines("group_norm_backward", AFFINE)
+@defines("group_norm_backward instance_norm_backward", AFFINE)
 @defines("batch_norm_backward", f"{AFFINE} training")
 def backward(case: Case) -> Any:
     case.refuse_empty("input")
@@ -92,6 +91,20 @@ def attention(case: Case) -> Any:
         scale=case.scale or None,
         enable_gqa=case.group > 1,
     )
+
+
+@defines("scaled_dot_product_attention_backward", "group scale mask causal")
+def attention_backward(case: Case) -> Any:
+    for name in ("query", "key", "value"):
+        case.refuse_empty(name)
+    return gradients(
+        attention(case), {name: case[name] for name in ("query", "key", "value")}, case
+    )
+
+
+@defines("pdist", "p", dtypes="f64 f32")
+def pdist(case: Case) -> Any:
+    return torch.pdist(case["input"], float(case.p))
 
 
 @defines("cdist", "p", dtypes="f64 f32")

@@ -6,6 +6,7 @@ from kerf.pytorch.definition import Case, clamped, defines, require
 from kerf.pytorch.expression import F, torch, writing
 
 SCALED = "alpha beta alpha_imag beta_imag"
+STRIDES = "contiguous|stride"  # the private functions take only some layouts
 
 
 def scalar(case: Case, name: str) -> complex:
@@ -75,8 +76,8 @@ def iamax(case: Case) -> Any:
     return case["x"].abs().argmax()
 
 
-@defines("trsv", "layout uplo trans unit_diagonal")
-@defines("trsm", "layout uplo trans unit_diagonal side")
+@defines("trsv", "layout uplo trans unit_diagonal bounded_growth")
+@defines("trsm", "layout uplo trans unit_diagonal side bounded_growth")
 def solve(case: Case) -> Any:
     b = case["b"] if case.op == "trsm" else case["x"][:, None]
     x = torch.linalg.solve_triangular(
@@ -93,6 +94,33 @@ def solve(case: Case) -> Any:
 def bmm(case: Case) -> Any:
     a, b = transposed(case["a"], case.trans_a), transposed(case["b"], case.trans_b)
     return writing(torch.bmm(a, b))
+
+
+@defines("baddbmm addbmm", SCALED)
+def add_batched_product(case: Case) -> Any:
+    add = getattr(case["c"], f"{case.op}_")
+    return add(case["a"], case["b"], beta=scalar(case, "beta"), alpha=alpha(case))
+
+
+@defines("matmul", "broadcast a_dropped b_dropped vector")
+def matmul(case: Case) -> Any:
+    return torch.matmul(case["a"], case["b"])
+
+
+@defines("int_mm", "rank=0", dtypes="i8>i32", op="matmul", declines=STRIDES)
+def int_mm(case: Case) -> Any:
+    return writing(torch._int_mm(case["a"], case["b"]))
+
+
+@defines("scaled_mm", "row_wise has_bias", declines=f"{STRIDES}|Invalid scaling configuration")
+def scaled_mm(case: Case) -> Any:
+    tensors = (case[name] for name in ("a", "b", "scale_a", "scale_b"))
+    return torch._scaled_mm(*tensors, bias=case.optional("bias"), out_dtype=case.dtype("output"))
+
+
+@defines("int8_weight_linear", dtypes="f32 f16 bf16", declines=STRIDES)
+def int8_weight_linear(case: Case) -> Any:
+    return torch._weight_int8pack_mm(case["input"], case["weight"], case["scales"])
 
 
 @defines("linear", "trans_weight has_bias", validates="input")

@@ -25,6 +25,7 @@ SCALAR_TYPES = {
 SCALAR_TYPE_OF = {getattr(torch, name): number for number, name in SCALAR_TYPES.items()}
 # Members of the unions KernelTypes and InstructionArguments.
 NULL, INT, BOOL, DOUBLE, TENSOR, STRING, INT_LIST, _, BOOL_LIST, TENSOR_LIST = range(1, 11)
+OPTIONAL_TENSOR_LIST = 11
 KERNEL_CALL = 1
 
 
@@ -70,6 +71,9 @@ class Program:
         if isinstance(value, list | tuple):
             if "bool" in type_name:
                 return BOOL_LIST, {0: self.vector("Bool", list(value))}
+            if "Optional[Tensor]" in type_name:
+                items = [-1 if item is None else self.add(item) for item in value]
+                return OPTIONAL_TENSOR_LIST, {0: self.vector("Int32", items)}
             member, kind = (TENSOR_LIST, "Int32") if "Tensor" in type_name else (INT_LIST, "Int64")
             return member, {0: self.vector(kind, [self.add(item) for item in value])}
         if isinstance(value, str):

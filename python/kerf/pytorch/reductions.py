@@ -5,35 +5,97 @@ from typing import Any
 from kerf.pytorch.definition import Case, defines
 from kerf.pytorch.expression import aten, torch, writing
 
+FLOATS = "f64 f32 f16 bf16"
+REALS = f"{FLOATS} i64 i32 i16 i8 u8"
+WIDENING = "f32>f64 f16>f32 bf16>f32 i32>i64 i16>i64 i8>i64 u8>i64 bool>i64 i32>f32 u8>f32"
+NARROWING = "f64>f32 f32>f16 f32>bf16 f32>i32 i64>i8"
+
+
+def pairs(inputs: str, outputs: str) -> str:
+    return " ".join(f"{dtype}>{out}" for dtype in inputs.split() for out in outputs.split())
+
 
 def reduced_axes(case: Case) -> list[int]:
     return [axis for axis, kept in enumerate(case.keep) if not kept]
 
 
-@defines("sum mean amax amin logsumexp", "keep")
-@defines("var", "keep unbiased")
+def converted(case: Case) -> dict[str, object]:
+    """Without `dtype`, PyTorch widens integers to i64."""
+    same = case.buffers["input"].dtype == case.buffers["output"].dtype
+    return {} if same and case.kind("input") == "f" else {"dtype": case.dtype("output")}
+
+
+@defines("sum", "keep", dtypes=pairs(f"{REALS} bool", f"{REALS} bool"))
+@defines("mean", "keep", dtypes=pairs(REALS, FLOATS))
+@defines("amax amin logsumexp nansum", "keep")
+@defines("var std var_mean", "keep unbiased")
+@defines("vector_norm", "keep p")
 def over_axes(case: Case) -> Any:
-    options: dict[str, object] = {"keepdim": True}
-    if case.op == "var":
+    options = converted(case) if case.op in ("sum", "mean") else {}
+    if "unbiased" in case.params:
         options["unbiased"] = case.unbiased
-    if case.kind("input") == "i" and case.op == "sum":
-        options["dtype"] = case.dtype("output")
-    function, axes = getattr(torch, case.op), reduced_axes(case)
+    if "p" in case.params:
+        options["ord"] = float(case.p)
+    function = getattr(torch.linalg if case.op == "vector_norm" else torch, case.op)
     # To PyTorch, no axes means all of them.
-    if not axes:
-        return function(case["input"][..., None], [-1], **options)[..., 0]
-    return writing(function(case["input"], axes, **options))
+    if axes := reduced_axes(case):
+        result = function(case["input"], dim=axes, keepdim=True, **options)
+        return result if case.op == "var_mean" else writing(result)
+    return function(case["input"][..., None], dim=[-1], **options)
 
 
-@defines("prod any all", "keep")
+def lines(case: Case) -> Any:
+    """The input in the output's shape, and then one axis for all that are reduced."""
+    axes = reduced_axes(case)
+    x = case["input"].permute([axis for axis in range(case.rank) if axis not in axes] + axes)
+    places = tuple(slice(None) if kept else None for kept in case.keep)
+    return x[..., None].flatten(case.rank - len(axes))[(*places, slice(None))]
+
+
+@defines("prod", "keep", dtypes=f"{REALS} bool {WIDENING} {NARROWING}")
+@defines("any all aminmax", "keep")
 def over_one_axis(case: Case) -> Any:
-    function, axes, x = getattr(torch, case.op), reduced_axes(case), case["input"]
-    options = {"dtype": case.dtype("output")} if case.op == "prod" else {}
+    function, axes = getattr(torch, case.op), reduced_axes(case)
+    options = converted(case) if case.op == "prod" else {}
     if len(axes) == 1:
-        return function(x, axes[0], keepdim=True, **options).to(case.dtype("output"))
-    kept = [axis for axis in range(case.rank) if axis not in axes]
-    lines = x.permute(kept + axes)[..., None].flatten(len(kept))
-    return function(lines, -1, **options).to(case.dtype("output")).reshape(case["output"].shape)
+        result = function(case["input"], dim=axes[0], keepdim=True, **options)
+    else:
+        result = function(lines(case), dim=-1, **options)
+    # For u8, `any` and `all` give u8.
+    return result.bool() if case.op in ("any", "all") else result
+
+
+@defines("count_nonzero", "keep")
+def count_nonzero(case: Case) -> Any:
+    x, axes = case["input"], reduced_axes(case)
+    counts = torch.count_nonzero(x, axes) if axes else torch.count_nonzero(x[..., None], [-1])
+    return counts.reshape(case["output"].shape)
+
+
+@defines("max_with_indices min_with_indices", "axis ties=any|first")
+def extreme(case: Case) -> Any:
+    return writing(getattr(torch, case.op[:3])(case["input"], case.axis, True))
+
+
+@defines("median", "axis skip_nan")
+def median(case: Case) -> Any:
+    function = torch.nanmedian if case.skip_nan else torch.median
+    return writing(function(case["input"], case.axis, True))
+
+
+@defines("kthvalue", "axis", validates="k")
+def kthvalue(case: Case) -> Any:
+    return torch.kthvalue(case["input"], case.k, case.axis, True)
+
+
+@defines("cummax cummin logcumsumexp", "axis")
+def scan(case: Case) -> Any:
+    return writing(getattr(torch, case.op)(case["input"], case.axis))
+
+
+@defines("cumprod", "axis")
+def cumprod(case: Case) -> Any:
+    return writing(torch.cumprod(case["input"], case.axis, **converted(case)))
 
 
 @defines("argmax argmin", "axis ties=any|first")
@@ -44,7 +106,7 @@ def index_of_extreme(case: Case) -> Any:
     return writing(function(x, case.axis, keepdim=True))
 
 
-@defines("cumsum", "axis")
+@defines("cumsum", "axis", dtypes=f"{REALS} {WIDENING} {NARROWING}")
 def cumsum(case: Case) -> Any:
     x = case["input"].flip(case.axis) if case.reverse else case["input"]
     if case.exclusive:

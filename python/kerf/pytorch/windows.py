@@ -85,6 +85,15 @@ def im2col(case: Case) -> Any:
     return F.unfold(x, case.kernel, case.dilation, even_pads(case), case.stride)
 
 
+@defines("col2im", "stride dilation pad_begin pad_end channels=1.. size=1..")
+def col2im(case: Case) -> Any:
+    size = [
+        size + abs(begin - end) for size, (begin, end) in zip(case.size, pads(case), strict=True)
+    ]
+    image = F.fold(case["input"], size, case.kernel, case.dilation, even_pads(case), case.stride)
+    return padded_by_rest(case, image, -1)
+
+
 def pooling_window(case: Case) -> list[list[int]]:
     """PyTorch's pads are at most half of the window."""
     axes = zip(pads(case), case.kernel, strict=True)
@@ -99,35 +108,42 @@ def max_pool(case: Case) -> Any:
     return y if "indices" in case.buffers else clamped(case, y)
 
 
-@defines("max_pool2d_backward", f"{POOLING} dilation")
+@defines("max_pool2d_backward max_pool3d_backward", f"{POOLING} dilation")
 def max_pool_backward(case: Case) -> Any:
     geometry = *pooling_window(case), case.dilation, case.ceil_mode
     tensors = case["grad_output"], torch.zeros_like(case["grad_input"])
-    return aten.max_pool2d_with_indices_backward(*tensors, *geometry, case["indices"])
+    backward = getattr(aten, case.op.replace("_backward", "_with_indices_backward"))
+    return backward(*tensors, *geometry, case["indices"])
 
 
 def average_geometry(case: Case) -> list[object]:
     require(set(case.dilation) == {1})
+    # avg_pool3d refuses an input that is smaller than the window, whatever the pads.
+    require(len(case.size) < 3 or all(map(int.__le__, case.kernel, case.size)))
     return [*pooling_window(case), case.ceil_mode, case.count_include_pad]
 
 
 @defines("avg_pool1d avg_pool2d", f"{POOLING} count_include_pad", validates="kernel stride")
 @defines("avg_pool3d", f"{POOLING} count_include_pad", dtypes="f64 f32", validates="stride")
 def avg_pool(case: Case) -> Any:
-    # avg_pool3d refuses an input that is smaller than the window, whatever the pads.
-    require(len(case.size) < 3 or all(map(int.__le__, case.kernel, case.size)))
     return clamped(case, functional(case)(case["input"], *average_geometry(case)))
 
 
 @defines("avg_pool2d_backward", f"{POOLING} count_include_pad")
+@defines("avg_pool3d_backward", f"{POOLING} count_include_pad", dtypes="f64 f32")
 def avg_pool_backward(case: Case) -> Any:
     x = torch.zeros_like(case["grad_input"])
-    return aten.avg_pool2d_backward(case["grad_output"], x, *average_geometry(case), None)
+    return getattr(aten, case.op)(case["grad_output"], x, *average_geometry(case), None)
 
 
 @defines("adaptive_avg_pool{}", "channels=1..")
 def adaptive_avg_pool(case: Case) -> Any:
     return functional(case)(case["input"], case.output_size)
+
+
+@defines("adaptive_avg_pool2d_backward adaptive_avg_pool3d_backward", "channels=1..")
+def adaptive_avg_pool_backward(case: Case) -> Any:
+    return getattr(aten, f"_{case.op}")(case["grad_output"], torch.zeros_like(case["grad_input"]))
 
 
 @defines("adaptive_max_pool{}", "channels=1.. return_indices")

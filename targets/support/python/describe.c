@@ -71,6 +71,7 @@ char *python_describe_ops(void)
         fprintf(out, "%s\"%s\":{", comma(i), op->name);
         write_dtypes(out, "dtypes", op->dtypes);
         write_dtypes(out, "out_dtypes", op->out_dtypes);
+        fprintf(out, "\"elementwise\":%s,", op->elementwise ? "true" : "false");
         fputs("\"params\":[", out);
         for (int param = 0; op->params[param].name; param++)
             fprintf(out, "%s\"%s\"", comma(param), op->params[param].name);

@@ -3,13 +3,6 @@
 enum { COUNT_INCLUDE_PAD = KERF_FILLED_CEIL_MODE + 1 };
 enum { GRAD_OUTPUT, GRAD_INPUT };
 
-static const kerf_param params[] = {
-    KERF_FILLED_POOL_PARAMS(2), KERF_FLAG_PARAM("count_include_pad"), {0}};
-
-static const kerf_operand tensors[] = {[GRAD_OUTPUT] = {.name = "grad_output"},
-                                       [GRAD_INPUT] = {.name = "grad_input", .role = KERF_OUTPUT},
-                                       {0}};
-
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 {
     enum { COST_OF_A_TERM = 8 };
@@ -36,7 +29,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
         const double grad = kerf_at(reference, GRAD_OUTPUT, at);
         const int64_t inputs = kerf_window_pool(args, GRAD_INPUT, at).elements;
         const int64_t divisor = args->params[COUNT_INCLUDE_PAD].value
-                                    ? kerf_padded_taps(args->params, 2, at + 2)
+                                    ? kerf_padded_taps(args->params, windows.axes, at + 2)
                                     : inputs;
         kerf_terms_add(arithmetic, &shares,
                        kerf_ratio(arithmetic, kerf_exact(grad), kerf_exact(divisor)));
@@ -47,13 +40,16 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     return kerf_terms_total(arithmetic, shares);
 }
 
-const kerf_op kerf_op_avg_pool2d_backward = {
-    .name = "avg_pool2d_backward",
-    .formula = "grad_input = the sum of its shares of the elements of grad_output",
-    .authority = "PyTorch",
-    .dtypes = KERF_FLOATS,
-    .params = params,
-    .tensors = tensors,
-    .shape = shape,
-    .real = element,
-};
+#define AVG_POOL_BACKWARD(axes)                                                         \
+    {                                                                                   \
+        .name = "avg_pool" #axes "d_backward",                                          \
+        .formula = "grad_input = the sum of its shares of the elements of grad_output", \
+        .authority = "PyTorch", .dtypes = KERF_FLOATS,                                  \
+        .params = (const kerf_param[]){KERF_FILLED_POOL_PARAMS(axes),                   \
+                                       KERF_FLAG_PARAM("count_include_pad"),            \
+                                       {0}},                                            \
+        .tensors = kerf_pool_gradient_tensors, .shape = shape, .real = element,         \
+    }
+
+const kerf_op kerf_op_avg_pool2d_backward = AVG_POOL_BACKWARD(2);
+const kerf_op kerf_op_avg_pool3d_backward = AVG_POOL_BACKWARD(3);

@@ -2,8 +2,6 @@
 
 enum { GRAD_OUTPUT, INDICES, GRAD_INPUT };
 
-static const kerf_param params[] = {KERF_FILLED_POOL_PARAMS(2), {0}};
-
 static const kerf_operand tensors[] = {[GRAD_OUTPUT] = {.name = "grad_output"},
                                        [INDICES] = {"indices", KERF_INPUT, KERF_I64},
                                        [GRAD_INPUT] = {.name = "grad_input", .role = KERF_OUTPUT},
@@ -36,8 +34,10 @@ static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
  * one that searches the windows then differ. */
 static bool windows_share_indices(const kerf_tensor *indices)
 {
-    return (indices->strides[2] == 0 && indices->shape[2] > 1) ||
-           (indices->strides[3] == 0 && indices->shape[3] > 1);
+    for (int axis = 2; axis < indices->rank; axis++)
+        if (indices->strides[axis] == 0 && indices->shape[axis] > 1)
+            return true;
+    return false;
 }
 
 /* grad_input[n, c, x] = the sum of grad_output[n, c, window] over the windows whose index is x */
@@ -48,7 +48,8 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
         return kerf_anything();
     const kerf_windows windows = kerf_windows_of(args, GRAD_INPUT, GRAD_OUTPUT);
     const int64_t first = kerf_plane(&args->tensors[GRAD_OUTPUT], index) * windows.plane_windows;
-    const uint64_t own = (uint64_t)(index[2] * windows.size[1] + index[3]);
+    const uint64_t own =
+        (uint64_t)(kerf_position(reference, GRAD_INPUT, index) % windows.plane_size);
     kerf_sum sum = {0};
     int64_t tap[KERF_MAX_WINDOW_AXES] = {0};
     do {
@@ -60,14 +61,15 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     return kerf_sum_total(&reference->arithmetic, sum);
 }
 
-const kerf_op kerf_op_max_pool2d_backward = {
-    .name = "max_pool2d_backward",
-    .formula = "grad_input = the sum of the elements of grad_output whose indices point there",
-    .authority = "PyTorch",
-    .dtypes = KERF_FLOATS,
-    .params = params,
-    .tensors = tensors,
-    .shape = shape,
-    .constrain = constrain,
-    .real = element,
-};
+#define MAX_POOL_BACKWARD(axes)                                                                 \
+    {                                                                                           \
+        .name = "max_pool" #axes "d_backward",                                                  \
+        .formula =                                                                              \
+            "grad_input = the sum of the elements of grad_output whose indices point there",    \
+        .authority = "PyTorch", .dtypes = KERF_FLOATS,                                          \
+        .params = (const kerf_param[]){KERF_FILLED_POOL_PARAMS(axes), {0}}, .tensors = tensors, \
+        .shape = shape, .constrain = constrain, .real = element,                                \
+    }
+
+const kerf_op kerf_op_max_pool2d_backward = MAX_POOL_BACKWARD(2);
+const kerf_op kerf_op_max_pool3d_backward = MAX_POOL_BACKWARD(3);

@@ -199,3 +199,15 @@ void dnn_resampling(dnn_builder *b)
     dnn_add(b, DESCRIBE(b, dnnl_resampling_desc_t, "resampling_forward", "resampling_forward",
                         TERMS(INFERENCE, b->about->algorithm, NOTHING, input, output), ABSENT));
 }
+
+void dnn_resampling_backward(dnn_builder *b)
+{
+    const term input = dnn_tensor(b, NAMED(DNNL_ARG_DIFF_SRC), "grad_input");
+    const term output = dnn_tensor(b, NAMED(DNNL_ARG_DIFF_DST), "grad_output");
+    const term how = b->about->algorithm;
+    const term hint =
+        DESCRIBE(b, dnnl_resampling_desc_t, "resampling_forward", "resampling_forward",
+                 TERMS(NAMED(dnnl_forward_training), how, NOTHING, input, output), ABSENT);
+    dnn_add(b, DESCRIBE(b, dnnl_resampling_desc_t, "resampling_backward", "resampling_backward",
+                        TERMS(how, NOTHING, input, output), hint));
+}

@@ -89,8 +89,8 @@ static bool exp_flushes_early(float x)
            dnn_pooling, USING(pooling_max), .leaves_open = below_lowest), \
     IMAGES("average_pooling" axes, "avg_pool" axes, order, "input", "output", \
            WINDOW "count_include_pad" LIMITS, PLAIN, dnn_pooling)
-#define RESAMPLING(how, op) \
-    IMAGES("resampling_" #how, op, "0231", "input", "output", "coordinates=half_pixel", PLAIN, \
+#define RESAMPLING(name, how, op, order) \
+    IMAGES(name, op, order, "input", "output", "coordinates=half_pixel", PLAIN, \
            dnn_resampling, USING(resampling_##how))
 
 /* A kernel on planar tensors, and on the layouts that oneDNN chooses. */
@@ -105,6 +105,7 @@ static bool exp_flushes_early(float x)
 
 #define LINEAR "in_features=1.. trans_weight has_bias" LIMITS
 #define GEMM "k=1.. trans_a=none|transpose trans_b=none|transpose alpha beta"
+#define BROADCAST "k=1.. broadcast"
 #define ROWS "a=rows b=rows c=rows"
 #define LOW_PRECISION(name, dtype, needed) \
     TYPED("convolution2d_" name, "conv2d", dtype, dtype, FILTER "has_bias", NULL, FLUSHES, WEIGHTED, \
@@ -201,7 +202,17 @@ static const kerf_kernel kernels[] = {
           dnn_concat, BLOCKED),
     TYPED("shuffle_s8", "channel_shuffle", I8, I8, NULL, NULL, PLAIN, "input", dnn_shuffle),
     TYPED("shuffle_s8/blocked", "channel_shuffle", I8, I8, NULL, NULL, PLAIN, "input", dnn_shuffle, BLOCKED),
-    RESAMPLING(linear, "upsample_bilinear2d"),
+    RESAMPLING("resampling_linear", linear, "upsample_bilinear2d", "0231"),
+    RESAMPLING("resampling_linear1d", linear, "upsample_linear1d", "021"),
+    RESAMPLING("resampling_linear3d", linear, "upsample_trilinear3d", "02341"),
+    TYPED("resampling_nearest1d_u8", "upsample_nearest1d", U8, U8, "coordinates=half_pixel",
+          "input=021 output=021", PLAIN, "input", dnn_resampling, USING(resampling_nearest)),
+    TYPED("resampling_nearest3d_u8", "upsample_nearest3d", U8, U8, "coordinates=half_pixel",
+          "input=02341 output=02341", PLAIN, "input", dnn_resampling, USING(resampling_nearest)),
+    IMAGES("resampling_linear_backward", "upsample_bilinear2d_backward", "0231", "grad_output",
+           "grad_input", "coordinates=half_pixel", PLAIN, dnn_resampling_backward, USING(resampling_linear)),
+    IMAGES("resampling_nearest_backward", "upsample_nearest2d_backward", "0231", "grad_output",
+           "grad_input", "coordinates=half_pixel", PLAIN, dnn_resampling_backward, USING(resampling_nearest)),
     TYPED("resampling_nearest_u8", "upsample_nearest2d", U8, U8, "coordinates=half_pixel",
           "input=0231 output=0231", PLAIN, "input", dnn_resampling, USING(resampling_nearest)),
 
@@ -219,9 +230,14 @@ static const kerf_kernel kernels[] = {
     POOLING("3d", "02341"),
     IMAGES("average_pooling2d_backward", "avg_pool2d_backward", "0231", "grad_output", "grad_input",
            WINDOW "count_include_pad", PLAIN, dnn_pooling_backward),
+    IMAGES("average_pooling3d_backward", "avg_pool3d_backward", "02341", "grad_output", "grad_input",
+           WINDOW "count_include_pad", PLAIN, dnn_pooling_backward),
 
     CHOOSING("inner_product", "linear", LINEAR, WEIGHTED, dnn_inner_product),
     CHOOSING("matmul", "bmm", "k=1.. trans_a trans_b", "a b", dnn_matmul_batched),
+    KERNEL("matmul/broadcast", "matmul", BROADCAST, NULL, PLAIN, "a b", dnn_matmul),
+    TYPED("matmul_bf16_f32", "matmul", BF16, F32, BROADCAST, NULL, FLUSHES, "a b", dnn_matmul,
+          .needs = DNN_AVX512),
     KERNEL("matmul/binary_post_op", "linear", LINEAR, NULL, PLAIN, WEIGHTED, dnn_matmul_linear),
     KERNEL("matmul/sum_post_op", "gemm", GEMM, ROWS, PLAIN, "a b", dnn_matmul_gemm),
     KERNEL("sgemm", "gemm", GEMM, ROWS, PLAIN, "m n k trans_a trans_b alpha beta a b", .direct = dnn_sgemm),

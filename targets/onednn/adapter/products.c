@@ -63,6 +63,11 @@ void dnn_matmul_batched(dnn_builder *b)
     add_product(b, "output");
 }
 
+void dnn_matmul(dnn_builder *b)
+{
+    add_matmul(b, (factor){"a"}, (factor){"b"}, NOTHING, "output");
+}
+
 /* alpha and beta are post-ops, which know no rule for alpha = 0. */
 void dnn_matmul_gemm(dnn_builder *b)
 {

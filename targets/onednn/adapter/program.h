@@ -126,9 +126,10 @@ dnn_family
     dnn_eltwise, dnn_relu, dnn_leaky_relu, dnn_elu, dnn_negate, dnn_clip, dnn_hard,
     dnn_eltwise_backward_from_output, dnn_prelu_backward,
     dnn_binary, dnn_clipped_binary, dnn_prelu, dnn_reduction, dnn_softmax, dnn_softmax_backward,
-    dnn_cast, dnn_transpose, dnn_concat, dnn_shuffle, dnn_resampling,
+    dnn_cast, dnn_transpose, dnn_concat, dnn_shuffle, dnn_resampling, dnn_resampling_backward,
     dnn_convolution, dnn_deconvolution, dnn_convolution_backward_data,
     dnn_convolution_backward_weights, dnn_pooling, dnn_pooling_backward,
+    dnn_matmul,
     dnn_inner_product, dnn_matmul_linear, dnn_matmul_batched, dnn_matmul_gemm, dnn_matmul_int8,
     dnn_layer_norm, dnn_layer_norm_backward, dnn_batch_norm, dnn_batch_norm_backward,
     dnn_group_norm, dnn_group_norm_backward, dnn_root_mean_square;

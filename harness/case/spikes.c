@@ -29,13 +29,15 @@ static int64_t draw_place(int64_t length, kerf_random *random)
 void kerf_add_spikes(const kerf_tensor_spec *spec, const kerf_tensor *view, bool tiled,
                      uint64_t *bits, int64_t count)
 {
-    static const double heights[] = {2, 16, 64, 64};
+    /* Beside the last, the exponential of any other is 0 in f32. */
+    static const double heights[] = {2, 16, 64, 64, 192};
+    static const int64_t counts[] = {1, 1, 2, 4, 8, 16};
     const kerf_format *format = kerf_format_of(view->dtype);
     kerf_random random = {spec->seed};
     const int axis = draw_axis(view, &random);
-    const int64_t each = INT64_C(1) << kerf_below(&random, 5);
-    const double height = KERF_PICK(&random, heights);
-    const bool either_sign = kerf_one_in(&random, 2);
+    const int64_t each = KERF_PICK(&random, counts);
+    const double usual_height = KERF_PICK(&random, heights);
+    const bool mixed = kerf_one_in(&random, 2); /* heights, or signs */
     const int64_t length = tiled ? KERF_TILE : view->rank > 0 ? view->shape[axis] : 1;
     int64_t step = format->parts;
     for (int inner = axis + 1; !tiled && inner < view->rank; inner++)
@@ -43,9 +45,10 @@ void kerf_add_spikes(const kerf_tensor_spec *spec, const kerf_tensor *view, bool
     for (int64_t outer = 0; outer < count; outer += length * step) {
         for (int64_t i = 0; i < step * kerf_min(each, length); i++) {
             const double size = (double)kerf_between(&random, 1, 2);
-            const double value = spec->fill == KERF_FILL_PEAKS ? height * (1 + (size - 1) / 32)
-                                 : either_sign && kerf_one_in(&random, 2) ? -size
-                                                                          : size;
+            const double height = mixed ? KERF_PICK(&random, heights) : usual_height;
+            const double value = spec->fill == KERF_FILL_PEAKS      ? height * (1 + (size - 1) / 32)
+                                 : mixed && kerf_one_in(&random, 2) ? -size
+                                                                    : size;
             bits[outer + draw_place(length, &random) * step + i % step] =
                 kerf_encode(format->scalar, value);
         }

@@ -48,7 +48,7 @@ static void draw_values(kerf_case *it, kerf_random *random)
         {KERF_FILL_SCALED, KERF_FILL_UNIFORM},  {KERF_FILL_FEW, KERF_FILL_EXACT},
         {KERF_FILL_FEW, KERF_FILL_EXACT},       {KERF_FILL_FEW, KERF_FILL_FEW},
         {KERF_FILL_PEAKS, KERF_FILL_EXACT},     {KERF_FILL_PEAKS, KERF_FILL_FEW},
-        {KERF_FILL_EXACT, KERF_FILL_FEW}};
+        {KERF_FILL_EXACT, KERF_FILL_FEW},       {KERF_FILL_PEAKS, KERF_FILL_UNIFORM}};
     const kerf_fill_rule *style = KERF_PICK(random, styles);
     int lead = 0;
     for (int tensor = 0, inputs = 0; it->op->tensors[tensor].name; tensor++)
@@ -166,4 +166,4 @@ void kerf_ladder_note(kerf_ladder *ladder, double seconds)
 }
 
 const kerf_scenario_info kerf_ladder_scenario = {
-    .share = 0.25, .cost = 64, .applies = has_room, .generate = generate, .run = kerf_run_once};
+    .share = 0.5, .cost = 64, .applies = has_room, .generate = generate, .run = kerf_run_once};

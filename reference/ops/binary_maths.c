@@ -42,12 +42,6 @@ static kerf_real squared_difference_rule(const kerf_arithmetic *arithmetic, long
     return kerf_mul(arithmetic, difference, difference);
 }
 
-static kerf_real pow_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
-{
-    /* Such exponents are all even. glibc's powl gives infinity for (-infinity)^(-2^63). */
-    return kerf_function(arithmetic, powl(fabsl(b) >= 0x1p53L ? fabsl(a) : a, b));
-}
-
 static kerf_real atan2_rule(const kerf_arithmetic *arithmetic, long double a, long double b)
 {
     return kerf_function(arithmetic, atan2l(a, b));
@@ -82,23 +76,10 @@ static kerf_integer step(kerf_dtype dtype, int64_t a, int64_t b)
     return (kerf_integer){.value = (uint64_t)(a == 0 ? b : a > 0)};
 }
 
-/* It wraps. Libraries differ on a negative exponent. */
-static kerf_integer power(kerf_dtype dtype, int64_t a, int64_t b)
-{
-    (void)dtype;
-    kerf_integer result = {.value = 1, .open = b < 0};
-    for (uint64_t square = (uint64_t)a; b > 0; b /= 2, square *= square)
-        result.value *= b % 2 ? square : 1;
-    return result;
-}
-
 KERF_BINARY_INTEGER(maximum, larger)
 KERF_BINARY_INTEGER(minimum, smaller)
 KERF_BINARY_INTEGER(heaviside, step)
-KERF_BINARY_INTEGER(pow, power)
 
-/* Exponents that have fast paths, those at which 2^b overflows, and where all become even. */
-static const double pow_marks[] = {1, 2, 3, 0.5, 16, 128, 1024, 0x1p11, 0x1p24, 0x1p53, 0};
 /* Where a square overflows and turns subnormal in f16, f32 and f64. */
 static const double hypot_marks[] = {0x1p8, 0x1p64, 0x1p512, 0x1p-7, 0x1p-63, 0x1p-511, 0};
 
@@ -115,8 +96,6 @@ KERF_BINARY_OP(heaviside, "a == 0 ? b : a > 0", "PyTorch", .dtypes = KERF_NUMERI
 KERF_BINARY_OP(copysign, "|a| with the sign of b", "PyTorch", .dtypes = KERF_FLOATS,
                .signed_zeros = true);
 KERF_BINARY_OP(squared_difference, "(a - b)^2", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
-KERF_BINARY_OP(pow, "a^b", "MPFR, ONNX, PyTorch", .dtypes = KERF_NUMERIC_DTYPES,
-               .integer = pow_integer, .landmarks = pow_marks);
 KERF_BINARY_OP(atan2, "the angle of the point (b, a)", "MPFR, PyTorch", .dtypes = KERF_FLOATS);
 KERF_BINARY_OP(hypot, "sqrt(a^2 + b^2)", "MPFR, PyTorch", .dtypes = KERF_FLOATS,
                .landmarks = hypot_marks);

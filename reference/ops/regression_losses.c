@@ -82,6 +82,8 @@ static kerf_real seamed_gradient(const kerf_reference *reference, const long dou
                                  kerf_real curvature, long double slope)
 {
     const kerf_real d = difference(reference, x);
+    if (isnan(d.value))
+        return l1_loss_gradient(reference, x);
     return by_side(
         reference, x, kerf_loss_gradient(reference, x, d, curvature),
         kerf_loss_gradient(reference, x, kerf_exact(copysignl(slope, d.value)), kerf_exact(1)));

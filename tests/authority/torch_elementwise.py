@@ -119,15 +119,22 @@ def softplus(torch, case):
     )
 
 
+def in_dtype(case, name):
+    """An integer dtype takes a scalar truncated and saturated."""
+    if case.dtype not in INTEGERS.split():
+        return scalar(case, name)
+    info = np.iinfo(STORAGE[case.dtype])
+    return int(max(info.min, min(getattr(case, name), info.max)))
+
+
 @torch_computes("clamp", f"{FLOATS} {INTEGERS}")
 def clamp(torch, case):
-    values = case["input"]
-    if values.is_floating_point():
-        limits = [scalar(case, "min"), scalar(case, "max")]
-    else:
-        info = np.iinfo(STORAGE[case.dtype])
-        limits = [int(max(info.min, min(limit, info.max))) for limit in (case.min, case.max)]
-    return values.clamp(*limits)
+    return case["input"].clamp(in_dtype(case, "min"), in_dtype(case, "max"))
+
+
+@torch_computes("add_scaled", f"f64 f32 {INTEGERS}")
+def add_scaled(torch, case):
+    return torch.add(*operands(case), alpha=in_dtype(case, "alpha")).reshape(case["output"].shape)
 
 
 @torch_computes("clamp_tensor", f"{FLOATS} {INTEGERS}")
@@ -140,6 +147,11 @@ def nan_to_num(torch, case):
     nan, high, low = (scalar(case, name) for name in ("nan", "posinf", "neginf"))
     limits = [None if high == np.inf else high, None if low == -np.inf else low]
     return case["input"].nan_to_num(nan, *limits)
+
+
+@torch_computes("pow_scalar", f"f64 f32 {INTEGERS}")
+def pow_scalar(torch, case):
+    return case["input"] ** in_dtype(case, "exponent")
 
 
 def scaled_sum(op, torch, case):

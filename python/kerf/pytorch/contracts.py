@@ -12,6 +12,7 @@ LIBM: Clauses = [
 
 QUOTIENTS = "fmod_{0} remainder_{0} floor_divide_{0} "
 QUOTIENT_PAST = "a.isfinite() & (b != 0) & ((a.double() / b).abs() >= {})"
+EXP_OVERFLOWS = "({}).exp() > torch.finfo(input.dtype).max"
 
 # PyTorch states no accuracy for the series that it takes from Cephes and Faddeeva.
 SERIES: Clauses = [
@@ -32,6 +33,7 @@ ATEN: Clauses = [
     ("cast_*_f16 cast_*_bf16 cast_*_f8*", {"accumulator": "f32"}),
     *in_own_dtype("rsqrt entr i0e logit ndtr softsign xlogy xlog1py trunc_divide floor_divide"),
     *in_own_dtype("logit_backward log_sigmoid_backward"),
+    *in_own_dtype("add_scaled pow_scalar"),
     ("sigmoid_backward_f16", {"accumulator": "f16"}),
     ("*_c64*", {"alignment": 8}),
     ("*_c128*", {"alignment": 16}),
@@ -44,7 +46,7 @@ ATEN: Clauses = [
     ),
     ("sinh_f32 sinh_bf16 cosh_f32 cosh_bf16", {"excepted": "(input.abs() - 89).abs() <= 0.5"}),
     ("sinh_f64 cosh_f64", {"excepted": "(input.abs() - 710).abs() <= 1"}),
-    ("soft_margin_loss_*", {"excepted": "(-target * input).exp().isinf()"}),
+    ("soft_margin_loss_*", {"excepted": EXP_OVERFLOWS.format("-target.double() * input")}),
     (QUOTIENTS.format("f32") + QUOTIENTS.format("bf16"), {"excepted": QUOTIENT_PAST.format(1e38)}),
     (QUOTIENTS.format("f64"), {"excepted": QUOTIENT_PAST.format(1e300)}),
     # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
@@ -70,7 +72,8 @@ FLUSHED: Clauses = [(f"{name}_bf16", {"flush_to_zero": True}) for name in ONEDNN
 
 EAGER: Clauses = [*ATEN, *FLUSHED, ("gelu_f32 gelu_backward_f32", {"ulps": 34})]
 # Version 1 rounds each step of these.
-EAGER_1: Clauses = [*EAGER, ("gelu_bf16 gelu_tanh_bf16 silu_bf16", {"accumulator": "bf16"})]
+STEPWISE_1 = "gelu_bf16 gelu_tanh_bf16 gelu_tanh_backward_bf16 silu_*bf16 sinc_bf16"
+EAGER_1: Clauses = [*EAGER, (STEPWISE_1, {"accumulator": "bf16"})]
 
 
 def nan_in_narrow_floats(ops: str, tensors: str) -> tuple[str, dict[str, str]]:

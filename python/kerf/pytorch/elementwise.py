@@ -26,6 +26,16 @@ def scalars(case: Case) -> list[Any]:
     return list(case.params.values())[2:]
 
 
+def in_dtype(case: Case, value: float) -> float:
+    """An integer dtype takes a scalar truncated and saturated."""
+    if case.kind("output") != "i":
+        return value
+    dtype = case.buffers["output"].dtype
+    count = 256 ** FORMATS[dtype].size
+    lowest = 0 if dtype.startswith("u") else -count // 2
+    return int(max(lowest, min(value, lowest + count - 1)))
+
+
 @defines("digamma erfinv frac i0 isneginf isposinf sinc", pointwise=True)
 @defines(
     "fmax fmin gcd heaviside lcm ldexp logaddexp logaddexp2 nextafter xlogy", BINARY, pointwise=True
@@ -92,6 +102,16 @@ def scaled_sum(case: Case) -> Any:
     return writing(getattr(torch, case.op)(*operands(case), value=case.value))
 
 
+@defines("pow_scalar", pointwise=True)
+def pow_scalar(case: Case) -> Any:
+    return writing(torch.pow(case["input"], in_dtype(case, case.exponent)))
+
+
+@defines("add_scaled", BINARY, pointwise=True)
+def add_scaled(case: Case) -> Any:
+    return writing(torch.add(*operands(case), alpha=in_dtype(case, case.alpha)))
+
+
 @defines("trunc_divide", BINARY, pointwise=True)
 def trunc_divide(case: Case) -> Any:
     return writing(torch.div(*operands(case), rounding_mode="trunc"))
@@ -132,13 +152,7 @@ def prelu(case: Case) -> Any:
 
 @defines("clamp", pointwise=True)
 def clamp(case: Case) -> Any:
-    limits = [case.min, case.max]
-    if case.kind("input") == "i":
-        dtype = case.buffers["input"].dtype
-        count = 256 ** FORMATS[dtype].size
-        lowest = 0 if dtype.startswith("u") else -count // 2
-        limits = [int(max(lowest, min(limit, lowest + count - 1))) for limit in limits]
-    return writing(torch.clamp(case["input"], *limits))
+    return writing(torch.clamp(case["input"], in_dtype(case, case.min), in_dtype(case, case.max)))
 
 
 @defines("clamp_tensor", broadcasting("input", "low", "high"), pointwise=True)

@@ -22,7 +22,7 @@ OPS = """abs acos acosh adaptive_avg_pool2d add amax amin any argmax argmin asin
     upsample_bilinear2d upsample_nearest2d var where clamp_tensor glu hardtanh logit trunc_divide
     cummin diagonal grid_sample2d index index_put index_put_add masked_scatter matmul pdist
     max_pool2d_backward max_with_indices min_with_indices searchsorted select_scatter slice_scatter
-    var_mean"""
+    var_mean add_scaled pow_scalar"""
 DTYPES = {"f64", "f32", "f16", "bf16", "i64", "i32", "i16", "i8", "u8", "bool"}
 # Its kernels refuse a dtype as they refuse a mistake, so only those that take every dtype are held
 # to their checks.

@@ -80,10 +80,23 @@ static kerf_real silu_gradient(const kerf_reference *reference, long double grad
         KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), slope));
 }
 
+/* Whether the rounding of x / 6 + 1/2 may put it on either side of 0 or of 1. */
+static bool is_at_corner(const kerf_arithmetic *arithmetic, long double x)
+{
+    const kerf_real sixth = kerf_ratio(arithmetic, near_zero(arithmetic, x), kerf_exact(6));
+    const kerf_real line = kerf_stored(arithmetic, kerf_add(arithmetic, sixth, kerf_exact(0.5)));
+    return fabsl(line.value) <= line.error || fabsl(line.value - 1) <= line.error;
+}
+
 static kerf_real hardsigmoid_gradient(const kerf_reference *reference, long double grad,
                                       long double x)
 {
-    return kerf_ratio(&reference->arithmetic, kerf_passed_if(fabsl(x) < 3, grad, x), kerf_exact(6));
+    const kerf_arithmetic *arithmetic = &reference->arithmetic;
+    const kerf_real inside = kerf_ratio(arithmetic, kerf_passed_if(true, grad, x), kerf_exact(6));
+    const kerf_real outside = kerf_passed_if(false, grad, 0);
+    if (isnan(x) || is_at_corner(arithmetic, x))
+        return kerf_either(inside, outside);
+    return fabsl(x) < 3 ? inside : outside;
 }
 
 /* Between the corners, x / 3 + 1/2 or (2x + 3) / 6. On them, libraries take either side. */
@@ -92,14 +105,14 @@ static kerf_real hardswish_gradient(const kerf_reference *reference, long double
 {
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
     const kerf_real outside = kerf_passed_if(x > 0, grad, x);
-    if (!(fabsl(x) <= 3))
+    if (!(fabsl(x) < 3) && !is_at_corner(arithmetic, x))
         return outside;
     const kerf_real third = kerf_ratio(arithmetic, kerf_exact(x), kerf_exact(3));
     const kerf_real slope = kerf_either(
         kerf_add(arithmetic, third, kerf_exact(0.5)),
         kerf_ratio(arithmetic, kerf_difference_of(arithmetic, 2 * x, -3), kerf_exact(6)));
     const kerf_real inside = KERF_PRODUCT_OF(arithmetic, kerf_exact(grad), slope);
-    return fabsl(x) == 3 ? kerf_either(inside, outside) : inside;
+    return is_at_corner(arithmetic, x) ? kerf_either(inside, outside) : inside;
 }
 
 static const double unit_marks[] = {1, 0.5, 0};

@@ -96,6 +96,15 @@ def test_absolute_error_is_the_function_s_before_it_is_scaled():
     assert not accepts("softplus_backward", [1000, -15], 0, clause)
 
 
+@pytest.mark.parametrize(
+    "op, inside, outside", [("hardsigmoid_backward", 1 / 6, 0), ("hardswish_backward", 1.5, 1)]
+)
+def test_only_a_rounding_may_decide_the_side_of_a_corner(op, inside, outside):
+    assert accepts(op, [1, 2.9999998], inside) and accepts(op, [1, 2.9999998], outside)
+    assert not accepts(op, [1, 2.999995], outside)
+    assert not accepts(op, [1, 3.000005], inside)
+
+
 def one_check_of_each_op():
     modules = (mpfr_special.__name__, torch_activations.__name__)
     checks = {}

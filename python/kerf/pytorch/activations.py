@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from kerf.pytorch.definition import Case, defines
+from kerf.pytorch.definition import Case, defines, gradients
 from kerf.pytorch.elementwise import scalars
 from kerf.pytorch.expression import Expression, aten, torch
-from kerf.pytorch.norms import gradients
 
 SELU_ALPHA = 1.6732632423543772
 SELU_SCALE = 1.0507009873554805

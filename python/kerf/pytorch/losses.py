@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from kerf.pytorch.definition import Case, defines
+from kerf.pytorch.definition import Case, defines, gradients
 from kerf.pytorch.elementwise import scalars
 from kerf.pytorch.expression import Expression, F, aten
-from kerf.pytorch.norms import gradients
 
 REDUCTIONS = ["none", "mean", "sum"]  # as ATen numbers them
 OPTIONS = ["beta", "delta", "log_target", "ignore_index", "label_smoothing"]

@@ -1,5 +1,6 @@
 #include "reference/families/movement.h"
 
+#include <math.h>
 #include <string.h>
 
 const kerf_operand kerf_masked_tensors[] = {
@@ -50,11 +51,18 @@ void kerf_move_along(const kerf_reference *reference, const int64_t *index, int6
 bool kerf_is_copy_of(const kerf_reference *reference, const uint64_t *const *results,
                      const int64_t *index, kerf_source source)
 {
-    const int parts = kerf_format_of(reference->args.dtype)->parts;
+    const kerf_format *format = kerf_format_of(reference->args.dtype);
     const int64_t position = kerf_position(reference, reference->output, index);
-    return memcmp(&results[reference->output][position * parts],
-                  &reference->bits[source.tensor][source.position * parts],
-                  (size_t)parts * sizeof(uint64_t)) == 0;
+    for (int part = 0; part < format->parts; part++) {
+        const uint64_t got = results[reference->output][position * format->parts + part];
+        const uint64_t bits =
+            reference->bits[source.tensor][source.position * format->parts + part];
+        if (got != bits &&
+            !(reference->arithmetic.contract.nan_by_class &&
+              isnan(kerf_decode(format->scalar, got)) && isnan(kerf_decode(format->scalar, bits))))
+            return false;
+    }
+    return true;
 }
 
 void kerf_keep_zero(const kerf_args *args, int tensor, uint64_t *bits)

@@ -55,6 +55,14 @@ def test_scatter_keeps_any_one_of_the_elements_that_arrive(output, right):
     assert passes("scatter", params, inputs, {"output": np.float32(output)}) == right
 
 
+def test_a_moved_nan_may_change_only_if_the_contract_says_so():
+    params = IMAGE | {"size": [1, 1], "output_size": [1, 1]}
+    case = "upsample_nearest2d", params, {"input": row([np.nan])}
+    assert not passes(*case, {"output": -row([np.nan])})
+    assert passes(*case, {"output": -row([np.nan])}, "nan_by_class = true")
+    assert not passes(*case, {"output": row([1])}, "nan_by_class = true")
+
+
 @pytest.mark.parametrize(
     "output, right",
     [

@@ -21,6 +21,12 @@ void graph_clamp(graph *g)
                  "output");
 }
 
+void graph_silu_back(graph *g)
+{
+    const term gradient = graph_leaf(g, "grad_output");
+    graph_result(g, TESTED(g, gradient, graph_leaf(g, "input")), "grad_input");
+}
+
 void graph_scale(graph *g)
 {
     graph_result(g, TESTED(g, graph_leaf(g, "x"), graph_scalar(g, "alpha")), "x");

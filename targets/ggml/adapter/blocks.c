@@ -7,14 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static term type_of(const graph *g)
-{
-    return ((const graph_about *)kerf_context(g->call))->type;
-}
-
 static void dequantize(graph *g)
 {
-    const term input = graph_blocks(g, "input", type_of(g));
+    const term input = graph_blocks(g, "input", graph_constant(g));
     graph_copy(g, input, graph_leaf(g, "output"));
 }
 
@@ -51,7 +46,7 @@ static term repacking_type(script *s)
 static term repacked(graph *g)
 {
     script *s = g->s;
-    const term weight = NODE(g, "ggml_dup_tensor", graph_blocks(g, "weight", type_of(g)));
+    const term weight = NODE(g, "ggml_dup_tensor", graph_blocks(g, "weight", graph_constant(g)));
     const term size = GET(s, size_t, "ggml_nbytes", weight);
     const term buffer = script_owned(
         s, "ggml_backend_buffer_free",
@@ -70,7 +65,7 @@ static void multiply_by(graph *g, term weight)
 
 static void multiply(graph *g)
 {
-    multiply_by(g, graph_blocks(g, "weight", type_of(g)));
+    multiply_by(g, graph_blocks(g, "weight", graph_constant(g)));
 }
 
 static void multiply_repacked(graph *g)
@@ -80,7 +75,7 @@ static void multiply_repacked(graph *g)
 
 static void experts(graph *g)
 {
-    graph_with_experts(g, graph_blocks(g, "weight", type_of(g)));
+    graph_with_experts(g, graph_blocks(g, "weight", graph_constant(g)));
 }
 
 static void experts_repacked(graph *g)
@@ -91,7 +86,7 @@ static void experts_repacked(graph *g)
 /* It is a member of a struct, and needs no graph. */
 static void dot(graph *g)
 {
-    const term type = type_of(g);
+    const term type = graph_constant(g);
     const int64_t count =
         kerf_int(g->call, "blocks") * SCRIPT_FUNCTION(ggml_blck_size)((enum ggml_type)type.word);
     const int length = (int)graph_int(g, count).word;

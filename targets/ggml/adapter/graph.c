@@ -13,7 +13,7 @@ static term type_of(kerf_dtype dtype)
     static const term types[KERF_DTYPE_END] = {
         [KERF_F32] = NAMED_ENTRY(GGML_TYPE_F32),   [KERF_F16] = NAMED_ENTRY(GGML_TYPE_F16),
         [KERF_BF16] = NAMED_ENTRY(GGML_TYPE_BF16), [KERF_I32] = NAMED_ENTRY(GGML_TYPE_I32),
-        [KERF_I16] = NAMED_ENTRY(GGML_TYPE_I16),
+        [KERF_I16] = NAMED_ENTRY(GGML_TYPE_I16),   [KERF_I64] = NAMED_ENTRY(GGML_TYPE_I64),
     };
     return types[dtype];
 }

@@ -26,11 +26,13 @@ typedef struct {
 
 /* docs/targets/ggml.md gives the source of each clause. */
 /* clang-format off */
-#define CLAUSES_PLAIN .concurrent = true, .thread_pool = true, .own_heap = true, .nan_unspecified = true
+#define CLAUSES_PLAIN .concurrent = true, .thread_pool = true, .own_heap = true
 #define CLAUSES_COMPUTES CLAUSES_PLAIN, .ulps = 2.5
 #define CLAUSES_FLUSHES CLAUSES_COMPUTES, .flush_to_zero = true
 #define CLAUSES_BLOCKS CLAUSES_PLAIN, .alignment = sizeof(float)
-#define CLAUSES_HALF CLAUSES_COMPUTES, .accumulator = KERF_F16
+#define CLAUSES_NO_NAN CLAUSES_COMPUTES, .nan_unspecified = true
+#define CLAUSES_NO_NAN_FLUSHES CLAUSES_NO_NAN, .flush_to_zero = true
+#define CLAUSES_HALF CLAUSES_NO_NAN, .accumulator = KERF_F16
 /* clang-format on */
 
 void graph_run(script *s, const void *state);
@@ -47,6 +49,12 @@ term graph_blocks(graph *g, const char *tensor, term type);
 
 /* The lower halves of a tensor's i64 elements, since ggml's indices have 32 bits. */
 term graph_indices(graph *g, const char *tensor);
+
+/* The constant in the kernel's context. */
+static inline term graph_constant(const graph *g)
+{
+    return ((const graph_about *)kerf_context(g->call))->type;
+}
 
 /* An argument of type int. */
 term graph_int(graph *g, int64_t value);
@@ -76,13 +84,14 @@ void graph_with_experts(graph *g, term weight);
 graph_family
     graph_unary, graph_leaky_relu, graph_clamp, graph_scale, graph_binary, graph_sum_rows,
     graph_norm, graph_rms_norm, graph_rms_norm_back, graph_group_norm, graph_softmax_back,
-    graph_argmax, graph_sort, graph_top_k,
+    graph_silu_back, graph_argmax, graph_sort, graph_top_k,
     graph_bmm, graph_solve, graph_attention,
     graph_glu, graph_swiglu_oai, graph_l2_norm, graph_soft_max_ext, graph_rope,
     graph_timestep_embedding, graph_ssm_conv, graph_experts,
     graph_gated_linear_attn, graph_rwkv_wkv6, graph_ssm_scan,
     graph_cast, graph_transpose, graph_concat, graph_repeat, graph_roll, graph_get_rows, graph_tril,
-    graph_pad, graph_zero_pad, graph_reflect, graph_nearest, graph_bilinear,
+    graph_pad, graph_zero_pad, graph_reflect, graph_nearest, graph_interpolate,
+    graph_get_rows_back, graph_set_rows, graph_tri,
     graph_quantize, graph_quantize_chunk, graph_dequantize,
     graph_conv_2d, graph_conv_3d, graph_conv_transpose_1d, graph_conv_transpose_2d, graph_im2col,
     graph_max_pool, graph_average_pool, graph_average_pool_back;

@@ -1,6 +1,8 @@
 /* The kernels, but for those that each block format has. */
 #include "targets/ggml/adapter/graph.h"
 
+#include <string.h>
+
 /* clang-format off */
 #define NAMED_KERNEL(name, op, from, to, takes, layouts, clauses, ...) \
     {name, op, KERF_##from, KERF_##to, takes, layouts, {CLAUSES_##clauses}, SCRIPT_ONE_STEP, \
@@ -15,6 +17,7 @@
 
 #define SHAPED "rank=1..4 shape=1.. "
 #define UNARY(function, op) WITH_F16(function, op, SHAPED, "input=rows", COMPUTES, unary)
+#define UNARY_NO_NAN(function, op) WITH_F16(function, op, SHAPED, "input=rows", NO_NAN, unary)
 #define BINARY(op) WITH_HALVES(op, op, SHAPED "b_broadcast b_dropped", "a=rows b=rows", COMPUTES, binary)
 #define CAST(variant, from, to) \
     TYPED("cpy", variant, "cast", from, to, SHAPED, "input=permuted|gapped output=permuted|gapped", PLAIN, cast)
@@ -38,6 +41,14 @@
 #define WINDOW IMAGES "stride pad_begin pad_end "
 #define POOLING WINDOW "channels=1.. "
 #define RESIZE IMAGES "channels=1.. output_size=1.. "
+#define INTERPOLATE(how, mode) \
+    NAMED_KERNEL("interpolate/" how, "upsample_" how "2d", F32, F32, RESIZE "coordinates=half_pixel|align_corners", \
+                 "input=permuted|gapped", COMPUTES, "ggml_interpolate", graph_interpolate, \
+                 NAMED_ENTRY(GGML_SCALE_MODE_##mode))
+#define TRIANGLE(name, op, diagonal, type) \
+    NAMED_KERNEL("tri/" name, op, F32, F32, "rank=2..4 shape=1.. diagonal=" diagonal \
+                 " where shape[-1] == shape[-2]", NULL, PLAIN, "ggml_tri", graph_tri, \
+                 NAMED_ENTRY(GGML_TRI_TYPE_##type))
 #define MATRICES "batch=1.. m=1.. n=1.. k=1.. "
 
 static const kerf_kernel kernels[] = {
@@ -48,15 +59,16 @@ static const kerf_kernel kernels[] = {
     UNARY("exp", "exp"),
     UNARY("expm1", "expm1"),
     UNARY("floor", "floor"),
-    UNARY("gelu_erf", "gelu"),
-    UNARY("hardsigmoid", "hardsigmoid"),
+    UNARY_NO_NAN("gelu_erf", "gelu"),
+    UNARY_NO_NAN("hardsigmoid", "hardsigmoid"),
     UNARY("hardswish", "hardswish"),
     UNARY("log", "log"),
     UNARY("neg", "neg"),
-    UNARY("relu", "relu"),
-    UNARY("sgn", "sign"),
+    UNARY_NO_NAN("relu", "relu"),
+    UNARY("round", "round_away"),
+    UNARY_NO_NAN("sgn", "sign"),
     UNARY("sigmoid", "sigmoid"),
-    UNARY("silu", "silu"),
+    UNARY_NO_NAN("silu", "silu"),
     UNARY("sin", "sin"),
     UNARY("softplus", "softplus"),
     UNARY("sqr", "square"),
@@ -64,8 +76,9 @@ static const kerf_kernel kernels[] = {
     UNARY("tanh", "tanh"),
     UNARY("trunc", "trunc"),
     WITH_F16("gelu", "gelu", SHAPED "approximate=tanh", "input=rows", HALF, unary),
-    WITH_F16("leaky_relu", "leaky_relu", SHAPED, NULL, COMPUTES, leaky_relu),
-    WITH_F16("clamp", "clamp", SHAPED, NULL, COMPUTES, clamp),
+    WITH_F16("leaky_relu", "leaky_relu", SHAPED, NULL, NO_NAN, leaky_relu),
+    WITH_F16("clamp", "clamp", SHAPED, NULL, NO_NAN, clamp),
+    WITH_F16("silu_back", "silu_backward", SHAPED, NULL, NO_NAN, silu_back),
     KERNEL("scale", "scal", "n=1..", NULL, COMPUTES, scale),
     BINARY("add"),
     BINARY("sub"),
@@ -76,11 +89,11 @@ static const kerf_kernel kernels[] = {
     KERNEL("sum_rows", "sum", "rank=2 shape=1.. keep", "input=rows", COMPUTES, sum_rows),
     KERNEL("mean", "adaptive_avg_pool1d", IMAGES "channels=1.. output_size=1", "input=rows", COMPUTES, unary),
     KERNEL("cumsum", "cumsum", SHAPED, "input=rows", COMPUTES, unary),
-    KERNEL("argmax", "argmax", "rank=1..2 shape=1..", "input=rows", COMPUTES, argmax),
-    KERNEL("argsort", "sort", "rank=1 shape=1.. descending", NULL, COMPUTES, sort),
-    KERNEL("top_k", "topk", "rank=1 shape=1.. k=1.. unsorted=true", NULL, COMPUTES, top_k),
-    KERNEL("soft_max", "softmax", SHAPED, NULL, COMPUTES, unary),
-    KERNEL("soft_max_ext_back", "softmax_backward", SHAPED, NULL, COMPUTES, softmax_back),
+    KERNEL("argmax", "argmax", "rank=1..2 shape=1..", "input=rows", NO_NAN, argmax),
+    KERNEL("argsort", "sort", "rank=1 shape=1.. descending", NULL, NO_NAN, sort),
+    KERNEL("top_k", "topk", "rank=1 shape=1.. k=1.. unsorted=true", NULL, NO_NAN, top_k),
+    KERNEL("soft_max", "softmax", SHAPED, NULL, NO_NAN, unary),
+    KERNEL("soft_max_ext_back", "softmax_backward", SHAPED, NULL, NO_NAN, softmax_back),
     KERNEL("norm", "layer_norm", SHAPED "has_weight has_bias", "input=rows", COMPUTES, norm),
     KERNEL("rms_norm", "rms_norm", SHAPED "has_weight", "input=rows", COMPUTES, rms_norm),
     KERNEL("rms_norm_back", "rms_norm_backward", SHAPED, NULL, COMPUTES, rms_norm_back),
@@ -91,22 +104,22 @@ static const kerf_kernel kernels[] = {
     KERNEL("out_prod", "bmm", MATRICES "trans_a=true", "a=rows b=rows", COMPUTES, bmm),
     KERNEL("solve_tri", "trsm", "m=1.. n=1.. uplo=lower bounded_growth", NULL, COMPUTES, solve),
 
-    ATTENTION("", F32, "", COMPUTES),
+    ATTENTION("", F32, "", NO_NAN),
     ATTENTION("/f16", F16, "mask=none|additive", HALF),
-    ATTENTION("/bf16", BF16, "", FLUSHES),
+    ATTENTION("/bf16", BF16, "", NO_NAN_FLUSHES),
     EXPERTS("", F32, COMPUTES),
     EXPERTS("/f16", F16, COMPUTES),
     EXPERTS("/bf16", BF16, FLUSHES),
-    GLU("reglu", "reglu", "", COMPUTES, REGLU),
-    GLU("swiglu", "swiglu", "", COMPUTES, SWIGLU),
+    GLU("reglu", "reglu", "", NO_NAN, REGLU),
+    GLU("swiglu", "swiglu", "", NO_NAN, SWIGLU),
     GLU("geglu", "geglu", "approximate=tanh", HALF, GEGLU),
-    GLU("geglu_erf", "geglu", "", COMPUTES, GEGLU_ERF),
+    GLU("geglu_erf", "geglu", "", NO_NAN, GEGLU_ERF),
     GLU("geglu_quick", "geglu", "approximate=sigmoid", HALF, GEGLU_QUICK),
     KERNEL("swiglu_oai", "clamped_swiglu", "rows=1.. n=1.. fused=no|gate_first", "input=rows up=rows",
-           COMPUTES, swiglu_oai),
+           NO_NAN, swiglu_oai),
     KERNEL("l2_norm", "l2_norm", "rows=1.. n=1..", "input=rows", COMPUTES, l2_norm),
     KERNEL("soft_max_ext", "attention_softmax",
-           "batch=1.. queries=1.. keys=1.. scale has_mask max_bias has_sinks", NULL, COMPUTES, soft_max_ext),
+           "batch=1.. queries=1.. keys=1.. scale has_mask max_bias has_sinks", NULL, NO_NAN, soft_max_ext),
     ROPE("rope_ext", ""),
     ROPE("rope_ext_back", "inverse=true"),
     KERNEL("timestep_embedding", "timestep_embedding", "steps=1.. pairs=1.. padded max_period", NULL,
@@ -125,8 +138,8 @@ static const kerf_kernel kernels[] = {
     KERNEL("conv_transpose_1d", "conv_transpose1d", "batch=1 stride", NULL, COMPUTES, conv_transpose_1d),
     KERNEL("conv_transpose_2d_p0", "conv_transpose2d", IMAGES "stride", NULL, COMPUTES, conv_transpose_2d),
     KERNEL("im2col", "im2col", POOLING "dilation", "output=021", PLAIN, im2col),
-    TYPED("pool_1d", "/max", "max_pool1d", F32, F32, POOLING, NULL, COMPUTES, max_pool),
-    TYPED("pool_2d", "/max", "max_pool2d", F32, F32, POOLING, NULL, COMPUTES, max_pool),
+    TYPED("pool_1d", "/max", "max_pool1d", F32, F32, POOLING, NULL, NO_NAN, max_pool),
+    TYPED("pool_2d", "/max", "max_pool2d", F32, F32, POOLING, NULL, NO_NAN, max_pool),
     TYPED("pool_1d", "/avg", "avg_pool1d", F32, F32, POOLING, NULL, COMPUTES, average_pool),
     TYPED("pool_2d", "/avg", "avg_pool2d", F32, F32, POOLING "count_include_pad=true", NULL, COMPUTES,
           average_pool),
@@ -134,8 +147,8 @@ static const kerf_kernel kernels[] = {
            average_pool_back),
     TYPED("interpolate", "/nearest", "upsample_nearest2d", F32, F32, RESIZE, "input=permuted|gapped", PLAIN,
           nearest),
-    TYPED("interpolate", "/bilinear", "upsample_bilinear2d", F32, F32,
-          RESIZE "coordinates=half_pixel|align_corners", "input=permuted|gapped", COMPUTES, bilinear),
+    INTERPOLATE("bilinear", BILINEAR),
+    INTERPOLATE("bicubic", BICUBIC),
 
     CAST("/f32_f32", F32, F32),
     CAST("/f32_f16", F32, F16),
@@ -154,12 +167,27 @@ static const kerf_kernel kernels[] = {
     WITH_F16("repeat_4d", "repeat", SHAPED "repeats=1..", "input=rows", PLAIN, repeat),
     KERNEL("roll", "roll", SHAPED, "input=rows", PLAIN, roll),
     KERNEL("get_rows", "embedding", "rank=1 shape=1.. features=1..", "weight=rows", PLAIN, get_rows),
+    KERNEL("get_rows_back", "embedding_backward", "features=1.. count=1..", NULL, PLAIN, get_rows_back),
+    KERNEL("set_rows", "index_copy", "rank=2 shape=1.. axis=0 count=1..4096", "src=rows output=rows", PLAIN,
+           set_rows),
+    TRIANGLE("lower", "tril", "-1", LOWER),
+    TRIANGLE("lower_diag", "tril", "0", LOWER_DIAG),
+    TRIANGLE("upper", "triu", "1", UPPER),
+    TRIANGLE("upper_diag", "triu", "0", UPPER_DIAG),
     KERNEL("diag_mask_zero", "tril", "rank=2..4 shape=1.. diagonal=0..", NULL, PLAIN, tril),
     KERNEL("pad_ext", "pad", SHAPED, "input=rows", PLAIN, zero_pad),
     KERNEL("pad_ext_circular", "pad", SHAPED "mode=circular", "input=rows", PLAIN, pad),
     KERNEL("pad_reflect_1d", "pad", "rank=1 shape=1.. mode=reflect", NULL, PLAIN, reflect),
 };
 /* clang-format on */
+
+/* From version 1 on, these compute in f32. */
+static bool is_widened(const kerf_kernel *kernel)
+{
+    return strncmp(SCRIPT_FUNCTION(ggml_version)(), "0.", 2) != 0 &&
+           (strcmp(kernel->name, "flash_attn_ext/f16") == 0 ||
+            strcmp(kernel->name, "geglu_quick") == 0);
+}
 
 void graph_offer_kernels(kerf_library *library)
 {
@@ -168,5 +196,8 @@ void graph_offer_kernels(kerf_library *library)
     for (size_t i = 0; i < KERF_COUNT_OF(kernels); i++)
         if (script_symbol(((const graph_about *)kernels[i].context)->function))
             offered[library->kernel_count++] = kernels[i];
+    for (size_t i = 0; i < library->kernel_count; i++)
+        if (is_widened(&offered[i]))
+            offered[i].contract.accumulator = KERF_F32;
     library->kernel_count += graph_block_kernels(library->isas, &offered[library->kernel_count]);
 }

@@ -3,19 +3,14 @@
 
 #include <math.h>
 
-static term operation_of(const graph *g)
-{
-    return ((const graph_about *)kerf_context(g->call))->type;
-}
-
 void graph_glu(graph *g)
 {
     const term input = graph_leaf(g, "input");
     const term swapped = kerf_is(g->call, "fused", "gate_last") ? NAMED(true) : NAMED(false);
     graph_result(g,
                  kerf_is(g->call, "fused", "no")
-                     ? NODE(g, "ggml_glu_split", input, graph_leaf(g, "up"), operation_of(g))
-                     : TESTED(g, input, operation_of(g), swapped),
+                     ? NODE(g, "ggml_glu_split", input, graph_leaf(g, "up"), graph_constant(g))
+                     : TESTED(g, input, graph_constant(g), swapped),
                  "output");
 }
 
@@ -80,9 +75,18 @@ void graph_ssm_conv(graph *g)
     graph_result(g, TESTED(g, input, graph_view(g, "weight", weight)), "output");
 }
 
+/* Activations are f32, whatever the weights are. */
+static term as_f32(graph *g, const char *tensor)
+{
+    const term leaf = graph_leaf(g, tensor);
+    return kerf_tensor_of(g->call, tensor)->dtype == KERF_F32
+               ? leaf
+               : graph_temporary(g, NODE(g, "ggml_cast", leaf, NAMED(GGML_TYPE_F32)));
+}
+
 void graph_with_experts(graph *g, term weight)
 {
-    const term input = graph_leaf(g, "input");
+    const term input = as_f32(g, "input");
     graph_store_product(g, TESTED(g, weight, input, graph_leaf(g, "ids")));
 }
 
@@ -91,13 +95,11 @@ void graph_experts(graph *g)
     graph_with_experts(g, graph_leaf(g, "weight"));
 }
 
-/* The query is always f32, and a mask always f16. */
+/* A mask is always f16. */
 void graph_attention(graph *g)
 {
     const double scale = kerf_scalar(g->call, "scale");
-    term query = graph_leaf(g, "query");
-    if (kerf_tensor_of(g->call, "query")->dtype != KERF_F32)
-        query = graph_temporary(g, NODE(g, "ggml_cast", query, NAMED(GGML_TYPE_F32)));
+    const term query = as_f32(g, "query");
     const term key = graph_leaf(g, "key");
     const term value = graph_leaf(g, "value");
     const term mask =

@@ -59,10 +59,10 @@ void graph_nearest(graph *g)
     with_output_shape(g, NAMED(GGML_SCALE_MODE_NEAREST));
 }
 
-void graph_bilinear(graph *g)
+void graph_interpolate(graph *g)
 {
     const bool corners = kerf_is(g->call, "coordinates", "align_corners");
-    with_output_shape(g, script_or(g->s, NAMED(GGML_SCALE_MODE_BILINEAR),
+    with_output_shape(g, script_or(g->s, graph_constant(g),
                                    corners ? NAMED(GGML_SCALE_FLAG_ALIGN_CORNERS) : number(0)));
 }
 
@@ -80,6 +80,32 @@ void graph_get_rows(graph *g)
 {
     const term weight = graph_leaf(g, "weight");
     graph_result(g, TESTED(g, weight, graph_indices(g, "index")), "output");
+}
+
+/* It reads its indices as a dense array, and takes the weight for its shape alone. */
+void graph_get_rows_back(graph *g)
+{
+    const term gradient = graph_leaf(g, "grad_output");
+    const term indices = graph_temporary(g, NODE(g, "ggml_cont", graph_indices(g, "index")));
+    graph_result(g, TESTED(g, gradient, indices, graph_leaf(g, "grad_weight")), "grad_weight");
+}
+
+/* ggml.h leaves it undefined if a row is named twice. */
+void graph_set_rows(graph *g)
+{
+    const int64_t *index = kerf_data(g->call, "index");
+    for (int64_t i = kerf_int(g->call, "count") - 1; i > 0; i--)
+        for (int64_t j = 0; j < i; j++)
+            script_needs(g->s, index[i] != index[j]);
+    const term input = graph_leaf(g, "input");
+    const term copy = NODE(g, "ggml_cpy", input, graph_leaf(g, "output"));
+    const term rows = graph_leaf(g, "src");
+    DO(g->s, "ggml_build_forward_expand", g->nodes, TESTED(g, copy, rows, graph_leaf(g, "index")));
+}
+
+void graph_tri(graph *g)
+{
+    graph_result(g, TESTED(g, graph_leaf(g, "input"), graph_constant(g)), "output");
 }
 
 void graph_tril(graph *g)

@@ -118,6 +118,7 @@ bool adapter_open(kerf_library *library)
 {
     static char version[128];
     setenv("OMP_WAIT_POLICY", "passive", 0); /* idle threads would spin on the other jobs' cores */
+    setenv("GGML_NO_BACKTRACE", "1", 0);     /* it would start gdb at each failed assertion */
     if (!find_files(library) || !script_open(library, base.text) ||
         !script_open(library, back_end.text))
         return false;

@@ -29,7 +29,9 @@ def combinations(targets: list[str]) -> list[tuple[str, str, str, str]]:
     """Of op, dtype, output dtype and contract. One that no target has gets the default contract."""
     found = set()
     for target in targets or [each["name"] for each in listed("targets")]:
-        for kernel in [] if target.endswith(":PATH") else listed("kernels", "--target", target):
+        if target.endswith(":PATH") or target.startswith("zoo/"):
+            continue
+        for kernel in listed("kernels", "--target", target):
             lines = kernel["contract"].splitlines(keepends=True)
             contract = "".join(line for line in lines if line.split()[0] in VALUE_KEYS)
             found.add((kernel["op"], kernel["dtype"], kernel["out_dtype"], contract))

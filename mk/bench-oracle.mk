@@ -8,9 +8,9 @@ bench-false-alarms: all ## judge 10 million cases of correct kernels; ARGS='--ca
 bench-mutants: all ## count the mutants of the simd kernels that kerf and a usual test kill
 	$(PYTHON) -B bench/mutants.py $(ARGS)
 
-bench-spoiled: test-programs ## check that every op and shipped contract refuses spoiled answers at large sizes
+bench-spoiled: test-programs $(BUILD)/tests/pypi ## check that every op and shipped contract refuses spoiled answers at large sizes
 	scripts/install-packages python3-torch
-	PYTHONPATH=tests/authority $(PYTHON) -B bench/spoiled.py $(ARGS)
+	KERF_PYTHON=$${KERF_PYTHON:-$(PYTHON)} PYTHONPATH=python:tests/authority $(PYTHON) -B bench/spoiled.py $(ARGS)
 
 bench-styles: all ## find subtly wrong kernels, and pass correct ones in well-known styles
 	$(PYTHON) -B bench/styles.py $(ARGS)

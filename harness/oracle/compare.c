@@ -18,7 +18,7 @@ typedef struct {
     bool right;
     bool pinned;      /* the reference asks for exactly these bits, or for a number near them */
     bool informative; /* neither 0 nor the value scaled by 1.1 would have passed */
-    bool zero;        /* it asks for 0 */
+    bool zero;        /* it asks for 0 or an infinity, which no scaling changes */
     uint64_t expected_bits;
     const kerf_real *real; /* instead of the bits */
 } judgement;
@@ -125,8 +125,9 @@ static inline void judge_real(comparison *c, int part, kerf_real unwidened)
         note_accuracy(c, &expected, got);
     record(c, part,
            (judgement){right, pinned,
-                       pinned && size >= c->smallest && size >= KERF_TIGHT * expected.error,
-                       pinned && size == 0, .real = &expected});
+                       pinned && isfinite(size) &&
+                           size >= fmaxl(c->smallest, KERF_TIGHT * expected.error),
+                       pinned && (size == 0 || isinf(size)), .real = &expected});
 }
 
 static void judge_copy(comparison *c, int part, uint64_t expected)
@@ -169,17 +170,27 @@ static bool would_accept(const comparison *c, uint64_t bits)
     return accepted;
 }
 
-/* Indices are no codes. */
 static bool is_few_codes_off(const comparison *c)
 {
-    const bool has_codes = !c->format->floating && c->view->dtype != KERF_I64;
-    if (!has_codes || c->tolerance.arithmetic->contract.codes_off == 0)
+    if (!kerf_holds_codes(c->view->dtype) || c->tolerance.arithmetic->contract.codes_off == 0)
         return false;
     const kerf_accepted near = kerf_accepted_integers(&c->tolerance, c->results[c->scalar]);
     for (int64_t code = (int64_t)near.low; code <= (int64_t)near.high; code++)
         if (would_accept(c, kerf_wrap(c->view->dtype, (uint64_t)code)))
             return true;
     return false;
+}
+
+/* Of a complex element that is refused as a whole, the part to report. */
+static int farther_part(const comparison *c)
+{
+    const kerf_op *op = c->reference->args.op;
+    if (!op->example || c->format->parts == 1)
+        return 0;
+    const kerf_complex right =
+        op->example(c->reference, (const uint64_t *const *)c->all_results, c->index);
+    return fabsl(kerf_decode(c->format->scalar, c->results[c->scalar]) - right.real.value) <
+           fabsl(kerf_decode(c->format->scalar, c->results[c->scalar + 1]) - right.imaginary.value);
 }
 
 static void judge_element(comparison *c)
@@ -191,8 +202,13 @@ static void judge_element(comparison *c)
         const bool right =
             op->accepts(reference, (const uint64_t *const *)c->all_results, c->index) ||
             is_few_codes_off(c);
-        for (int part = 0; part < parts; part++)
-            record(c, part, (judgement){.right = right});
+        const int first = right ? 0 : farther_part(c);
+        const int64_t start = c->scalar;
+        for (int turn = 0; turn < parts; turn++) {
+            c->scalar = start + (turn ^ first);
+            record(c, turn ^ first, (judgement){.right = right});
+        }
+        c->scalar = start + parts;
     } else if (op->copy) {
         const kerf_source source = op->copy(reference, c->index);
         for (int part = 0; part < parts; part++)

@@ -115,11 +115,48 @@ static bool candidate_for(const kerf_reference *reference, uint64_t got, int64_t
     return !format->floating;
 }
 
+static bool accepts_anew(const kerf_reference *reference, uint64_t *const *results,
+                         const int64_t *index)
+{
+    kerf_memo_forget(reference->memo);
+    return reference->args.op->accepts(reference, (const uint64_t *const *)results, index);
+}
+
+/* From the accepted code in `held`, which it changes. */
+static kerf_accepted accepted_codes(const kerf_reference *reference, uint64_t *const *results,
+                                    const int64_t *index, uint64_t *held)
+{
+    const kerf_tolerance tolerance = kerf_tolerance_of(reference);
+    uint64_t ends[] = {*held, *held};
+    for (int side = 0; side < 2; side++) {
+        for (int steps = 0; steps <= UINT8_MAX; steps++) {
+            *held = kerf_encode(tolerance.dtype,
+                                kerf_decode(tolerance.dtype, ends[side]) + (side ? 1 : -1));
+            if (*held == ends[side] || !accepts_anew(reference, results, index))
+                break;
+            ends[side] = *held;
+        }
+    }
+    return (kerf_accepted){kerf_accepted_integers(&tolerance, ends[0]).low,
+                           kerf_accepted_integers(&tolerance, ends[1]).high};
+}
+
+static void note_example(const kerf_reference *reference, uint64_t *const *results,
+                         const int64_t *index, int64_t scalar, kerf_verdict *verdict)
+{
+    const kerf_format *format = kerf_format_of(reference->args.tensors[reference->output].dtype);
+    const kerf_complex pair =
+        reference->args.op->example(reference, (const uint64_t *const *)results, index);
+    const long double value = (scalar % format->parts ? pair.imaginary : pair.real).value;
+    kerf_name_scalar(format->scalar, kerf_encode(format->scalar, value), true, verdict->expected,
+                     sizeof verdict->expected);
+    kerf_note_ulps(format->scalar, value, results[reference->output][scalar], verdict);
+}
+
 void kerf_note_refused(const kerf_reference *reference, uint64_t *const *results,
                        const int64_t *index, int64_t scalar, kerf_verdict *verdict)
 {
     enum { MOST_WORK = 1 << 18, FEWEST_TRIES = 8, MOST_TRIES = 1100 };
-    const kerf_op *op = reference->args.op;
     const kerf_dtype dtype =
         kerf_format_of(reference->args.tensors[reference->output].dtype)->scalar;
     uint64_t *held = &results[reference->output][scalar];
@@ -127,15 +164,19 @@ void kerf_note_refused(const kerf_reference *reference, uint64_t *const *results
     const int64_t tries = kerf_clamp(MOST_WORK / (verdict->elements + 1), FEWEST_TRIES, MOST_TRIES);
     bool found = false;
     kerf_name_scalar(dtype, got, false, verdict->got, sizeof verdict->got);
-    for (int64_t turn = 0; !found && turn < tries && candidate_for(reference, got, turn, held);
-         turn++) {
-        kerf_memo_forget(reference->memo);
-        found = op->accepts(reference, (const uint64_t *const *)results, index);
+    if (reference->args.op->example) {
+        note_example(reference, results, index, scalar, verdict);
+        return;
     }
+    for (int64_t turn = 0; !found && turn < tries && candidate_for(reference, got, turn, held);
+         turn++)
+        found = accepts_anew(reference, results, index);
     if (found)
         kerf_name_scalar(dtype, *held, false, verdict->expected, sizeof verdict->expected);
     else
         KERF_SET_STRING(verdict->expected, "a value that fits the other results");
+    if (found && kerf_holds_codes(dtype))
+        note_accepted(dtype, accepted_codes(reference, results, index, held), verdict);
     *held = got;
     kerf_memo_forget(reference->memo);
 }

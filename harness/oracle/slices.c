@@ -57,8 +57,10 @@ KERF_INLINED kerf_slice_tally check_vectors(kerf_slice slice, const kerf_toleran
         const kerf_vec share =
             KERF_ONLY(counted & near, error / (bound + size * last_rounding + least));
         worst = KERF_LARGER(share, worst);
-        informative -= counted & (KERF_ABS(value) >= KERF_LARGER(KERF_TIGHT * bound, least));
-        zeros -= counted & (value == 0);
+        const kerf_mask unscalable = (value == 0) | (KERF_ABS(value) > DBL_MAX);
+        informative -=
+            counted & ~unscalable & (KERF_ABS(value) >= KERF_LARGER(KERF_TIGHT * bound, least));
+        zeros -= counted & unscalable;
         KERF_MASK_AT(slice.alternatives + i) = ~passed;
     }
     kerf_slice_tally tally = {!KERF_ANY(any_failed)};

@@ -30,6 +30,12 @@ bool kerf_tolerates(const kerf_tolerance *tolerance, kerf_real expected, long do
 
 kerf_accepted kerf_accepted_reals(const kerf_tolerance *tolerance, kerf_real expected);
 
+/* In the output of an op that only checks answers, i64 holds indices. */
+static inline bool kerf_holds_codes(kerf_dtype dtype)
+{
+    return !kerf_format_of(dtype)->floating && dtype != KERF_I64;
+}
+
 /* `expected` holds the bits of an integer. */
 kerf_accepted kerf_accepted_integers(const kerf_tolerance *tolerance, uint64_t expected);
 

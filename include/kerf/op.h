@@ -159,6 +159,10 @@ struct kerf_op {
     const char *where;
     /* Where its reference gives a zero without an error, the sign of that zero counts. */
     bool signed_zeros;
+    /* Beside `accepts`, for a floating output that is computed: a right value for one element,
+     * given the kernel's other results. A finding prints it. May be NULL. */
+    kerf_complex (*example)(const kerf_reference *reference, const uint64_t *const *results,
+                            const int64_t *index);
 };
 
 /* The built-in ops and then those of plugins, ending with NULL. Only kerf changes the list. */

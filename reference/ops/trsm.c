@@ -163,6 +163,30 @@ static bool accepts(const kerf_reference *reference, const uint64_t *const *resu
            solves(&arithmetic, &line, e, diagonal, x);
 }
 
+/* The unknown that solves its equation. */
+static kerf_complex example(const kerf_reference *reference, const uint64_t *const *results,
+                            const int64_t *index)
+{
+    const kerf_triangle_line line = kerf_triangle_line_at(reference, index);
+    const kerf_number pivot = kerf_coefficient(&line, line.diagonal);
+    const long double square =
+        (long double)pivot.real * pivot.real + (long double)pivot.imaginary * pivot.imaginary;
+    equation e = {0};
+    if (size_of(line.alpha) == 0)
+        return (kerf_complex){0};
+    add_to_residual(&e, (kerf_number){-line.alpha.real, -line.alpha.imaginary},
+                    kerf_operand_at(&line, line.diagonal));
+    for (int64_t j = line.begin; j < line.end; j++)
+        if (j != line.diagonal)
+            add_to_residual(&e, kerf_coefficient(&line, j),
+                            unknown(&line, results[reference->output], j));
+    if (line.parts == 1)
+        return (kerf_complex){kerf_exact(-e.real / pivot.real)};
+    return (kerf_complex){
+        kerf_exact(-(e.real * pivot.real + e.imaginary * pivot.imaginary) / square),
+        kerf_exact((e.real * pivot.imaginary - e.imaginary * pivot.real) / square)};
+}
+
 const kerf_op kerf_op_trsv = {
     .name = "trsv",
     .formula = "x = op(a)^-1 x, for a triangular a",
@@ -173,6 +197,7 @@ const kerf_op kerf_op_trsv = {
     .shape = kerf_triangular_vector_shape,
     .constrain = constrain,
     .accepts = accepts,
+    .example = example,
 };
 
 const kerf_op kerf_op_trsm = {
@@ -185,4 +210,5 @@ const kerf_op kerf_op_trsm = {
     .shape = kerf_triangular_matrix_shape,
     .constrain = constrain,
     .accepts = accepts,
+    .example = example,
 };

@@ -128,3 +128,15 @@ def test_only_a_complex_alpha_can_make_a_factor_real_before_it_meets_nan(alpha_i
     inputs = {name: np.array(values, np.complex64) for name, values in inputs.items()}
     with contextlib.nullcontext() if right else pytest.raises(AssertionError, match="expected"):
         judge_given("ger", params, inputs, {"a": np.array([[complex(2, NAN)]], np.complex64)})
+
+
+@pytest.mark.parametrize(
+    "number, wrong, said",
+    [(2, 3, r"x\[0\] is 3, expected 2\b"), (2 + 1j, 2 + 3j, r"x\[0\].imag is 3, expected 1\b")],
+)
+def test_a_wrong_solve_is_told_the_unknown_that_fits(number, wrong, said):
+    dtype = np.complex64 if isinstance(number, complex) else np.float32
+    inputs = {"a": np.array([[4]], dtype), "x": np.array([4 * number], dtype)}
+    params = {"layout": "row_major", "uplo": "upper", "trans": "none", "unit_diagonal": False, "n": 1}
+    with pytest.raises(AssertionError, match=said):
+        judge_given("trsv", params, inputs, {"x": np.array([wrong], dtype)})

@@ -47,6 +47,7 @@ typedef struct {
     int64_t cases, rejected, skipped, trivial, elements;
     double worst;
     int64_t drawn, declined, largest;
+    double long_sum_error;
 } kerf_work_record;
 
 typedef struct {
@@ -154,9 +155,10 @@ typedef enum {
     KERF_EARLIER_LOSSES, /* kernel, kind, excuse, in_last_night */
 
     /* These take RUN, TARGETS and OPS. */
-    KERF_SETUPS_OF_RUN,   /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
-    KERF_KERNELS_OF_RUN,  /* the view `kernel_stats` */
-    KERF_JUDGED_OF_RUN,   /* target, kernel, cases, judged, largest: the least judged first */
+    KERF_SETUPS_OF_RUN,  /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
+    KERF_KERNELS_OF_RUN, /* the view `kernel_stats` */
+    KERF_JUDGED_OF_RUN, /* target, kernel, cases, judged, largest, long_sums: the most telling first
+                         */
     KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */
     KERF_OPS_OF_RUN,      /* target, op, kernels, cases */
     KERF_LOSSES_OF_RUN,   /* the view `work_not_done` */

@@ -24,7 +24,7 @@ static const transfer rows_of_part[] = {
     {"SELECT * FROM setups WHERE part = ?",
      "REPLACE INTO setups VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM kernel_work" OF_PART,
-     "REPLACE INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+     "REPLACE INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM observations" OF_PART, "REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM extents" OF_PART, "REPLACE INTO extents VALUES (?, ?, ?, ?, ?)"},
     {"SELECT * FROM losses WHERE part = ?", "REPLACE INTO losses VALUES (?, ?, ?, ?, ?, ?)"},

@@ -189,9 +189,11 @@ const char *const kerf_query_texts[] = {
                             "AND listed(?3, op) ORDER BY target, kernel, lane, isa",
     [KERF_JUDGED_OF_RUN] =
         "SELECT target, kernel, sum(cases) AS cases, 1.0 * sum(judged) / sum(cases) AS judged, "
-        "max(largest) AS largest FROM kernel_stats WHERE run = ?1 AND listed(?2, target) "
-        "AND listed(?3, op) AND cases > 0 AND largest IS NOT NULL GROUP BY target, kernel ORDER BY "
-        "4, 1, 2",
+        "max(largest) AS largest, iif(max(long_sum_error) < 0.001, '', printf("
+        "'long sums are up to %.1f%% off', 100 * max(long_sum_error))) AS long_sums "
+        "FROM kernel_stats WHERE run = ?1 AND listed(?2, target) AND listed(?3, op) AND cases > 0 "
+        "AND largest IS NOT NULL GROUP BY target, kernel "
+        "ORDER BY sum(judged) > 0, long_sums = '', 4, target, kernel",
     [KERF_FAILING_KERNELS] = "SELECT DISTINCT target, kernel FROM findings_by_run "
                              "WHERE as_of = ? AND last_state != 'fixed'",
     [KERF_OPS_OF_RUN] =

@@ -9,7 +9,7 @@ DROP VIEW IF EXISTS kernel_stats;
 CREATE VIEW kernel_stats AS
 SELECT s.run, s.target, w.kernel, w.op, w.cases, w.rejected, w.elements, s.isa, s.lane,
        w.dtype, w.trivial, w.skipped, s.version AS library_version, w.worst, w.coverage,
-       w.cases - w.trivial AS judged, w.largest
+       w.cases - w.trivial AS judged, w.largest, w.long_sum_error
 FROM kernel_work w JOIN setups s ON s.id = w.setup;
 
 DROP VIEW IF EXISTS libraries;

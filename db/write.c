@@ -62,15 +62,17 @@ void kerf_db_add_work(kerf_db *db, const kerf_work_record *work)
 {
     kerf_db_execute(
         db,
-        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL, ?, ?, ?) "
+        "INSERT INTO kernel_work VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), NULL, ?, ?, ?, "
+        "?) "
         "ON CONFLICT DO UPDATE SET cases = cases + excluded.cases, "
         "rejected = rejected + excluded.rejected, skipped = skipped + excluded.skipped, "
         "trivial = trivial + excluded.trivial, elements = elements + excluded.elements, "
         "worst = max(worst, excluded.worst), drawn = drawn + excluded.drawn, "
-        "declined = declined + excluded.declined, largest = max(largest, excluded.largest)",
-        "ssssiiiiiriii", work->setup, work->kernel, work->op, work->dtype, work->cases,
+        "declined = declined + excluded.declined, largest = max(largest, excluded.largest), "
+        "long_sum_error = max(long_sum_error, excluded.long_sum_error)",
+        "ssssiiiiiriiir", work->setup, work->kernel, work->op, work->dtype, work->cases,
         work->rejected, work->skipped, work->trivial, work->elements, work->worst, work->drawn,
-        work->declined, work->largest);
+        work->declined, work->largest, work->long_sum_error);
 }
 
 void kerf_db_sum_work(kerf_db *db, const char *setup, int64_t edges, int64_t features)

@@ -114,12 +114,13 @@ static void add_judged(const kerf_report *report, kerf_text *out)
     if (report->judged.count > 0)
         kerf_text_printf(
             out, "\n### Judged\n\nThe cases in which a spoiled answer would have been refused."
-                 "\n\n| target | kernel | share | largest size |\n|---|---|--:|--:|\n");
+                 "\n\n| target | kernel | share | largest size | |\n|---|---|--:|--:|---|\n");
     for (size_t i = 0; i < report->judged.count && i < MOST_KERNELS; i++)
-        kerf_expand(out, kerf_as_markdown, "| {target} | {kernel} | {%judged} | {#largest} |\n",
+        kerf_expand(out, kerf_as_markdown,
+                    "| {target} | {kernel} | {%judged} | {#largest} | {long_sums} |\n",
                     &report->judged.rows[i]);
     if (report->judged.count > MOST_KERNELS)
-        kerf_text_printf(out, "\nThe HTML report has %zu more, with as high a share or higher.\n",
+        kerf_text_printf(out, "\nThe HTML report has %zu more.\n",
                          report->judged.count - MOST_KERNELS);
 }
 

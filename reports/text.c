@@ -99,12 +99,12 @@ static void add_judged(const kerf_report *report, size_t most, kerf_text *out)
         kerf_text_printf(out,
                          "\nJudged (cases in which a spoiled answer would have been refused)\n");
     for (size_t i = 0; i < report->judged.count && i < most; i++)
-        kerf_expand(out, kerf_as_line,
-                    "  {target}  {kernel}  {%judged}, at sizes up to {#largest}\n",
-                    &report->judged.rows[i]);
+        kerf_expand(
+            out, kerf_as_line,
+            "  {target}  {kernel}  {%judged}, at sizes up to {#largest}{?long_sums}{long_sums}\n",
+            &report->judged.rows[i]);
     if (report->judged.count > most)
-        kerf_text_printf(out, "  The report lists %zu more, with as high a share or higher.\n",
-                         report->judged.count - most);
+        kerf_text_printf(out, "  The report lists %zu more.\n", report->judged.count - most);
 }
 
 typedef enum { LINES, BRIEFS, SUMMARY } detail;

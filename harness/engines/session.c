@@ -95,6 +95,8 @@ void kerf_session_count(const kerf_session *session, int kernel, const kerf_verd
     if (!verdict->trivial)
         counts->largest = kerf_max(counts->largest, verdict->longest);
     counts->worst = fmax(counts->worst, verdict->worst);
+    if (verdict->long_sum_error > counts->long_sum_error)
+        counts->long_sum_error = verdict->long_sum_error;
 }
 
 bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *verdict, double cost,

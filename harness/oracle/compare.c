@@ -1,6 +1,7 @@
 #include "harness/oracle/compare.h"
 
 #include "base/random.h"
+#include "harness/oracle/long_sums.h"
 #include "harness/oracle/mismatch.h"
 #include "harness/oracle/slices.h"
 #include "reference/memo.h"
@@ -361,6 +362,9 @@ void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed
         const int64_t before = all.judged;
         for (const struct kerf_run *run = sample->runs; run < sample->runs + sample->count; run++)
             judge_run(&c, run);
+        if (stage->plan.geometry.terms >= KERF_LONG_SUM && all.wrong == 0)
+            verdict->long_sum_error =
+                fmax(verdict->long_sum_error, kerf_long_sum_error(reference, stage));
         if (op->accepts && all.wrong == 0 && refuses_spoiled(&c))
             all.informative += all.judged - before;
     }

@@ -26,7 +26,7 @@ typedef struct {
 void kerf_precompute(kerf_reference *reference, kerf_precomputed *precomputed);
 
 /* Judges the stage's samples of each output. Makes the verdict a mismatch if any element is wrong,
- * and otherwise sets only `trivial` and `worst`. */
+ * and otherwise sets only `trivial`, `worst` and `long_sum_error`. */
 void kerf_compare(kerf_reference *reference, const kerf_precomputed *precomputed,
                   const kerf_stage *stage, kerf_verdict *verdict, kerf_suspect *suspect);
 

@@ -103,6 +103,7 @@ void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress)
         kerf_wire_int(wire, &counts->declined);
         kerf_wire_int(wire, &counts->elements);
         kerf_wire_real(wire, &counts->worst);
+        kerf_wire_real(wire, &counts->long_sum_error);
     }
 }
 

@@ -116,7 +116,7 @@ typedef struct {
     int64_t largest;         /* the longest axis in a case that passed, and was not trivial */
     int64_t drawn, declined; /* the sweep's ordinary cases, whose mix is the same in every run */
     int64_t elements;
-    double worst; /* as in a verdict */
+    double worst, long_sum_error; /* as in a verdict */
 } kerf_counts;
 
 typedef struct {

@@ -45,6 +45,7 @@ typedef struct {
     bool trivial;     /* a spoiled answer might have passed too */
     bool postponed;   /* it was rejected only for now */
     double worst;     /* the largest error of a right element, as a share of what it may have */
+    double long_sum_error; /* as in long_sums.h */
 
     kerf_signature signature;
     uintptr_t site;   /* within the faulting instruction, if known; comparable within one worker */

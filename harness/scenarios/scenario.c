@@ -49,7 +49,7 @@ void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_prog
     progress->verdict.outcome = KERF_PASSED;
     progress->verdict.trivial = false;
     progress->verdict.judged = 0;
-    progress->verdict.worst = 0;
+    progress->verdict.worst = progress->verdict.long_sum_error = 0;
     progress->suspected = KERF_MISMATCH;
     kerf_scenarios[kerf_scenario_of(it)]->run(runnable, it, progress);
 }

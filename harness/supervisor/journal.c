@@ -195,13 +195,14 @@ void kerf_journal_progress(kerf_journal *journal, const kerf_unit *unit,
             i < before->kernel_count ? before->kernels[i].counts : (kerf_counts){0};
         if (kernel && (i >= before->kernel_count || to.cases + to.rejected + to.skipped >
                                                         from.cases + from.rejected + from.skipped))
-            kerf_db_add_work(journal->db,
-                             &(kerf_work_record){
-                                 setup.text, kernel->name, kernel->op,
-                                 kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
-                                 to.rejected - from.rejected, to.skipped - from.skipped,
-                                 to.trivial - from.trivial, to.elements - from.elements, to.worst,
-                                 to.drawn - from.drawn, to.declined - from.declined, to.largest});
+            kerf_db_add_work(
+                journal->db,
+                &(kerf_work_record){setup.text, kernel->name, kernel->op,
+                                    kerf_format_of(kernel->dtype)->name, to.cases - from.cases,
+                                    to.rejected - from.rejected, to.skipped - from.skipped,
+                                    to.trivial - from.trivial, to.elements - from.elements,
+                                    to.worst, to.drawn - from.drawn, to.declined - from.declined,
+                                    to.largest, to.long_sum_error});
     }
     kerf_db_sum_work(journal->db, setup.text, now->edges, now->features);
     kerf_journal_commit(journal);

@@ -50,6 +50,7 @@ function targetsSection() {
       ["kernel", (row) => `${row.target} ${row.kernel}`],
       ["share", (row) => percent(row.judged), "number"],
       ["largest size", (row) => grouped(row.largest), "number"],
+      ["", (row) => row.long_sums],
     ], report.judged)) : null);
 }
 

@@ -137,6 +137,12 @@ def test_only_a_complex_alpha_can_make_a_factor_real_before_it_meets_nan(alpha_i
 def test_a_wrong_solve_is_told_the_unknown_that_fits(number, wrong, said):
     dtype = np.complex64 if isinstance(number, complex) else np.float32
     inputs = {"a": np.array([[4]], dtype), "x": np.array([4 * number], dtype)}
-    params = {"layout": "row_major", "uplo": "upper", "trans": "none", "unit_diagonal": False, "n": 1}
+    params = {
+        "layout": "row_major",
+        "uplo": "upper",
+        "trans": "none",
+        "unit_diagonal": False,
+        "n": 1,
+    }
     with pytest.raises(AssertionError, match=said):
         judge_given("trsv", params, inputs, {"x": np.array([wrong], dtype)})

@@ -118,3 +118,10 @@ def test_each_kernel_lists_its_contract_as_a_file_would_state_it(kerf, styles):
 )
 def test_a_bad_value_is_named(kerf, clauses, message):
     assert message in run_under(kerf, "simd", clauses, "--cases", 1, status=2).stderr
+
+
+@pytest.mark.parametrize("kernel, is_off", [("right_sum_in_bf16", True), ("right_pairwise", False)])
+def test_the_error_of_a_long_sum_is_given_though_it_passes(kerf, styles, kernel, is_off):
+    printed = run_under(kerf, styles("sums"), "", "--kernel", kernel, "--cases", 30_000, status=0)
+    [row] = kerf.rows("SELECT long_sum_error FROM kernel_stats")
+    assert (row["long_sum_error"] > 0.001) == ("long sums are up to" in printed.stdout) == is_off

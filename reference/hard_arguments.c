@@ -1,5 +1,7 @@
 #include "reference/hard_arguments.h"
 
+#include "reference/precision.h"
+
 /* How implementations reduce an argument. Each op gets every kind, since that of a plugin may be
  * built from any function. */
 typedef enum {
@@ -14,14 +16,15 @@ typedef enum {
 static double any_count(kerf_random *random, int bits)
 {
     const int digits = (int)kerf_below(random, bits);
-    return rint(ldexp(1 + fabs(kerf_signed_unit(random)), digits));
+    return rint((1 + fabs(kerf_signed_unit(random))) * kerf_power_of_two(digits));
 }
 
 /* With each number of leading digits in common as likely as any other. */
 static double close_to(double centre, const kerf_format *format, kerf_random *random)
 {
     const int digits = (int)kerf_between(random, 1, format->precision + 1);
-    return centre + ldexp((centre == 0 ? 1 : centre) * kerf_signed_unit(random), -digits);
+    return centre +
+           (centre == 0 ? 1 : centre) * kerf_signed_unit(random) * kerf_power_of_two(-digits);
 }
 
 /* x less the nearest multiple of pi / 2. libm reduces any argument exactly. */

@@ -31,8 +31,9 @@ bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
     runnable->kernel = kernel;
     if (!kerf_domain_of_kernel(kernel, contract, &runnable->domain, error))
         return false;
+    runnable->domain.lacks_room = !kerf_large_available();
     for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++)
-        runnable->domain.layouts[tensor].narrow |= !kerf_large_available();
+        runnable->domain.layouts[tensor].narrow |= runnable->domain.lacks_room;
     runnable->arithmetic = kerf_arithmetic_for(working_dtype(&runnable->domain), contract);
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct {
     uint32_t reused_params, reused_tensors;   /* that may change between an operator's runs */
     bool has_operator, concurrent, thread_pool, wide_arguments;
     bool finite_scalars;
+    bool lacks_room; /* for any large tensor, in this lane */
     kerf_input_range inputs;
     /* These steer what is generated. They make no case invalid. */
     int64_t max_dim;

@@ -199,7 +199,11 @@ static bool takes_large(const kerf_domain *domain, const kerf_geometry *geometry
             (domain->layouts[tensor].gaps >> depth & 1 && llabs(view->strides[axis]) > INT32_MAX))
             return false;
     }
-    return !domain->layouts[tensor].narrow;
+    const bool is_modest =
+        geometry->tiled >> tensor & 1 && !kerf_is_output(domain->op, tensor) &&
+        geometry->elements[tensor] * (int64_t)kerf_format_of(view->dtype)->size <=
+            KERF_MAX_NARROW_BYTES;
+    return !domain->layouts[tensor].narrow || (is_modest && !domain->lacks_room);
 }
 
 static bool repair_huge(const kerf_domain *domain, kerf_case *it, const kerf_geometry *geometry)

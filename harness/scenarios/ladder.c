@@ -89,9 +89,13 @@ static int64_t generate_within(const kerf_domain *domain, int64_t work, bool hig
                           ? kerf_list_slots(domain, it, KERF_SIZES, sizes)
                           : 0;
     static const int how_many[] = {1, 1, 1, 2, 2, 3, 3, MOST_RAISED};
-    const int raised = (int)kerf_min(count, highest ? 3 : KERF_PICK(random, how_many));
     const bool tiled = work >= LEAST_TILED_WORK && !highest && kerf_one_in(random, 3) &&
                        domain->max_dim >= KERF_MAX_SIZE;
+    /* The longest lines are all that only a tiled case can have. */
+    const bool one_line = tiled && !kerf_one_in(random, 4);
+    const int raised = (int)kerf_min(count, highest    ? 3
+                                            : one_line ? 1
+                                                       : KERF_PICK(random, how_many));
     const int64_t top = tiled ? HIGHEST_TILED_RUNG : kerf_min(domain->max_dim, KERF_MAX_SIZE);
     make_plain(it, sizes, count, tiled || !kerf_one_in(random, 3));
     draw_values(it, random);
@@ -101,7 +105,8 @@ static int64_t generate_within(const kerf_domain *domain, int64_t work, bool hig
         const kerf_slot slot = sizes[other];
         sizes[other] = sizes[i];
         sizes[i] = slot;
-        const double share = highest || kerf_one_in(random, 2) ? 1 : fabs(kerf_signed_unit(random));
+        const double share =
+            highest || one_line || kerf_one_in(random, 2) ? 1 : fabs(kerf_signed_unit(random));
         tops[i] = (int64_t)(LOWEST_RUNG * pow((double)top / LOWEST_RUNG, share));
         rungs[i] = rung_below(domain, tops[i], random);
     }

@@ -41,11 +41,6 @@ class TorchKernel(Kernel):
 
 
 def apply_clauses(kernels: Sequence[TorchKernel], clauses: Clauses) -> None:
-    # PyTorch promises no accumulator wider than the dtype.
-    for kernel in kernels:
-        narrow = kernel.dtype in ("f16", "bf16") and kernel.dtype == kernel.out_dtype
-        if narrow and not kernel.definition.pointwise:
-            kernel.contract = kernel.contract | {"accumulator": kernel.dtype}
     for globs, settings in clauses:
         pattern = re.compile("|".join(map(fnmatch.translate, globs.split())))
         for kernel in kernels:

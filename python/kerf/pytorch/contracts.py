@@ -1,5 +1,7 @@
 """What the libraries state about their kernels. docs/targets/pytorch.md has the sources."""
 
+from kerf.pytorch import accumulators
+from kerf.pytorch.accumulators import in_own_dtype
 from kerf.pytorch.common import Clauses
 
 # glibc counts from the correctly rounded result, which is itself half a ULP off.
@@ -19,12 +21,6 @@ SERIES: Clauses = [
     ("erfcx_* i0_* i0e_* ndtri_*", {"ulps": 12}),
     ("i1_* i1e_*", {"ulps": 26}),
 ]
-
-
-def in_own_dtype(ops: str) -> Clauses:
-    """In f16 and bf16, these round each step."""
-    return [(f"{op}_{n}", {"accumulator": n}) for op in ops.split() for n in ("f16", "bf16")]
-
 
 ATEN: Clauses = [
     *LIBM,
@@ -49,20 +45,9 @@ ATEN: Clauses = [
     ("soft_margin_loss_*", {"excepted": EXP_OVERFLOWS.format("-target.double() * input")}),
     (QUOTIENTS.format("f32") + QUOTIENTS.format("bf16"), {"excepted": QUOTIENT_PAST.format(1e38)}),
     (QUOTIENTS.format("f64"), {"excepted": QUOTIENT_PAST.format(1e300)}),
-    # These pass through f32, and PyTorch does not promise to keep a NaN's payload.
-    (
-        "gather_f16 gather_bf16 upsample_nearest?d_f16 upsample_nearest?d_bf16",
-        {"excepted": "input.isnan()"},
-    ),
-    ("scatter_f16 scatter_bf16", {"excepted": "src.isnan().any() | input.isnan().any()"}),
+    # These pass through f32, which changes a NaN's bits.
+    ("gather_*f16 scatter_f16 scatter_bf16 upsample_nearest?d_*f16", {"nan_by_class": True}),
     ("nrm2_* vector_norm_*", {"unscaled_norm": True}),
-    # ReduceOpsKernel.cpp multiplies in the output's dtype, and keeps these others in a wider one.
-    ("prod_*_f16", {"accumulator": "f16"}),
-    ("prod_*_bf16", {"accumulator": "bf16"}),
-    (
-        "std_*f16 var_mean_*f16 vector_norm_*f16 cumprod_*f16 logcumsumexp_*f16",
-        {"accumulator": "f32"},
-    ),
 ]
 
 # What PyTorch hands to oneDNN, if the processor has bf16 instructions.
@@ -70,36 +55,26 @@ ONEDNN_BF16 = "bmm conv* dot gemm gemv linear scaled_dot_product_attention gelu 
 ONEDNN_BF16 += " gelu_backward addbmm baddbmm matmul scaled_dot_product_attention_backward"
 FLUSHED: Clauses = [(f"{name}_bf16", {"flush_to_zero": True}) for name in ONEDNN_BF16.split()]
 
-EAGER: Clauses = [*ATEN, *FLUSHED, ("gelu_f32 gelu_backward_f32", {"ulps": 34})]
+EAGER: Clauses = [
+    *ATEN,
+    *accumulators.EAGER,
+    *FLUSHED,
+    ("gelu_f32 gelu_backward_f32", {"ulps": 34}),
+]
 # Version 1 rounds each step of these.
 STEPWISE_1 = "gelu_bf16 gelu_tanh_bf16 gelu_tanh_backward_bf16 silu_*bf16 sinc_bf16"
-EAGER_1: Clauses = [*EAGER, (STEPWISE_1, {"accumulator": "bf16"})]
+EAGER_1: Clauses = [*EAGER, *accumulators.EAGER_1, (STEPWISE_1, {"accumulator": "bf16"})]
 
-
-def nan_in_narrow_floats(ops: str, tensors: str) -> tuple[str, dict[str, str]]:
-    globs = " ".join(f"{op}_*f16 {op}_f8*" for op in ops.split())
-    tests = " | ".join(f"{name}.float().isnan().any()" for name in tensors.split())
-    return globs, {"excepted": tests}
-
-
-# Its code holds narrow floats as f32 even where it only moves them, which changes a NaN's bits.
 INDUCTOR: Clauses = [
     *ATEN,
-    nan_in_narrow_floats("transpose flip roll repeat gather index_select tril triu", "input"),
-    nan_in_narrow_floats("pixel_shuffle pixel_unshuffle upsample_nearest2d", "input"),
-    nan_in_narrow_floats("pad", "input value"),
-    nan_in_narrow_floats("cat", "input0 input1 input2 input3"),
-    nan_in_narrow_floats("embedding", "weight"),
-    nan_in_narrow_floats("scatter", "input src"),
-    nan_in_narrow_floats("where", "a b"),
-    (
-        "diagonal_* s*_scatter_* take_* index_* masked_fill_* upsample_nearest[13]d_*",
-        {"nan_by_class": True},
-    ),
+    *accumulators.INDUCTOR,
+    # Its code holds narrow floats as f32 even where it only moves them.
+    ("*f16 *_f8*", {"nan_by_class": True}),
 ]
 
 EXECUTORCH: Clauses = [
     ("*", {"aborts_on_invalid": True}),
     *ATEN,
-    ("where_f16 where_bf16", {"excepted": "a.isnan().any() | b.isnan().any()"}),
+    *accumulators.EXECUTORCH,
+    ("where_*f16", {"nan_by_class": True}),
 ]

@@ -12,10 +12,11 @@ from typing import Any
 from tools import KERF
 
 SIZES = 64, 768, 4096, 32768
-VALUE_KEYS = (
-    "ulps accumulator flush_to_zero nan_unspecified skips_zeros unscaled_norm absolute_error "
-    "relative_error normwise codes_off naive_variance input_min input_max finite_inputs"
-).split()
+# The keys of a contract that have no bearing on values.
+OTHER_KEYS = re.compile(
+    "overread_bytes|alignment|reads_gaps|concurrent|thread_pool|nondeterministic|narrow|own_heap"
+    "|aborts_on_invalid|wide_arguments|block_sizes"
+)
 
 
 def listed(*words: str) -> Any:
@@ -33,7 +34,7 @@ def combinations(targets: list[str]) -> list[tuple[str, str, str, str]]:
             continue
         for kernel in listed("kernels", "--target", target):
             lines = kernel["contract"].splitlines(keepends=True)
-            contract = "".join(line for line in lines if line.split()[0] in VALUE_KEYS)
+            contract = "".join(line for line in lines if not OTHER_KEYS.match(line))
             found.add((kernel["op"], kernel["dtype"], kernel["out_dtype"], contract))
     had = {each[:2] for each in found}
     for op in [] if targets else listed("ops"):

@@ -81,7 +81,7 @@ static void transform(float complex *z, bool inverse)
         for (int i = 0; i < POINTS; i++) {
             if (i & half)
                 continue;
-            const float complex turn = turns[i % half * (POINTS / 2 / half)];
+            const float complex turn = turns[(size_t)(i % half) * (size_t)(POINTS / 2 / half)];
             const float complex odd = sorted[i + half] * (inverse ? conjf(turn) : turn);
             sorted[i + half] = sorted[i] - odd;
             sorted[i] += odd;

@@ -44,11 +44,11 @@ KERF_INLINED kerf_slice_tally check_vectors(kerf_slice slice, const kerf_toleran
         if (KERF_ANY(present & ~passed)) {
             const kerf_mask infinite = size > DBL_MAX;
             near |= (error == allowed) & ((bits & 1) == 0) & ~infinite; /* a tie goes to even */
-            pinned &= value == value;
+            pinned &= KERF_ABS(value) <= INFINITY;
             passed = near | (got == value) |
                      (infinite & (got * value > 0) & (KERF_ABS(value) - bound >= overflow)) |
                      (infinite & ((alternatives & (int64_t)KERF_MAY_OVERFLOW) != 0)) |
-                     (~pinned & ((got != got) | nan_unspecified)) |
+                     (~pinned & (~(size <= INFINITY) | nan_unspecified)) |
                      ((alternatives & (int64_t)KERF_OPEN) != 0);
             passed &= written;
             any_failed |= present & ~passed;

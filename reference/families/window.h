@@ -104,7 +104,7 @@ static inline int64_t kerf_window_over(const kerf_windows *windows, const int64_
 {
     const kerf_value *p = windows->params;
     int64_t position = 0;
-    for (int axis = 0; axis < windows->axes; axis++) {
+    for (int axis = 0; axis < windows->axes && axis < KERF_MAX_WINDOW_AXES; axis++) {
         const int64_t stride = p[KERF_STRIDE].at[axis];
         const int64_t shift =
             at[axis] - windows->start[axis] - tap[axis] * p[KERF_DILATION].at[axis];

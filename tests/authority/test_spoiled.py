@@ -8,7 +8,18 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "op", "sum mean layer_norm rms_norm softmax log_softmax logsumexp linear conv1d".split()
+    "op",
+    [
+        "sum",
+        "mean",
+        "layer_norm",
+        "rms_norm",
+        "softmax",
+        "log_softmax",
+        "logsumexp",
+        "linear",
+        "conv1d",
+    ],
 )
 @pytest.mark.parametrize("dtype, contract", [("f32", ""), ("bf16", "accumulator = bf16")])
 def test_long_lines_are_judged_with_any_accumulator(op, dtype, contract):

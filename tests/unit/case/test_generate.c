@@ -145,7 +145,8 @@ TEST(an_axis_of_size_one_gets_any_stride_in_a_contiguous_tensor)
     int larger[2] = {0};
     for (int i = 0; i < 10000; i++) {
         kerf_geometry geometry;
-        assert_true(kerf_generate(&domain, &random, &it) && kerf_case_geometry(&it, &geometry));
+        assert_true(kerf_generate(&domain, &random, &it));
+        assert_true(kerf_case_geometry(&it, &geometry));
         for (int axis = 0; axis < 3; axis++)
             assert_true(geometry.tensors[OUTPUT].strides[axis] != 0 ||
                         geometry.tensors[OUTPUT].shape[axis] == 1);

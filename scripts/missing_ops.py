@@ -24,7 +24,8 @@ ATEN_ALIASES = """
     max_pool2d_with_indices_backward=max_pool2d_backward native_group_norm=group_norm
     native_group_norm_backward=group_norm_backward native_layer_norm=layer_norm
     native_layer_norm_backward=layer_norm_backward reflection_pad1d=pad reflection_pad2d=pad
-    reflection_pad3d=pad replication_pad2d=pad replication_pad3d=pad"""
+    reflection_pad3d=pad replication_pad2d=pad replication_pad3d=pad
+    full=fill full_like=fill scalar_tensor=fill clone=copy"""
 GGML_ALIASES = """
     conv_2d=conv_2d_direct conv_2d_dw=conv_2d_dw_direct conv_3d=conv_3d_direct dup=cpy pad=pad_ext
     conv_transpose_2d=conv_transpose_2d_p0 repeat=repeat_4d rope=rope_ext rope_back=rope_ext_back

@@ -153,3 +153,32 @@ def selective_scan(case):
         return (state * c).sum(-1), state
 
     return recur(case, step)
+
+
+def times(state, vector):
+    return (state * vector[..., None, :]).sum(-1)
+
+
+def outer(column, row):
+    return column[..., None] * row[..., None, :]
+
+
+@computes("NumPy", "gated_delta_rule", "f64 f32", **SETTINGS)
+def gated_delta_rule(case):
+    def step(state, at):
+        state = state * np.exp(at("gate"))[..., None, :]
+        state = state + outer(at("beta") * (at("value") - times(state, at("key"))), at("key"))
+        return times(state, at("query")) / math.sqrt(case.head_size), state
+
+    return recur(case, step)
+
+
+@computes("NumPy", "rwkv_wkv7", "f64 f32", **SETTINGS)
+def rwkv_wkv7(case):
+    def step(state, at):
+        a, b = np.split(at("ab"), 2)
+        kept = state * at("decay")[..., None, :] + outer(times(state, a), b)
+        state = kept + outer(at("value"), at("key"))
+        return times(state, at("query")), state
+
+    return recur(case, step)

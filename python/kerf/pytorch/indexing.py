@@ -89,6 +89,11 @@ def masked_fill(case: Case) -> Any:
     return case["input"].masked_fill(case["mask"], case["value"])
 
 
+@defines("fill", dtypes=WITHOUT_F8)
+def fill(case: Case) -> Any:
+    return case["output"].fill_(case["value"].item())
+
+
 @defines("masked_scatter", dtypes=WITHOUT_F8)
 def masked_scatter(case: Case) -> Any:
     return case["input"].masked_scatter(case["mask"], case["src"])

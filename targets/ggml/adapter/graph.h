@@ -88,10 +88,10 @@ graph_family
     graph_bmm, graph_solve, graph_attention,
     graph_glu, graph_swiglu_oai, graph_l2_norm, graph_soft_max_ext, graph_rope,
     graph_timestep_embedding, graph_ssm_conv, graph_experts,
-    graph_gated_linear_attn, graph_rwkv_wkv6, graph_ssm_scan,
+    graph_gated_linear_attn, graph_rwkv_wkv6, graph_rwkv_wkv7, graph_gated_delta_net, graph_ssm_scan,
     graph_cast, graph_transpose, graph_concat, graph_repeat, graph_roll, graph_get_rows, graph_tril,
     graph_pad, graph_zero_pad, graph_reflect, graph_nearest, graph_interpolate,
-    graph_get_rows_back, graph_set_rows, graph_tri,
+    graph_get_rows_back, graph_set_rows, graph_tri, graph_fill,
     graph_quantize, graph_quantize_chunk, graph_dequantize,
     graph_conv_2d, graph_conv_3d, graph_conv_transpose_1d, graph_conv_transpose_2d, graph_im2col,
     graph_max_pool, graph_average_pool, graph_average_pool_back;

@@ -130,6 +130,11 @@ static const kerf_kernel kernels[] = {
     KERNEL("gated_linear_attn", "gated_linear_attention", SEQUENCES "heads=1.. scale", NULL, COMPUTES,
            gated_linear_attn),
     KERNEL("rwkv_wkv6", "rwkv_wkv6", SEQUENCES "heads=1..", NULL, COMPUTES, rwkv_wkv6),
+    KERNEL("rwkv_wkv7", "rwkv_wkv7", SEQUENCES "heads=1..", NULL, COMPUTES, rwkv_wkv7),
+    TYPED("rwkv_wkv7", "/64", "rwkv_wkv7", F32, F32, "sequences=1.. tokens=1.. heads=1.. head_size=64.. "
+          "where head_size % 64 == 0", NULL, COMPUTES, rwkv_wkv7),
+    KERNEL("gated_delta_net", "gated_delta_rule", SEQUENCES "heads=1.. gate_per_key", "query=rows key=rows value=rows",
+           COMPUTES, gated_delta_net),
 
     KERNEL("conv_2d_direct", "conv2d", WINDOW "dilation", NULL, COMPUTES, conv_2d),
     KERNEL("conv_2d_dw_direct", "conv2d", WINDOW "dilation groups group_inputs=1 group_outputs=1", NULL,
@@ -170,6 +175,7 @@ static const kerf_kernel kernels[] = {
     KERNEL("get_rows_back", "embedding_backward", "features=1.. count=1..", NULL, PLAIN, get_rows_back),
     KERNEL("set_rows", "index_copy", "rank=2 shape=1.. axis=0 count=1..4096", "src=rows output=rows", PLAIN,
            set_rows),
+    KERNEL("fill", "fill", SHAPED, NULL, PLAIN, fill),
     TRIANGLE("lower", "tril", "-1", LOWER),
     TRIANGLE("lower_diag", "tril", "0", LOWER_DIAG),
     TRIANGLE("upper", "triu", "1", UPPER),

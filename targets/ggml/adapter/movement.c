@@ -108,6 +108,12 @@ void graph_tri(graph *g)
     graph_result(g, TESTED(g, graph_leaf(g, "input"), graph_constant(g)), "output");
 }
 
+void graph_fill(graph *g)
+{
+    const term value = real(*(const float *)kerf_data(g->call, "value"));
+    graph_result(g, TESTED(g, graph_leaf(g, "output"), value), "output");
+}
+
 void graph_tril(graph *g)
 {
     graph_result(g, TESTED(g, graph_leaf(g, "input"), graph_int(g, kerf_int(g->call, "diagonal"))),

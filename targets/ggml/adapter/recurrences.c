@@ -54,6 +54,43 @@ void graph_rwkv_wkv6(graph *g)
     store_both(g, graph_node(g, g->function, list.at));
 }
 
+void graph_rwkv_wkv7(graph *g)
+{
+    static const char *const operands[] = {"query", "decay", "key", "value"};
+    terms list = {0};
+    for (size_t i = 0; i < KERF_COUNT_OF(operands); i++)
+        ADD(&list, tokens_of(g, operands[i]));
+    const term both = tokens_of(g, "ab");
+    const kerf_tensor key = graph_folded(g, "key");
+    const int64_t row = key.shape[2] * (int64_t)sizeof(float);
+    for (int64_t half = 0; half < 2; half++)
+        ADD(&list, NODE(g, "ggml_view_3d", both, number(key.shape[2]), number(key.shape[1]),
+                        number(key.shape[0]), number(row), number(key.shape[1] * row),
+                        number(half * key.shape[0] * key.shape[1] * row)));
+    ADD(&list, state_of(g));
+    store_both(g, graph_node(g, g->function, list.at));
+}
+
+/* The number of states to keep was once an axis of the state, and is now an argument. */
+void graph_gated_delta_net(graph *g)
+{
+    static const char *const operands[] = {"query", "key", "value", "gate", "beta"};
+    typedef struct ggml_tensor *node;
+    typedef node older(struct ggml_context *, node, node, node, node, node, node);
+    terms list = {0};
+    for (size_t i = 0; i < KERF_COUNT_OF(operands); i++)
+        ADD(&list, graph_leaf(g, operands[i]));
+    if (__builtin_types_compatible_p(__typeof__(ggml_gated_delta_net), older)) {
+        const int64_t sequences = kerf_int(g->call, "sequences");
+        const int64_t row = kerf_elements(kerf_tensor_of(g->call, "state")) / sequences;
+        const kerf_tensor view = {NULL, KERF_F32, 3, {sequences, 1, row}, {row, row, 1}};
+        ADD(&list, graph_view(g, "state", view));
+    } else {
+        ADD(&list, graph_leaf(g, "state"), number(1));
+    }
+    store_both(g, graph_node(g, g->function, list.at));
+}
+
 void graph_ssm_scan(graph *g)
 {
     static const char *const operands[] = {"state", "input", "dt", "a", "b", "c"};

@@ -27,14 +27,24 @@ SOFTMAX: Clauses = [
 ]
 
 # Loss.cpp and LossNLL.cpp compute each element's loss in the dtype, or compose it of other ops,
-# and then reduce that tensor. kerf's own squared_difference is two ops too.
+# and then reduce that tensor. kerf's own squared_difference is two ops too, and UnaryOps.cpp's
+# ndtr is four.
 LOSSES = "mse_loss smooth_l1_loss huber_loss soft_margin_loss kl_div nll_loss *cross_entropy*"
 COMPOSED: Clauses = [
-    *in_own_dtype(f"{LOSSES} l1_loss squared_difference"),
+    *in_own_dtype(f"{LOSSES} l1_loss squared_difference ndtr"),
     *in_own_dtype(" ".join(f"{loss}_backward" for loss in LOSSES.split())),
 ]
 
+# In cpu/, the lambdas of UnaryOpsKernel.cpp, BinaryOpsKernel.cpp and PowKernel.cpp take scalar_t.
+# softsign is three ops, and log_sigmoid keeps an exponential in the dtype for its backward pass.
+ELEMENTWISE: Clauses = [
+    *in_own_dtype("rsqrt entr i0e logit logit_backward xlogy xlog1py trunc_divide floor_divide"),
+    *in_own_dtype("add_scaled pow_scalar softsign log_sigmoid_backward"),
+    ("sigmoid_backward_f16", {"accumulator": "f16"}),
+]
+
 EAGER: Clauses = [
+    *ELEMENTWISE,
     *COMPOSED,
     *LOG_SOFTMAX,
     *SOFTMAX,
@@ -76,15 +86,16 @@ EAGER_1: Clauses = [
 ]
 
 # Its generated code computes in f32, but for atomic_add in torch/csrc/inductor/cpp_prefix.h.
+# For i0e it calls ATen.
 INDUCTOR: Clauses = [
     *COMPOSED,
-    *in_own_dtype("scatter_add scatter_reduce index_add index_put_add"),
+    *in_own_dtype("scatter_add scatter_reduce index_add index_put_add i0e"),
 ]
 
 # In ExecuTorch's kernels/, these compute in CTYPE. Its log_softmax calls ATen's header.
 EXECUTORCH: Clauses = [
     *LOG_SOFTMAX,
     *in_own_dtype("avg_pool?d bmm matmul linear conv?d conv_transpose?d glu grid_sample2d"),
-    *in_own_dtype("cumsum prod prod_* var var_mean layer_norm group_norm"),
+    *in_own_dtype("add_scaled cumsum prod prod_* var var_mean layer_norm group_norm"),
     *in_own_dtype("scatter_add index_put_add max_pool2d_backward"),
 ]

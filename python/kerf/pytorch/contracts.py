@@ -1,7 +1,6 @@
 """What the libraries state about their kernels. docs/targets/pytorch.md has the sources."""
 
 from kerf.pytorch import accumulators
-from kerf.pytorch.accumulators import in_own_dtype
 from kerf.pytorch.common import Clauses
 
 # glibc counts from the correctly rounded result, which is itself half a ULP off.
@@ -27,10 +26,6 @@ ATEN: Clauses = [
     *SERIES,
     ("sin_f32 cos_f32", {"ulps": 3.5}),
     ("cast_*_f16 cast_*_bf16 cast_*_f8*", {"accumulator": "f32"}),
-    *in_own_dtype("rsqrt entr i0e logit ndtr softsign xlogy xlog1py trunc_divide floor_divide"),
-    *in_own_dtype("logit_backward log_sigmoid_backward"),
-    *in_own_dtype("add_scaled pow_scalar"),
-    ("sigmoid_backward_f16", {"accumulator": "f16"}),
     ("*_c64*", {"alignment": 8}),
     ("*_c128*", {"alignment": 16}),
     # Versions differ on whether it saturates.

@@ -12,11 +12,15 @@
 #define KERF_WIDEST
 #endif
 
-/* For a function that calls fma. It is to be called only if KERF_HAS_FMA. */
+/* For a function that calls fma. It is to be called only if the CPU has what it is for. */
 #if defined(__x86_64__)
 #define KERF_WITH_FMA __attribute__((target("avx2,fma")))
 #define KERF_HAS_FMA (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#define KERF_WITH_AVX512 __attribute__((target("avx512vl")))
+#define KERF_HAS_AVX512 __builtin_cpu_supports("avx512vl")
 #else
+#define KERF_WITH_AVX512
+#define KERF_HAS_AVX512 false
 #define KERF_WITH_FMA
 #define KERF_HAS_FMA true
 #endif

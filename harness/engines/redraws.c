@@ -33,6 +33,13 @@ static bool repeats_sizes(const kerf_redraws *redraws, const kerf_case *it)
     return repeated;
 }
 
+void kerf_redraws_share_values(kerf_redraws *redraws, kerf_case *it)
+{
+    if (redraws->had_some)
+        kerf_use_recurring_seeds(redraws->generation, it);
+    redraws->had_some = false;
+}
+
 void kerf_redraws_begin(kerf_redraws *redraws, double start)
 {
     redraws->start = kerf_now();
@@ -81,5 +88,6 @@ void kerf_redraws_end(kerf_redraws *redraws, double now)
 {
     if (redraws->made > 0)
         redraws->credit -= now - redraws->start < most_credit ? now - redraws->start : most_credit;
+    redraws->had_some |= redraws->made > 0;
     redraws->left = redraws->made = 0;
 }

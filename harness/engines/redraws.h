@@ -16,8 +16,13 @@ typedef struct {
     /* Of the latest shape. */
     const kerf_case *last;
     int left, made;
+    bool had_some;
     double drawing_seconds, start;
 } kerf_redraws;
+
+/* For a new ordinary case. After a shape that had redraws, it takes its values from their pool,
+ * which is cheaper and changes often enough. */
+void kerf_redraws_share_values(kerf_redraws *redraws, kerf_case *it);
 
 /* For a new case, whose drawing began at the time `start`, just before it runs. */
 void kerf_redraws_begin(kerf_redraws *redraws, double start);

@@ -144,6 +144,8 @@ static bool draw(stream *s, kerf_scenario scenario, kerf_case *it)
     const bool drawn = scenario == KERF_LADDER
                            ? kerf_ladder_draw(&s->ladder, domain, ladder_seconds(s), &random, it)
                            : kerf_generate_scenario(domain, scenario, &random, it);
+    if (drawn && scenario == KERF_ORDINARY)
+        kerf_redraws_share_values(&s->redraws, it);
     s->scenario = scenario;
     progress->failed_draws = drawn ? 0 : progress->failed_draws + 1;
     const kerf_risk risk = drawn ? kerf_session_risk(s->session, s->kernel, it) : KERF_AVOIDED;

@@ -23,6 +23,9 @@ bool kerf_generate_at(const kerf_domain *domain, kerf_scale scale, kerf_random *
 bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *random,
                  kerf_case *it);
 
+/* Gives the inputs of a new case such seeds too. */
+void kerf_use_recurring_seeds(uint64_t generation, kerf_case *it);
+
 /* `it` must be a valid case of the domain. If this fails, it is left invalid. */
 bool kerf_mutate(const kerf_domain *domain, const kerf_hints *hints, kerf_random *random,
                  kerf_case *it);

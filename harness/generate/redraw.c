@@ -37,6 +37,16 @@ static bool needs_new_values(const kerf_op *op, kerf_fill_rule fill)
     return op->elementwise && rich >> fill & 1;
 }
 
+void kerf_use_recurring_seeds(uint64_t generation, kerf_case *it)
+{
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        kerf_tensor_spec *spec = &it->tensors[tensor];
+        if (it->op->tensors[tensor].role != KERF_OUTPUT && spec->fill > KERF_FILL_CONSTANT &&
+            !needs_new_values(it->op, spec->fill))
+            spec->seed = kerf_recurring_seed(generation, tensor, spec->seed);
+    }
+}
+
 bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *random, kerf_case *it)
 {
     const uint64_t dice = kerf_random_bits(random);

@@ -33,38 +33,44 @@ static double *room_in(scratch *room, int64_t count)
     return room->numbers;
 }
 
-/* A vector of columns in one row. */
+/* A vector of columns in each of two rows. */
+typedef double two_rows __attribute__((vector_size(2 * sizeof(kerf_vec))));
+typedef int64_t two_masks __attribute__((vector_size(2 * sizeof(kerf_vec))));
+#define JOIN(upper, lower) __builtin_shufflevector(upper, lower, 0, 1, 2, 3, 4, 5, 6, 7)
+#define SIZES_OF(x) ((two_rows)((two_masks)(x)&INT64_MAX))
+
 typedef struct {
-    kerf_vec value, magnitude, lost;
+    two_rows value, magnitude, lost;
 } running_sum;
 
-KERF_INLINED void add_product(running_sum *sum, const double *a, const double *b, bool wide)
+KERF_INLINED void add_products(running_sum *sum, const double *upper, const double *lower,
+                               const double *b, bool wide)
 {
-    const kerf_vec x = KERF_ALL(*a);
-    const kerf_vec y = KERF_VEC_AT(b);
-    const kerf_vec product = x * y;
-    const kerf_vec next = sum->value + product;
+    const two_rows x = JOIN(KERF_ALL(*upper), KERF_ALL(*lower));
+    const two_rows y = JOIN(KERF_VEC_AT(b), KERF_VEC_AT(b));
+    const two_rows product = x * y;
+    const two_rows next = sum->value + product;
     if (wide) {
         /* What the addition and the product lost, as in the Dot2 of Ogita, Rump and Oishi. */
-        const kerf_vec added = next - sum->value;
-        const kerf_vec rest = {fma(*a, y[0], -added[0]), fma(*a, y[1], -added[1]),
-                               fma(*a, y[2], -added[2]), fma(*a, y[3], -added[3])};
+        const two_rows added = next - sum->value;
+        two_rows rest;
+#pragma clang loop unroll(full)
+        for (int lane = 0; lane < 2 * KERF_WIDTH; lane++)
+            rest[lane] = fma(x[lane], y[lane], -added[lane]);
         sum->lost += (sum->value - (next - added)) + rest;
     }
     sum->value = next;
-    sum->magnitude += KERF_ABS(product);
+    sum->magnitude += SIZES_OF(product);
 }
 
-KERF_INLINED void put(const running_sum *sum, const sums *out, int64_t at, bool wide)
+KERF_INLINED void put(const two_rows *both, double *upper, double *lower)
 {
-    KERF_VEC_AT(out->value + at) = sum->value;
-    KERF_VEC_AT(out->magnitude + at) = sum->magnitude;
-    if (wide)
-        KERF_VEC_AT(out->lost + at) = sum->lost;
+    KERF_VEC_AT(upper) = __builtin_shufflevector(*both, *both, 0, 1, 2, 3);
+    KERF_VEC_AT(lower) = __builtin_shufflevector(*both, *both, 4, 5, 6, 7);
 }
 
-/* Two rows at a time, so that neither waits for its last addition. The columns go from the last to
- * the first, since the last vector of a row reaches into the next. */
+/* The columns go from the last to the first, since the last vector of a row reaches into the next.
+ */
 KERF_INLINED void add_up_rows(const double *a, const double *b, const double *bias, kerf_loop rows,
                               kerf_loop terms, int64_t columns, bool wide, sums out, int64_t first)
 {
@@ -72,17 +78,18 @@ KERF_INLINED void add_up_rows(const double *a, const double *b, const double *bi
         const int64_t paired = i + 1 < rows.count;
         for (int64_t j = (columns - 1) & -KERF_WIDTH; j >= 0; j -= KERF_WIDTH) {
             const kerf_vec start = bias ? KERF_VEC_AT(bias + j) : KERF_ALL(0);
-            running_sum upper = {start, KERF_ABS(start)};
-            running_sum lower = upper;
+            const int64_t upper = first + j;
+            const int64_t lower = upper + paired * columns;
+            running_sum sum = {JOIN(start, start), SIZES_OF(JOIN(start, start))};
             const double *x = a;
             const double *y = b + j;
 #pragma clang loop unroll(disable)
-            for (int64_t l = terms.count; l > 0; l--, x += terms.a, y += terms.b) {
-                add_product(&upper, x, y, wide);
-                add_product(&lower, x + paired * rows.a, y, wide);
-            }
-            put(&upper, &out, first + j, wide);
-            put(&lower, &out, first + paired * columns + j, wide);
+            for (int64_t l = terms.count; l > 0; l--, x += terms.a, y += terms.b)
+                add_products(&sum, x, x + paired * rows.a, y, wide);
+            put(&sum.value, out.value + upper, out.value + lower);
+            put(&sum.magnitude, out.magnitude + upper, out.magnitude + lower);
+            if (wide)
+                put(&sum.lost, out.lost + upper, out.lost + lower);
         }
     }
 }
@@ -131,6 +138,19 @@ KERF_WITH_FMA static void add_up_wide(const kerf_reference *reference, const ker
                                       sums out)
 {
     add_up_matrices(reference, sum, true, out);
+}
+
+KERF_WITH_AVX512 static void add_up_wide_avx512(const kerf_reference *reference,
+                                                const kerf_contraction *sum, sums out)
+{
+    add_up_matrices(reference, sum, true, out);
+}
+
+static void add_up(const kerf_reference *reference, const kerf_contraction *sum, sums out)
+{
+    (!out.lost         ? add_up_narrow
+     : KERF_HAS_AVX512 ? add_up_wide_avx512
+                       : add_up_wide)(reference, sum, out);
 }
 
 /* The terms of a window, as distances in `a` from its first tap on the input, and in `b` once
@@ -290,25 +310,33 @@ KERF_WIDEST static bool is_all_finite(const kerf_reference *reference, int tenso
                           kerf_elements(&reference->args.tensors[tensor])) == 0;
 }
 
-/* As kerf_sum_padding: a kernel may multiply the padding by a weight that is not finite. */
+/* As kerf_sum_padding: a kernel may multiply the padding by a weight that is not finite. It comes
+ * after add_up_windows, which has packed the weights. */
 static void allow_for_padding(const kerf_reference *reference, const kerf_contraction *sum,
                               const kerf_windows *windows, const kerf_slice *slice)
 {
+    static scratch counts;
     const int64_t spacing = windows->plane_windows;
     window_terms *const list = &terms_of_window;
-    const int64_t filters = sum->rows.count * sum->columns.count;
+    const int64_t columns = sum->columns.count;
+    const int64_t length = sum->columns.b;
+    const int64_t filters = sum->rows.count * columns;
+    double *unfinite = room_in(&counts, filters);
+    for (int64_t f = 0; f < filters; f++)
+        unfinite[f] = (double)count_unfinite(reference->values[sum->b] + f * length, length);
     int64_t window[KERF_MAX_WINDOW_AXES] = {0};
     for (int64_t w = 0; w < spacing; w++, kerf_next_index(window, windows->count, windows->axes)) {
         const int64_t first_tap = enter_window(sum, windows, window, w == 0, list);
-        for (int64_t f = 0; list->count < sum->columns.b && f < filters; f++) {
-            const double *filter = reference->values[sum->b] + f * sum->columns.b;
-            int64_t outside = count_unfinite(filter, sum->columns.b);
-            for (int64_t i = 0; outside > 0 && i < list->count; i++)
-                outside -=
-                    count_unfinite(filter + first_tap + list->terms[i].b / sum->columns.count, 1);
-            for (int64_t at = f * spacing + w; outside > 0 && at < slice->count;
-                 at += filters * spacing)
-                slice->alternatives[at] |= KERF_MAY_BE_NAN;
+        for (int64_t row = 0, f = 0; list->count < length && row < sum->rows.count; row++) {
+            const double *weight = packed.numbers + (row * length + first_tap) * columns;
+            for (int64_t column = 0; column < columns; column++, f++, weight++) {
+                int64_t outside = (int64_t)unfinite[f];
+                for (int64_t i = 0; outside > 0 && i < list->count; i++)
+                    outside -= !isfinite(weight[list->terms[i].b]);
+                for (int64_t at = f * spacing + w; outside > 0 && at < slice->count;
+                     at += filters * spacing)
+                    slice->alternatives[at] |= KERF_MAY_BE_NAN;
+            }
         }
     }
 }
@@ -413,9 +441,9 @@ bool kerf_contraction_slice(const kerf_reference *reference, const kerf_contract
         none.columns = (kerf_loop){slice->count, .b = 1};
         none.terms.count = 0;
         by = (update){1, by.beta, 0, by.old};
-        (wide ? add_up_wide : add_up_narrow)(reference, &none, totals);
+        add_up(reference, &none, totals);
     } else {
-        (wide ? add_up_wide : add_up_narrow)(reference, sum, totals);
+        add_up(reference, sum, totals);
     }
     const bool any_overflows = bound_all_sums(&reference->arithmetic, &by, &totals, slice);
     /* In f64 an overflow looks like an infinite operand, which allows no other answer. */

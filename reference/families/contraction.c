@@ -65,7 +65,8 @@ static kerf_real mean(const kerf_reference *reference, const kerf_contraction *s
                       const int64_t *window)
 {
     const int axes = reference->args.tensors[reference->output].rank - 2;
-    const int64_t count = sum->divisor == KERF_MEAN_OF_TAPS
+    const int64_t count = sum->given_divisor ? sum->given_divisor
+                          : sum->divisor == KERF_MEAN_OF_TAPS
                               ? kerf_padded_taps(reference->args.params, axes, window)
                               : total.terms;
     return count == 0 ? kerf_anything() : kerf_sum_mean(&reference->arithmetic, total, count);

@@ -25,6 +25,7 @@ typedef struct {
     bool has_windows;
     kerf_number alpha, beta;
     kerf_divisor divisor;
+    int64_t given_divisor;    /* unless 0, a mean divides by this instead */
     const kerf_value *limits; /* two parameters, or NULL */
 } kerf_contraction;
 

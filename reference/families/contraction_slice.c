@@ -285,7 +285,8 @@ KERF_WIDEST static void add_up_windows(const kerf_reference *reference, const ke
                               bias ? bias + i * sum->rows.bias : NULL, columns, spacing, out, at);
         out.terms[w] = (double)(list->count + (bias != NULL));
         if (sum->divisor)
-            out.divisors[w] = sum->divisor == KERF_MEAN_OF_TAPS
+            out.divisors[w] = sum->given_divisor ? (double)sum->given_divisor
+                              : sum->divisor == KERF_MEAN_OF_TAPS
                                   ? (double)kerf_padded_taps(windows->params, windows->axes, window)
                                   : out.terms[w];
     }

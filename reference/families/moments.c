@@ -56,12 +56,13 @@ kerf_moments kerf_moments_of(const kerf_reference *reference, const kerf_line *l
     return moments;
 }
 
-kerf_real kerf_unbiased(const kerf_arithmetic *arithmetic, kerf_real variance, int64_t count)
+kerf_real kerf_corrected(const kerf_arithmetic *arithmetic, kerf_real variance, int64_t count,
+                         int64_t correction)
 {
-    /* 0 / 0, or a rounding error over 0. */
-    if (count <= 1)
+    /* The divisor is taken as 0. */
+    if (count <= correction)
         return (kerf_real){NAN, 0, KERF_MAY_OVERFLOW};
     const kerf_real ratio = kerf_ratio(arithmetic, kerf_exact((long double)count),
-                                       kerf_exact((long double)(count - 1)));
+                                       kerf_exact((long double)(count - correction)));
     return kerf_mul(arithmetic, variance, ratio);
 }

@@ -15,7 +15,8 @@ extern const double kerf_square_landmarks[];
 /* Of a line of the op's first tensor. */
 kerf_moments kerf_moments_of(const kerf_reference *reference, const kerf_line *line);
 
-/* A variance of `count` elements, divided by count - 1 instead. */
-kerf_real kerf_unbiased(const kerf_arithmetic *arithmetic, kerf_real variance, int64_t count);
+/* A variance of `count` elements, divided by count - correction instead. */
+kerf_real kerf_corrected(const kerf_arithmetic *arithmetic, kerf_real variance, int64_t count,
+                         int64_t correction);
 
 #endif

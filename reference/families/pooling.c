@@ -46,17 +46,29 @@ int64_t kerf_adaptive_part(int64_t i, int64_t n, int64_t m, int64_t *first)
     return ((i + 1) * n + m - 1) / m - *first;
 }
 
-kerf_pool kerf_adaptive_pool(const kerf_args *args, const int64_t *index)
+/* Part `index` of a plane of `tensor` that is divided into `parts`. */
+static kerf_pool adaptive_part_of(const kerf_tensor *tensor, const int64_t *parts,
+                                  const int64_t *index)
 {
-    kerf_pool pool = pool_in(&args->tensors[KERF_POOL_INPUT], index);
+    kerf_pool pool = pool_in(tensor, index);
     for (int axis = 0; axis < pool.axes; axis++) {
-        const int64_t m = args->params[KERF_RESIZED_TO].at[axis];
         pool.step[axis] = 1;
         pool.count[axis] =
-            kerf_adaptive_part(index[2 + axis], pool.size[axis], m, &pool.first[axis]);
+            kerf_adaptive_part(index[2 + axis], pool.size[axis], parts[axis], &pool.first[axis]);
         pool.elements *= pool.count[axis];
     }
     return pool;
+}
+
+kerf_pool kerf_adaptive_pool(const kerf_args *args, int covered, const int64_t *index)
+{
+    return adaptive_part_of(&args->tensors[covered], args->params[KERF_RESIZED_TO].at, index);
+}
+
+/* Of m pools on n inputs, x lies in those from floor(x m / n) up to ceil((x + 1) m / n). */
+kerf_pool kerf_adaptive_pools_over(const kerf_args *args, int pooled, const int64_t *index)
+{
+    return adaptive_part_of(&args->tensors[pooled], args->params[KERF_RESIZED_FROM].at, index);
 }
 
 int64_t kerf_pool_member(const kerf_pool *pool, int64_t member)

@@ -32,7 +32,10 @@ __attribute__((pure)) int64_t kerf_padded_taps(const kerf_value *p, int axes,
 kerf_range kerf_size_of_filled_windows(const kerf_args *args, int axis);
 
 /* Average pooling has these after KERF_POOL_PARAMS. */
-enum { KERF_AVERAGE_COUNTS_PAD = KERF_POOL_MAX + 1, KERF_AVERAGE_CEIL_MODE };
+enum { KERF_AVERAGE_COUNTS_PAD = KERF_POOL_MAX + 1, KERF_AVERAGE_CEIL_MODE, KERF_AVERAGE_DIVISOR };
+/* clang-format off */
+#define KERF_DIVISOR_PARAM {"divisor", KERF_COUNT, .optional = true} /* 0 leaves the usual one */
+/* clang-format on */
 
 /* Max pooling with indices and the backward passes have these parameters, and no clamp. */
 enum { KERF_FILLED_CEIL_MODE = KERF_POOL_CHANNELS + 1 };
@@ -78,6 +81,10 @@ extern const kerf_operand kerf_pool_gradient_tensors[];
  * Returns how many they are. */
 int64_t kerf_adaptive_part(int64_t i, int64_t n, int64_t m, int64_t *first);
 
-kerf_pool kerf_adaptive_pool(const kerf_args *args, const int64_t *index);
+/* The elements of `covered` behind the output at `index`. */
+kerf_pool kerf_adaptive_pool(const kerf_args *args, int covered, const int64_t *index);
+
+/* The elements of `pooled`, which has the output's shape, whose pools hold the input at `index`. */
+kerf_pool kerf_adaptive_pools_over(const kerf_args *args, int pooled, const int64_t *index);
 
 #endif

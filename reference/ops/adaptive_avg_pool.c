@@ -3,7 +3,7 @@
 /* output[i] = the mean of input[floor(i n / m)] to input[ceil((i + 1) n / m) - 1] */
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
-    const kerf_pool pool = kerf_adaptive_pool(&reference->args, index);
+    const kerf_pool pool = kerf_adaptive_pool(&reference->args, KERF_POOL_INPUT, index);
     kerf_sum sum = {0};
     for (int64_t member = 0; member < pool.elements; member++) {
         const int64_t position = pool.origin + kerf_pool_member(&pool, member);

@@ -8,18 +8,14 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return COST_OF_A_TERM * kerf_resized_gradient_shape(args, shapes);
 }
 
-/* grad_input[x] = sum over the pools that hold x of grad_output[pool] / its size. Of m pools on n
- * inputs, those are the ones from floor(x m / n) up to, but without, ceil((x + 1) m / n). */
+/* grad_input[x] = sum over the pools that hold x of grad_output[pool] / its size. */
 static kerf_real element(const kerf_reference *reference, const int64_t *index)
 {
     const kerf_arithmetic *arithmetic = &reference->arithmetic;
     const int64_t *n = reference->args.params[KERF_RESIZED_FROM].at;
     const int64_t *m = reference->args.params[KERF_RESIZED_TO].at;
-    const int axes = reference->args.tensors[GRAD_INPUT].rank - 2;
-    int64_t first[KERF_MAX_WINDOW_AXES] = {0};
-    int64_t count[KERF_MAX_WINDOW_AXES] = {0};
-    for (int axis = 0; axis < axes; axis++)
-        count[axis] = kerf_adaptive_part(index[2 + axis], m[axis], n[axis], &first[axis]);
+    const kerf_pool over = kerf_adaptive_pools_over(&reference->args, GRAD_OUTPUT, index);
+    const int64_t *first = over.first;
     kerf_terms shares = {0};
     int64_t step[KERF_MAX_WINDOW_AXES] = {0};
     do {
@@ -27,13 +23,13 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
                                            first[1] + step[1], first[2] + step[2]};
         kerf_real share = kerf_exact(kerf_at(reference, GRAD_OUTPUT, at));
         /* A kernel may divide by each axis's extent in turn. */
-        for (int axis = 0; axis < axes; axis++) {
+        for (int axis = 0; axis < over.axes; axis++) {
             const int64_t extent =
                 kerf_adaptive_part(at[2 + axis], n[axis], m[axis], &(int64_t){0});
             share = extent > 1 ? kerf_ratio(arithmetic, share, kerf_exact(extent)) : share;
         }
         kerf_terms_add(arithmetic, &shares, share);
-    } while (kerf_next_index(step, count, axes));
+    } while (kerf_next_index(step, over.count, over.axes));
     return kerf_terms_total(arithmetic, shares);
 }
 

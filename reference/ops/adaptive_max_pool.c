@@ -15,7 +15,7 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
 static bool accepts(const kerf_reference *reference, const uint64_t *const *results,
                     const int64_t *index)
 {
-    const kerf_pool pool = kerf_adaptive_pool(&reference->args, index);
+    const kerf_pool pool = kerf_adaptive_pool(&reference->args, KERF_POOL_INPUT, index);
     return kerf_pool_accepts(reference, &pool, results, index);
 }
 

@@ -16,6 +16,7 @@ static kerf_contraction element(const kerf_args *args)
         (kerf_loop){p[KERF_POOL_BATCH].value * p[KERF_POOL_CHANNELS].value,
                     .a = kerf_windows_of(args, KERF_POOL_INPUT, KERF_POOL_OUTPUT).plane_size};
     sum.divisor = p[KERF_AVERAGE_COUNTS_PAD].value ? KERF_MEAN_OF_TAPS : KERF_MEAN_OF_INPUTS;
+    sum.given_divisor = p[KERF_AVERAGE_DIVISOR].value;
     sum.limits = &p[KERF_POOL_MIN];
     return sum;
 }
@@ -29,6 +30,7 @@ KERF_CONTRACTION_FORMS(element)
         .params = (const kerf_param[]){KERF_POOL_PARAMS(axes),                              \
                                        KERF_FLAG_PARAM("count_include_pad"),                \
                                        KERF_FLAG_PARAM("ceil_mode"),                        \
+                                       KERF_DIVISOR_PARAM,                                  \
                                        {0}},                                                \
         .tensors = kerf_unary_tensors, .shape = shape, .real = element_real,                \
         .slice = element_slice,                                                             \

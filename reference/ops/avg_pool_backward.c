@@ -1,6 +1,6 @@
 #include "reference/families/pooling.h"
 
-enum { COUNT_INCLUDE_PAD = KERF_FILLED_CEIL_MODE + 1 };
+enum { COUNT_INCLUDE_PAD = KERF_FILLED_CEIL_MODE + 1, DIVISOR };
 enum { GRAD_OUTPUT, GRAD_INPUT };
 
 static int64_t shape(const kerf_args *args, kerf_shape *shapes)
@@ -28,7 +28,8 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
             continue;
         const double grad = kerf_at(reference, GRAD_OUTPUT, at);
         const int64_t inputs = kerf_window_pool(args, GRAD_INPUT, at).elements;
-        const int64_t divisor = args->params[COUNT_INCLUDE_PAD].value
+        const int64_t divisor = args->params[DIVISOR].value ? args->params[DIVISOR].value
+                                : args->params[COUNT_INCLUDE_PAD].value
                                     ? kerf_padded_taps(args->params, windows.axes, at + 2)
                                     : inputs;
         kerf_terms_add(arithmetic, &shares,
@@ -47,6 +48,7 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
         .authority = "PyTorch", .dtypes = KERF_FLOATS,                                  \
         .params = (const kerf_param[]){KERF_FILLED_POOL_PARAMS(axes),                   \
                                        KERF_FLAG_PARAM("count_include_pad"),            \
+                                       KERF_DIVISOR_PARAM,                              \
                                        {0}},                                            \
         .tensors = kerf_pool_gradient_tensors, .shape = shape, .real = element,         \
     }

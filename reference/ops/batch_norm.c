@@ -72,7 +72,8 @@ static kerf_real updated(const kerf_reference *reference, const kerf_norm *norm,
         return kerf_anything();
     const kerf_moments moments = kerf_moments_of(reference, &line);
     const kerf_polynomial fresh = kerf_poly_factor(
-        arithmetic, mean ? moments.mean : kerf_unbiased(arithmetic, moments.variance, line.length));
+        arithmetic,
+        mean ? moments.mean : kerf_corrected(arithmetic, moments.variance, line.length, 1));
     const kerf_polynomial old = kerf_poly_at(reference, reference->output, channel);
     const double momentum = reference->args.params[MOMENTUM].real;
     const kerf_polynomial step = kerf_poly_mul(kerf_poly_factor(arithmetic, kerf_exact(momentum)),

@@ -1,3 +1,4 @@
+/* The gradients of max pooling, with windows or adaptive. */
 #include "reference/families/pooling.h"
 
 enum { GRAD_OUTPUT, INDICES, GRAD_INPUT };
@@ -16,6 +17,14 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     return taps;
 }
 
+static int64_t adaptive_shape(const kerf_args *args, kerf_shape *shapes)
+{
+    const int64_t pools = kerf_resized_gradient_shape(args, shapes);
+    shapes[GRAD_INPUT] = shapes[1];
+    shapes[INDICES] = shapes[GRAD_OUTPUT];
+    return 16 + pools;
+}
+
 /* Each index lies in its own window, as the forward pass leaves it. */
 static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
 {
@@ -23,7 +32,9 @@ static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
         return;
     int64_t index[KERF_MAX_RANK] = {0};
     do {
-        const kerf_pool pool = kerf_window_pool(args, GRAD_INPUT, index);
+        const kerf_pool pool = args->op->shape == adaptive_shape
+                                   ? kerf_adaptive_pool(args, GRAD_INPUT, index)
+                                   : kerf_window_pool(args, GRAD_INPUT, index);
         if (!kerf_pool_holds(&pool, (int64_t)*bits))
             *bits = (uint64_t)kerf_pool_member(&pool, (int64_t)(*bits % (uint64_t)pool.elements));
         bits++;
@@ -61,6 +72,24 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     return kerf_sum_total(&reference->arithmetic, sum);
 }
 
+static kerf_real adaptive_element(const kerf_reference *reference, const int64_t *index)
+{
+    const kerf_args *args = &reference->args;
+    if (windows_share_indices(&args->tensors[INDICES]))
+        return kerf_anything();
+    int64_t own = 0;
+    for (int axis = 2; axis < args->tensors[GRAD_INPUT].rank; axis++)
+        own = own * args->tensors[GRAD_INPUT].shape[axis] + index[axis];
+    const kerf_pool over = kerf_adaptive_pools_over(args, GRAD_OUTPUT, index);
+    kerf_sum sum = {0};
+    for (int64_t member = 0; member < over.elements; member++) {
+        const int64_t at = over.origin + kerf_pool_member(&over, member);
+        if (kerf_integer_at(reference, INDICES, at) == (uint64_t)own)
+            kerf_sum_product(&sum, kerf_scalar_at(reference, GRAD_OUTPUT, at), 1);
+    }
+    return kerf_sum_total(&reference->arithmetic, sum);
+}
+
 #define MAX_POOL_BACKWARD(axes)                                                                 \
     {                                                                                           \
         .name = "max_pool" #axes "d_backward",                                                  \
@@ -73,3 +102,16 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
 
 const kerf_op kerf_op_max_pool2d_backward = MAX_POOL_BACKWARD(2);
 const kerf_op kerf_op_max_pool3d_backward = MAX_POOL_BACKWARD(3);
+
+/* clang-format off */
+#define ADAPTIVE_BACKWARD(axes) { \
+    .name = "adaptive_max_pool" #axes "d_backward", \
+    .formula = "grad_input = the sum of the elements of grad_output whose indices point there", \
+    .authority = "PyTorch", \
+    .dtypes = KERF_FLOATS, \
+    .params = (const kerf_param[]){KERF_RESIZED_PARAMS(axes), {0}}, \
+    .tensors = tensors, .shape = adaptive_shape, .constrain = constrain, .real = adaptive_element}
+/* clang-format on */
+
+const kerf_op kerf_op_adaptive_max_pool2d_backward = ADAPTIVE_BACKWARD(2);
+const kerf_op kerf_op_adaptive_max_pool3d_backward = ADAPTIVE_BACKWARD(3);

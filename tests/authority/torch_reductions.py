@@ -56,7 +56,7 @@ def amin(torch, case):
 
 @torch_computes("var", "f64 f32 bf16")
 def var(torch, case):
-    return over_axes(case, torch.var, unbiased=case.unbiased)
+    return over_axes(case, torch.var, correction=case.correction + case.unbiased)
 
 
 @torch_computes("logsumexp", "f64 f32")

@@ -91,13 +91,13 @@ def variable(torch, case, gradient):
     return torch.zeros_like(case[gradient]).requires_grad_()
 
 
-@torch_computes("conv2d_backward_input", "f64 f32")
+@in_each_rank("conv{}_backward_input", "f64 f32")
 def conv_backward_input(torch, case):
     x = variable(torch, case, "grad_input")
     return gradients(torch, case, convolved(torch, case, x, case["weight"], None), [x])[0]
 
 
-@torch_computes("conv2d_backward_weight", "f64 f32")
+@in_each_rank("conv{}_backward_weight", "f64 f32")
 def conv_backward_weight(torch, case):
     names = ["grad_weight", "grad_bias"][: 1 + case.has_bias]
     variables = [variable(torch, case, name) for name in names]
@@ -175,9 +175,11 @@ def max_pool_backward(torch, case):
 
 def averaged(torch, case, x, output):
     # avg_pool3d refuses an input that is smaller than the window, whatever the pads.
-    if has_torch_pads(case) and set(case.dilation) == {1} and (spans(case) <= case.size).all():
+    plain = set(case.dilation) == {1} and not (case.divisor and len(case.size) == 1)
+    if has_torch_pads(case) and plain and (spans(case) <= case.size).all():
+        divisor = [case.divisor] if case.divisor else []
         geometry = case.kernel, case.stride, pads(case)[0].tolist(), case.ceil_mode
-        return functional(torch, "avg_pool{}", case)(x, *geometry, case.count_include_pad)
+        return functional(torch, "avg_pool{}", case)(x, *geometry, case.count_include_pad, *divisor)
     begin, end, overhang = pads_and_overhang(case, output)
 
     def window_sums(tensor, pad):
@@ -187,7 +189,8 @@ def averaged(torch, case, x, output):
             tensor = windows[..., :: case.dilation[axis]].sum(-1)
         return tensor
 
-    return window_sums(x, 0) / window_sums(torch.ones_like(x), int(case.count_include_pad))
+    divisor = case.divisor or window_sums(torch.ones_like(x), int(case.count_include_pad))
+    return window_sums(x, 0) / divisor
 
 
 @in_each_rank("avg_pool{}", "f64 f32")

@@ -28,12 +28,12 @@ def converted(case: Case) -> dict[str, object]:
 @defines("sum", "keep", dtypes=pairs(f"{REALS} bool", f"{REALS} bool"))
 @defines("mean", "keep", dtypes=pairs(REALS, FLOATS))
 @defines("amax amin logsumexp nansum", "keep")
-@defines("var std var_mean", "keep unbiased")
+@defines("var std var_mean", "keep unbiased correction")
 @defines("vector_norm", "keep p")
 def over_axes(case: Case) -> Any:
     options = converted(case) if case.op in ("sum", "mean") else {}
     if "unbiased" in case.params:
-        options["unbiased"] = case.unbiased
+        options["correction"] = case.correction + case.unbiased
     if "p" in case.params:
         options["ord"] = float(case.p)
     function = getattr(torch.linalg if case.op == "vector_norm" else torch, case.op)

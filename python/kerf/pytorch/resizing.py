@@ -16,7 +16,7 @@ def operands(case: Case) -> list[Any]:
 
 
 @defines("upsample_nearest{}", NEAREST, dtypes="f64 f32 f16 bf16 u8", validates="output_size")
-@defines("upsample_nearest2d_backward", NEAREST)
+@defines("upsample_nearest{}_backward", NEAREST)
 def nearest(case: Case) -> Any:
     require(case.coordinates != "align_corners")
     exact = f"_{case.op}".replace("nearest", "nearest_exact")
@@ -32,7 +32,10 @@ def nearest(case: Case) -> Any:
     validates="output_size",
 )
 @defines("upsample_linear1d upsample_bilinear2d", INTERPOLATED, validates="output_size")
-@defines("upsample_bilinear2d_backward", INTERPOLATED)
+@defines(
+    "upsample_linear1d_backward upsample_bilinear2d_backward upsample_trilinear3d_backward",
+    INTERPOLATED,
+)
 def interpolated(case: Case) -> Any:
     require(case.coordinates != "asymmetric")
     return getattr(aten, case.op)(*operands(case), case.coordinates == "align_corners", None)

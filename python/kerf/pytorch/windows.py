@@ -8,6 +8,7 @@ from kerf.pytorch.movement import flat
 
 CONVOLUTION = "stride dilation pad_begin pad_end groups"
 POOLING = "stride pad_begin=0..2 pad_end=0..2 ceil_mode channels=1.."
+AVERAGE = f"{POOLING} count_include_pad divisor"
 
 
 def functional(case: Case) -> Any:
@@ -55,19 +56,19 @@ def transposed_convolution(case: Case) -> Any:
 
 def convolution_gradients(case: Case, x: Any, weight: Any, wanted: list[bool]) -> Any:
     bias_shape = case.dims("grad_bias") if wanted[2] else None
-    geometry = case.stride, even_pads(case), case.dilation, False, [0, 0], case.groups
+    geometry = case.stride, even_pads(case), case.dilation, False, [0] * len(case.size), case.groups
     tensors = case["grad_output"], padded_by_rest(case, x), weight
     return aten.convolution_backward(*tensors, bias_shape, *geometry, wanted)
 
 
-@defines("conv2d_backward_input", CONVOLUTION)
+@defines("conv{}_backward_input", CONVOLUTION)
 def convolution_backward_input(case: Case) -> Any:
     x = torch.zeros_like(case["grad_input"])
     found = convolution_gradients(case, x, case["weight"], [True, False, False])
     return padded_by_rest(case, found[0], -1)
 
 
-@defines("conv2d_backward_weight", f"{CONVOLUTION} has_bias")
+@defines("conv{}_backward_weight", f"{CONVOLUTION} has_bias")
 def convolution_backward_weight(case: Case) -> Any:
     weight = torch.zeros_like(case["grad_weight"])
     found = convolution_gradients(case, case["input"], weight, [False, True, case.has_bias])
@@ -120,20 +121,22 @@ def average_geometry(case: Case) -> list[object]:
     require(set(case.dilation) == {1})
     # avg_pool3d refuses an input that is smaller than the window, whatever the pads.
     require(len(case.size) < 3 or all(map(int.__le__, case.kernel, case.size)))
-    return [*pooling_window(case), case.ceil_mode, case.count_include_pad]
+    divisor = [case.divisor or None] if len(case.size) > 1 else []
+    return [*pooling_window(case), case.ceil_mode, case.count_include_pad, *divisor]
 
 
-@defines("avg_pool1d avg_pool2d", f"{POOLING} count_include_pad", validates="kernel stride")
-@defines("avg_pool3d", f"{POOLING} count_include_pad", dtypes="f64 f32", validates="stride")
+@defines("avg_pool1d", f"{POOLING} count_include_pad", validates="kernel stride")
+@defines("avg_pool2d", AVERAGE, validates="kernel stride")
+@defines("avg_pool3d", AVERAGE, dtypes="f64 f32", validates="stride")
 def avg_pool(case: Case) -> Any:
     return clamped(case, functional(case)(case["input"], *average_geometry(case)))
 
 
-@defines("avg_pool2d_backward", f"{POOLING} count_include_pad")
-@defines("avg_pool3d_backward", f"{POOLING} count_include_pad", dtypes="f64 f32")
+@defines("avg_pool2d_backward", AVERAGE)
+@defines("avg_pool3d_backward", AVERAGE, dtypes="f64 f32")
 def avg_pool_backward(case: Case) -> Any:
     x = torch.zeros_like(case["grad_input"])
-    return getattr(aten, case.op)(case["grad_output"], x, *average_geometry(case), None)
+    return getattr(aten, case.op)(case["grad_output"], x, *average_geometry(case))
 
 
 @defines("adaptive_avg_pool{}", "channels=1..")
@@ -149,3 +152,9 @@ def adaptive_avg_pool_backward(case: Case) -> Any:
 @defines("adaptive_max_pool{}", "channels=1.. return_indices")
 def adaptive_max_pool(case: Case) -> Any:
     return functional(case)(case["input"], case.output_size, case.return_indices)
+
+
+@defines("adaptive_max_pool2d_backward adaptive_max_pool3d_backward", "channels=1..")
+def adaptive_max_pool_backward(case: Case) -> Any:
+    x = torch.zeros_like(case["grad_input"])
+    return getattr(aten, case.op)(case["grad_output"], x, case["indices"])

@@ -102,6 +102,11 @@ static bool exp_flushes_early(float x)
 #define CONVOLUTIONS(axes) \
     CHOOSING("convolution" axes, "conv" axes, FILTER "has_bias" LIMITS, WEIGHTED, dnn_convolution), \
     CHOOSING("deconvolution" axes, "conv_transpose" axes, FILTER "has_bias" LIMITS, WEIGHTED, dnn_deconvolution)
+#define GRADIENTS(axes) \
+    CHOOSING("convolution" axes "_backward_data", "conv" axes "_backward_input", FILTER, \
+             "grad_output weight", dnn_convolution_backward_data), \
+    CHOOSING("convolution" axes "_backward_weights", "conv" axes "_backward_weight", \
+             FILTER "batch=1.. has_bias", "grad_output input", dnn_convolution_backward_weights)
 
 #define LINEAR "in_features=1.. trans_weight has_bias" LIMITS
 #define GEMM "k=1.. trans_a=none|transpose trans_b=none|transpose alpha beta"
@@ -221,10 +226,9 @@ static const kerf_kernel kernels[] = {
     CONVOLUTIONS("3d"),
     KERNEL("convolution2d/channels_last", "conv2d", FILTER "has_bias" LIMITS,
            "input=0231 weight=2310 output=0231", PLAIN, WEIGHTED, dnn_convolution),
-    CHOOSING("convolution2d_backward_data", "conv2d_backward_input", FILTER, "grad_output weight",
-             dnn_convolution_backward_data),
-    CHOOSING("convolution2d_backward_weights", "conv2d_backward_weight", FILTER "batch=1.. has_bias",
-             "grad_output input", dnn_convolution_backward_weights),
+    GRADIENTS("1d"),
+    GRADIENTS("2d"),
+    GRADIENTS("3d"),
     POOLING("1d", "021"),
     POOLING("2d", "0231"),
     POOLING("3d", "02341"),

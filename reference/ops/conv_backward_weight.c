@@ -1,12 +1,7 @@
 #include "reference/families/convolution.h"
+#include "reference/families/line.h"
 
 enum { GRAD_OUTPUT, INPUT, GRAD_WEIGHT, GRAD_BIAS };
-
-static const kerf_param params[] = {
-    KERF_WINDOW_PARAMS(2, kerf_window_paddings, kerf_any_pad, kerf_size_of_one_window),
-    KERF_CONV_SIZE_PARAMS,
-    KERF_FLAG_PARAM("has_bias"),
-    {0}};
 
 static const kerf_operand tensors[] = {[GRAD_OUTPUT] = {.name = "grad_output"},
                                        [INPUT] = {.name = "input"},
@@ -19,14 +14,17 @@ static int64_t shape(const kerf_args *args, kerf_shape *shapes)
     const int64_t *size = shapes[GRAD_OUTPUT].size;
     kerf_correlation_shapes(args, &shapes[INPUT], &shapes[GRAD_WEIGHT], &shapes[GRAD_OUTPUT]);
     shapes[GRAD_BIAS] = kerf_conv_bias_shape(args);
-    return size[0] * size[2] * size[3];
+    int64_t terms = size[0];
+    for (int axis = 2; axis < shapes[GRAD_OUTPUT].rank; axis++)
+        terms = kerf_capped_product(terms, size[axis]);
+    return terms;
 }
 
 /* grad_bias[o] = sum over n and x of grad_output[n, o, x] */
 static kerf_sum bias_sum(const kerf_reference *reference, int64_t channel)
 {
     const int64_t *size = reference->args.tensors[GRAD_OUTPUT].shape;
-    const int64_t plane_size = size[2] * size[3];
+    const int64_t plane_size = kerf_windows_of(&reference->args, INPUT, GRAD_OUTPUT).plane_windows;
     kerf_sum sum = {0};
     for (int64_t n = 0; n < size[0]; n++) {
         const int64_t first = (n * size[1] + channel) * plane_size;
@@ -55,7 +53,7 @@ static kerf_sum weight_sum(const kerf_reference *reference, const int64_t *index
                 kerf_sum_product(&sum, grad, kerf_scalar_at(reference, INPUT, first + at));
             else
                 kerf_sum_padding(&sum, grad);
-        } while (kerf_next_index(grad_at + 2, windows.count, 2));
+        } while (kerf_next_index(grad_at + 2, windows.count, windows.axes));
     }
     return sum;
 }
@@ -67,13 +65,18 @@ static kerf_real element(const kerf_reference *reference, const int64_t *index)
     return kerf_sum_total(&reference->arithmetic, sum);
 }
 
-const kerf_op kerf_op_conv2d_backward_weight = {
-    .name = "conv2d_backward_weight",
-    .formula = "grad_weight = input correlated with grad_output; grad_bias = sum of grad_output",
-    .authority = "PyTorch",
-    .dtypes = KERF_FLOATS,
-    .params = params,
-    .tensors = tensors,
-    .shape = shape,
-    .real = element,
-};
+/* clang-format off */
+#define BACKWARD_WEIGHT(axes) { \
+    .name = "conv" #axes "d_backward_weight", \
+    .formula = "grad_weight = input correlated with grad_output; grad_bias = sum of grad_output", \
+    .authority = "PyTorch", \
+    .dtypes = KERF_FLOATS, \
+    .params = (const kerf_param[]){ \
+        KERF_WINDOW_PARAMS(axes, kerf_window_paddings, kerf_any_pad, kerf_size_of_one_window), \
+        KERF_CONV_SIZE_PARAMS, KERF_FLAG_PARAM("has_bias"), {0}}, \
+    .tensors = tensors, .shape = shape, .real = element}
+/* clang-format on */
+
+const kerf_op kerf_op_conv1d_backward_weight = BACKWARD_WEIGHT(1);
+const kerf_op kerf_op_conv2d_backward_weight = BACKWARD_WEIGHT(2);
+const kerf_op kerf_op_conv3d_backward_weight = BACKWARD_WEIGHT(3);

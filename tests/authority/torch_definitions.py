@@ -40,7 +40,8 @@ def check(ops, dtypes, limits="", **settings):
 
 
 check("diagonal diagonal_scatter select_scatter slice_scatter take", MOVED)
-check("index index_put index_copy index_fill masked_fill masked_scatter fill", MOVED)
+check("index index_fill masked_fill masked_scatter fill", MOVED)
+check("index_put index_copy", f"{NUMBERS} f16 bool c64 c128")
 check("index_put_add index_add index_reduce scatter_reduce", SUMMED)
 check("embedding_bag embedding_backward", WIDE, "features=1..")
 check("searchsorted", NUMBERS)

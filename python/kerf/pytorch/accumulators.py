@@ -59,10 +59,10 @@ EAGER: Clauses = [
     *in_own_dtype("batch_norm instance_norm *_norm_backward"),
     # Without oneDNN, im2col.h's col2im and cpu/Unfold2d.cpp add into the output, and
     # ConvolutionMM2d.cpp adds each image's gemm to the weight's gradient.
-    *in_own_dtype("col2im conv_transpose?d conv2d_backward_*"),
+    *in_own_dtype("col2im conv_transpose?d conv?d_backward_*"),
     # cpu/AvgPoolKernel.cpp, its adaptive and maximum kin, AdaptiveAveragePooling3d.cpp and
     # ReflectionPad.cpp add scalar_t.
-    *in_own_dtype("*avg_pool2d_backward max_pool?d_backward adaptive_avg_pool3d* pad_backward"),
+    *in_own_dtype("*avg_pool2d_backward *max_pool?d_backward adaptive_avg_pool3d* pad_backward"),
     # TensorAdvancedIndexing.cpp, cpu/IndexKernel.cpp, cpu/ScatterGatherKernel.cpp, Embedding.cpp
     # and EmbeddingBag.cpp add each element or row into the output.
     *in_own_dtype("index_add index_put_add index_reduce scatter_reduce embedding_*"),
@@ -76,7 +76,7 @@ EAGER: Clauses = [
 EAGER_1: Clauses = [
     # cpu/SumKernel.cpp adds partial sums into the output. A mean divides that, and an adaptive
     # pooling to one element is a mean. cpu/ReduceOpsKernel.cpp's norms add scalar_t.
-    *in_own_dtype("sum mean adaptive_avg_pool?d asum nrm2 vector_norm"),
+    *in_own_dtype("sum sum_* mean mean_* adaptive_avg_pool?d asum nrm2 vector_norm"),
     # BlasKernel.cpp's dot_naive, cpu/BlasKernel.cpp and LinearAlgebra.cpp's baddbmm_cpu_kernel.
     *in_own_dtype("dot gemm bmm baddbmm matmul linear conv?d"),
     # cpu/layer_norm_kernel.cpp and cpu/group_norm_kernel.cpp keep their moments in the dtype.

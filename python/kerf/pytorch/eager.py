@@ -13,7 +13,9 @@ from kerf.pytorch.isas import best_isa
 from kerf.pytorch.unsigned import has_kernel
 from kerf.target import Call, Library, Op, Request
 
-LACKS_DTYPE = re.compile(r"not implemented for|does not support|not supported for", re.I)
+LACKS_DTYPE = re.compile(
+    r"not implemented for|does not support|not supported for|following scalar types", re.I
+)
 FIRST_CALL_SECONDS = 30  # some functions import modules when they are first called
 
 
@@ -36,8 +38,8 @@ class Eager(TorchKernel):
         except AttributeError:  # an older version lacks the function
             raise Unsupported from None
         except (RuntimeError, IndexError, ValueError) as error:
-            patterns = filter(None, (LACKS_DTYPE, self.definition.declines))
-            declined = any(re.search(pattern, str(error)) for pattern in patterns)
+            own, message = self.definition.declines, str(error)
+            declined = LACKS_DTYPE.search(message) or (own and re.search(own, message))
             raise (Unsupported if declined else Invalid)(error) from error
         store(result, {name: tensors[name] for name in self.op.outputs})
 

@@ -1,8 +1,14 @@
 # The oracle, measured both ways. docs/oracle-measured.md has the method and the figures.
 
-.PHONY: bench-false-alarms bench-mutants bench-spoiled bench-styles
+.PHONY: bench-authorities bench-false-alarms bench-mutants bench-spoiled bench-styles bench-variants
 
-bench-false-alarms: all ## judge 10 million cases of correct kernels; ARGS='--cases N' sets the number
+bench-false-alarms: bench-authorities bench-variants ## both of the next two; ARGS='--seed N' draws other cases
+
+bench-authorities: test-programs $(BUILD)/tests/pypi ## judge what PyTorch, MPFR and the other authorities compute, in every op
+	scripts/install-packages python3-torch
+	PYTHONPATH=python:tests/authority $(PYTHON) -B bench/authorities.py $(ARGS)
+
+bench-variants: all ## judge 10 million cases of correct kernels; ARGS='--cases N' sets the number
 	$(PYTHON) -B bench/false_alarms.py $(ARGS)
 
 bench-mutants: all ## count the mutants of the simd kernels that kerf and a usual test kill

@@ -60,8 +60,8 @@ static kerf_integer relate(const kerf_reference *reference, const int64_t *index
                                   .elementwise = true,                                           \
                                   .integer = op##_integer}
 
-PROPERTY(isnan, isnan(x), "input is NaN", KERF_FLOATS, "ONNX");
-PROPERTY(isinf, isinf(x), "input is an infinity", KERF_FLOATS, "ONNX");
+PROPERTY(isnan, isnan(x), "input is NaN", KERF_FLOATS, "ONNX, PyTorch");
+PROPERTY(isinf, isinf(x), "input is an infinity", KERF_FLOATS, "ONNX, PyTorch");
 PROPERTY(isposinf, x == INFINITY, "input is +infinity", KERF_FLOATS, "PyTorch");
 PROPERTY(isneginf, x == -INFINITY, "input is -infinity", KERF_FLOATS, "PyTorch");
 PROPERTY(isfinite, isfinite(x), "input is finite", KERF_FLOATS, "MPFR, PyTorch");

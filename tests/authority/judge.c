@@ -6,12 +6,14 @@
 #include "harness/case/contract_file.h"
 #include "harness/case/json.h"
 #include "harness/generate/generate.h"
+#include "harness/scenarios/ladder.h"
 #include "harness/scenarios/scenario.h"
 
 typedef struct {
     int64_t judged, trivial;
     kerf_error failure; /* empty if there is none */
     char json[1 << 16]; /* of the case that failed */
+    int64_t longest;    /* axis of a case that was not trivial */
 } tally;
 
 static kerf_case it;
@@ -41,6 +43,8 @@ static bool judge(const kerf_runnable *runnable, tally *result)
     kerf_run_case(runnable, &it, &progress);
     result->judged += progress.verdict.outcome == KERF_PASSED;
     result->trivial += progress.verdict.outcome == KERF_PASSED && progress.verdict.trivial;
+    if (progress.verdict.outcome == KERF_PASSED && !progress.verdict.trivial)
+        result->longest = kerf_max(result->longest, progress.verdict.longest);
     if (progress.verdict.outcome != KERF_FAILED)
         return true;
     kerf_text summary = {0};
@@ -51,10 +55,18 @@ static bool judge(const kerf_runnable *runnable, tally *result)
     return false;
 }
 
-/* Generated cases, with every optional parameter varied, but for the `limits` given. */
+static bool generate(const kerf_domain *domain, int64_t work, kerf_random *random)
+{
+    kerf_ladder ladder = {.work_per_second = (double)work, .reached = work};
+    return work > 0 ? kerf_ladder_draw(&ladder, domain, 1, random, &it)
+                    : kerf_generate(domain, random, &it);
+}
+
+/* Generated cases, with every optional parameter varied, but for the `limits` given. With `work`
+ * above 0 they come from the ladder, and have at most that many terms. */
 void judge_generated(const char *op, const char *dtype, const char *out_dtype, const char *limits,
-                     const char *contract, int64_t count, int64_t max_dim, authority *compute,
-                     tally *result)
+                     const char *contract, int64_t count, int64_t max_dim, int64_t work,
+                     int64_t seed, authority *compute, tally *result)
 {
     kerf_kernel kernel = {.op = op,
                           .dtype = kerf_dtype_named(dtype),
@@ -69,8 +81,8 @@ void judge_generated(const char *op, const char *dtype, const char *out_dtype, c
     for (int param = 0; param < KERF_MAX_PARAMS; param++)
         runnable.domain.params[param].varies = true;
     runnable.domain.max_dim = max_dim;
-    kerf_random random = {kerf_hash_string(kerf_hash_string(0, op), dtype)};
-    while (count-- > 0 && kerf_generate(&runnable.domain, &random, &it) && judge(&runnable, result))
+    kerf_random random = {kerf_hash_string(kerf_hash_string((uint64_t)seed, op), dtype)};
+    while (count-- > 0 && generate(&runnable.domain, work, &random) && judge(&runnable, result))
         continue;
 }
 

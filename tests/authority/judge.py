@@ -59,6 +59,7 @@ class Tally(ctypes.Structure):
         ("trivial", ctypes.c_int64),
         ("failure", ctypes.c_char * 1024),
         ("json", ctypes.c_char * 65536),
+        ("longest", ctypes.c_int64),
     ]
 
 
@@ -127,9 +128,13 @@ class Generated:
     cases: int = 200
     max_dim: int = 20
 
+    def tally(self, cases, max_dim, work=0, seed=0):
+        """With `work`, the cases come from the ladder of large sizes, up to that many terms."""
+        kernel = (self.op, self.dtype, self.out_dtype, self.limits, self.contract)
+        return _judge("judge_generated", (*kernel, cases, max_dim, work, seed), self.compute)
+
     def run(self):
-        arguments = (self.op, self.dtype, self.out_dtype, self.limits, self.contract)
-        tally = _judge("judge_generated", (*arguments, self.cases, self.max_dim), self.compute)
+        tally = self.tally(self.cases, self.max_dim)
         assert tally.judged - tally.trivial >= self.cases / 10, "too few cases proved anything"
 
 

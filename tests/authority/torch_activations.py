@@ -8,6 +8,7 @@ import functools
 
 from mpfr_elementwise import scalar
 from pytorch import torch_computes
+from torch_elementwise import short_of_overflow
 
 NARROW = "f32 bf16"
 
@@ -77,6 +78,8 @@ def register(op, compute):
         moderate = (sizes == 0) | (sizes > 2**-16) & (sizes < 12)
         return compute(torch, case) if moderate.all() else None
 
+    if op in ("glu", "glu_backward"):
+        compute = functools.partial(short_of_overflow, compute)
     torch_computes(op, NARROW)(guarded if op in FRAGILE.split() else compute)
 
 

@@ -25,7 +25,7 @@ def same_name(op, torch, case):
 for ops, dtypes in {
     "abs neg sign square maximum minimum heaviside": NUMBERS,
     "relu pow": f"{FLOATS} {INTEGERS}",
-    "isfinite isposinf isneginf signbit copysign frac fmax fmin": f"{FLOATS} f16",
+    "isinf isnan isfinite isposinf isneginf signbit copysign frac fmax fmin": f"{FLOATS} f16",
     "hardsigmoid hardswish nextafter": FLOATS,
     "mish rsqrt": "f64 f32",
     "logical_xor logical_not": "u8 bool",
@@ -48,17 +48,18 @@ def with_finite_quotient(op, torch, case):
     return None if overflows.any() else same_name(op, torch, case)
 
 
-def short_of_overflow(op, torch, case):
+def short_of_overflow(compute, torch, case):
     """PyTorch's f64 exp overflows a little early."""
     early = (case["input"].double() + 709.782712).abs() < 1e-6
-    return None if early.any() else same_name(op, torch, case)
+    return None if early.any() else compute(torch, case)
 
 
 for op in ("fmod", "remainder"):
     torch_computes(op, FLOATS)(functools.partial(with_finite_quotient, op))
 torch_computes("floor_divide", "f64 f32")(functools.partial(with_finite_quotient, "floor_divide"))
 for op in ("sigmoid", "silu"):
-    torch_computes(op, "f64 f32")(functools.partial(short_of_overflow, op))
+    compute = functools.partial(same_name, op)
+    torch_computes(op, "f64 f32")(functools.partial(short_of_overflow, compute))
 
 
 def fused_clamp(op, torch, case):

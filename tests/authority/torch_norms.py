@@ -1,9 +1,13 @@
 """Norms, rope, attention and distances, with their gradients, against PyTorch."""
 
+import judge
+from other_dtypes import stretched
 from pytorch import torch_computes
 from torch_reductions import IN_BF16
 
 ATTENDED = ("query", "key", "value")
+# Version 1.13 rounds steps of these to bf16, and the bound for that judges too few cases.
+WIDENED = {"layer_norm", "group_norm", "group_norm_backward"}
 
 
 def operands(case):
@@ -38,7 +42,10 @@ def checks(op):
 
     def register(compute):
         torch_computes(op, "f64 f32")(compute)
-        return torch_computes(op, "bf16", contract=IN_BF16)(compute)
+        if op not in WIDENED:
+            return torch_computes(op, "bf16", contract=IN_BF16)(compute)
+        judge.GENERATED.append(stretched([c for c in judge.GENERATED if c.op == op], "bf16"))
+        return compute
 
     return register
 

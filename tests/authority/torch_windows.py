@@ -219,7 +219,7 @@ def adaptive_avg_pool(torch, case):
 
 @in_each_rank("adaptive_max_pool{}", "f64 f32")
 # PyTorch 1.13 rounds the index itself to bf16, so a plane may have no more than 256 elements.
-@torch_computes("adaptive_max_pool2d", "bf16", max_dim=16)
+@torch_computes("adaptive_max_pool2d", "bf16", limits="size=1..16")
 def adaptive_max_pool(torch, case):
     if case.channels == 0:
         return None

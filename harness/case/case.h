@@ -64,6 +64,7 @@ typedef enum {
     KERF_FILL_FEW,      /* zeros, and a few small integers in each line */
     KERF_FILL_PEAKS,    /* ones, and a few larger numbers in each line */
     KERF_FILL_HARD,     /* where functions are hardest to compute, as near multiples of pi */
+    KERF_FILL_CLOSE,    /* far from 0, and alike in their leading digits */
     KERF_FILL_END
 } kerf_fill_rule;
 extern const char *const kerf_fill_names[];

@@ -183,6 +183,19 @@ KERF_INLINED void fill_scaled(kerf_dtype dtype, kerf_random *random, uint64_t *b
         bits[i] = encode(dtype, scale * (centre + width * signed_unit(random)));
 }
 
+/* The spread is from 8 steps of the format to 1/128 of the mean, where the format has the digits.
+ */
+KERF_INLINED void fill_close(kerf_dtype dtype, kerf_random *random, uint64_t *bits, int64_t count)
+{
+    const int64_t digits = kerf_max(kerf_format_of(dtype)->precision - 4, 1);
+    const double centre = ldexp(1.5 + signed_unit(random) / 2, (int)kerf_between(random, -2, 6)) *
+                          (kerf_one_in(random, 4) ? -1 : 1);
+    const double width =
+        ldexp(centre, -(int)kerf_between(random, kerf_min(7, (digits + 1) / 2), digits));
+    for (int64_t i = 0; i < count; i++)
+        bits[i] = encode(dtype, centre + width * signed_unit(random));
+}
+
 static void fill_edges(const kerf_op *op, kerf_dtype dtype, kerf_random random, uint64_t *bits,
                        int64_t count)
 {
@@ -219,6 +232,10 @@ KERF_INLINED void fill_as(const kerf_op *op, kerf_fill_rule fill, uint64_t seed,
     const double unit = format->floating ? 1 : 100;
     if (fill == KERF_FILL_SCALED) {
         fill_scaled(dtype, &random, bits, count);
+        return;
+    }
+    if (fill == KERF_FILL_CLOSE) {
+        fill_close(dtype, &random, bits, count);
         return;
     }
     if (fill == KERF_FILL_HARD && format->floating) {

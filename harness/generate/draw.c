@@ -224,7 +224,10 @@ kerf_fill_rule kerf_draw_fill(const kerf_op *op, kerf_random *random)
     const kerf_fill_rule rule = KERF_PICK(random, rules);
     /* An element-wise op has no sums to keep exact, so it can spare some of that share. */
     const bool spared = op->elementwise && rule == KERF_FILL_EXACT && kerf_one_in(random, 4);
-    return spared ? KERF_FILL_HARD : rule;
+    if (spared)
+        return KERF_FILL_HARD;
+    return !op->elementwise && rule == KERF_FILL_SCALED && kerf_one_in(random, 3) ? KERF_FILL_CLOSE
+                                                                                  : rule;
 }
 
 void kerf_draw_values(kerf_case *it, kerf_random *random)

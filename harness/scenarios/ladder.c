@@ -48,7 +48,8 @@ static void draw_values(kerf_case *it, kerf_random *random)
         {KERF_FILL_SCALED, KERF_FILL_UNIFORM},  {KERF_FILL_FEW, KERF_FILL_EXACT},
         {KERF_FILL_FEW, KERF_FILL_EXACT},       {KERF_FILL_FEW, KERF_FILL_FEW},
         {KERF_FILL_PEAKS, KERF_FILL_EXACT},     {KERF_FILL_PEAKS, KERF_FILL_FEW},
-        {KERF_FILL_EXACT, KERF_FILL_FEW},       {KERF_FILL_PEAKS, KERF_FILL_UNIFORM}};
+        {KERF_FILL_EXACT, KERF_FILL_FEW},       {KERF_FILL_PEAKS, KERF_FILL_UNIFORM},
+        {KERF_FILL_CLOSE, KERF_FILL_UNIFORM}};
     const kerf_fill_rule *style = KERF_PICK(random, styles);
     int lead = 0;
     for (int tensor = 0, inputs = 0; it->op->tensors[tensor].name; tensor++)

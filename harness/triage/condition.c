@@ -9,6 +9,8 @@ bool kerf_condition_holds(const kerf_condition *condition, int64_t value)
     value = condition->step > 1 ? value / condition->step : value;
     switch (condition->form) {
     case KERF_BETWEEN:
+        if (condition->period > 0 && value > condition->min)
+            value = condition->min + (value - condition->min) % condition->period;
         return value >= condition->min && value <= condition->max;
     case KERF_PERIODIC:
         return value >= condition->min && condition->members >> value % condition->period & 1;
@@ -118,6 +120,14 @@ void kerf_condition_describe(const kerf_condition *condition, const char *name, 
         kerf_text_printf(text, " (of 0..%" PRId64 ")", condition->max);
     } else if (condition->form != KERF_BETWEEN) {
         kerf_text_printf(text, "%s >= %" PRId64, name, min);
+    } else if (condition->period > 0) {
+        const int64_t first = min % condition->period;
+        if (min > condition->period)
+            kerf_text_printf(text, "%s >= %" PRId64 ", ", name, min);
+        kerf_text_printf(text, "%s mod %" PRId64 " %s %" PRId64, name, condition->period,
+                         min == condition->max ? "=" : "in", first);
+        if (min < condition->max)
+            kerf_text_printf(text, "..%" PRId64, first + condition->max - min);
     } else if (min == condition->max) {
         kerf_text_printf(text, "%s = %" PRId64, name, min);
     } else {

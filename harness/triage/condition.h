@@ -8,7 +8,7 @@
 typedef enum {
     KERF_ANY,      /* from `min` on, which is as low as it can usefully be */
     KERF_AT_LEAST, /* from `min` on */
-    KERF_BETWEEN,  /* `min` to `max` */
+    KERF_BETWEEN,  /* `min` to `max`, and again after each `period` if there is one */
     KERF_PERIODIC, /* from `min` on, those whose remainder by `period` is in `members` */
     KERF_AMONG     /* those in `members`, and any past `max` */
 } kerf_condition_form;

@@ -53,9 +53,10 @@ static void wire_condition(kerf_wire *wire, kerf_condition *condition)
     if (condition->form == KERF_ANY || condition->form == KERF_AT_LEAST)
         return;
     condition->max = wire_number(wire, condition->max);
-    condition->period = wire_below(wire, condition->period, KERF_LONGEST_PERIOD + 1);
+    condition->period = wire_below(wire, condition->period, KERF_MAX_SIZE + 1);
     condition->members = kerf_wire_small(wire, condition->members);
-    wire->broken |= (condition->form == KERF_PERIODIC && condition->period == 0) ||
+    wire->broken |= (condition->form == KERF_PERIODIC &&
+                     (condition->period == 0 || condition->period > KERF_LONGEST_PERIOD)) ||
                     (condition->form == KERF_AMONG && condition->max >= 64);
 }
 

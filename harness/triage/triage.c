@@ -68,6 +68,19 @@ static bool is_behind(const kerf_triage *triage)
            triage->spent > share_for_the_known * (kerf_now() - triage->start);
 }
 
+/* Each finding may bring others without end, if no trigger fits their fault. */
+static bool may_follow_up(const kerf_investigator *investigator, const kerf_finding *finding)
+{
+    enum { MOST_ALIKE = 12 };
+    const kerf_known_findings *known = investigator->known_findings;
+    int alike = 0;
+    for (const kerf_finding *each = known->findings; each < known->findings + known->finding_count;
+         each++)
+        alike += each->kernel == finding->kernel &&
+                 kerf_same_signature(&each->signature, &finding->signature);
+    return alike < MOST_ALIKE && !kerf_interrupted();
+}
+
 /* A failure that was met while a trigger was measured, and lies outside it, is investigated now.
  * Left to chance, it would pass for a new fault on a later night. */
 static void follow_up(kerf_triage *triage, const kerf_finding *finding, size_t first)
@@ -76,7 +89,8 @@ static void follow_up(kerf_triage *triage, const kerf_finding *finding, size_t f
     static kerf_case it;
     const kerf_investigator *investigator = &triage->investigator;
     const size_t count = finding->extent->closed || finding->exotic ? 0 : finding->runs.count;
-    for (size_t i = first, followed = 0; i < count && followed < MOST_FOLLOWED; i++) {
+    for (size_t i = first, followed = 0;
+         i < count && followed < MOST_FOLLOWED && may_follow_up(investigator, finding); i++) {
         const kerf_case_run *run = &finding->runs.runs[i];
         kerf_verdict verdict;
         if (run->harm.symptom != kerf_symptom_of(&finding->signature) ||

@@ -75,6 +75,32 @@ static bool fails_from_here_on(const measurement *m, kerf_slot slot, int64_t fai
     return answered;
 }
 
+/* A few sizes that fail may come again with each block, at a period too long for trials in a row.
+ */
+static void find_long_period(const measurement *m, kerf_slot slot, int64_t failing,
+                             kerf_condition *range)
+{
+    enum { MOST_STEPS_DOWN = 32 };
+    const int64_t periods[] = {64, 128, 256, 512, 1024, range->min, range->min - 1};
+    for (size_t i = 0; i < KERF_COUNT_OF(periods) && range->period == 0; i++) {
+        const int64_t period = periods[i];
+        if (period > KERF_LONGEST_PERIOD && period <= KERF_MAX_SIZE &&
+            range->min % period + range->max - range->min < period &&
+            try_integer(m, slot, failing + period) == KERF_SAME_FAULT &&
+            try_integer(m, slot, range->max + 1 + period) == KERF_GONE &&
+            try_integer(m, slot, range->max + 2 * period) == KERF_SAME_FAULT &&
+            try_integer(m, slot, range->min + 3 * period) == KERF_SAME_FAULT)
+            range->period = period;
+    }
+    for (int steps = 0;
+         steps < MOST_STEPS_DOWN && range->period > 0 && range->min > range->period &&
+         try_integer(m, slot, range->min - range->period) == KERF_SAME_FAULT;
+         steps++) {
+        range->min -= range->period;
+        range->max -= range->period;
+    }
+}
+
 static kerf_condition measure_integer(measurement *m, kerf_slot slot)
 {
     const kerf_domain *domain = &m->probe->kernel->domain;
@@ -109,6 +135,8 @@ static kerf_condition measure_integer(measurement *m, kerf_slot slot)
     condition.step = m->step;
     if (condition.form == KERF_BETWEEN)
         condition.min = kerf_clamp(condition.min, sign < 0 ? -bounds.max : bounds.min, failing);
+    if (condition.form == KERF_BETWEEN && about->kind == KERF_SIZE && failing > KERF_LONGEST_PERIOD)
+        find_long_period(m, slot, failing, &condition);
     /* That an empty tensor shows no fault goes without saying. */
     if (condition.form == KERF_AT_LEAST && about->kind == KERF_SIZE && condition.min == 1 &&
         m->rest == 0)

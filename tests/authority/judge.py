@@ -164,8 +164,8 @@ def spoiled(op, dtype, out_dtype, contract, size):
     """
     key = op, dtype, out_dtype
     check = next((c for c in GENERATED if (c.op, c.dtype, c.out_dtype) == key), None)
-    compute = check.compute if check else lambda case: None
-    return _judge("judge_spoiled", (*key, "", contract, size), compute).judged
+    compute, limits = (check.compute, check.limits) if check else (lambda case: None, "")
+    return _judge("judge_spoiled", (*key, limits, contract, size), compute).judged
 
 
 def onnx_cases(op, *patterns, contract=""):

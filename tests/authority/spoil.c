@@ -193,7 +193,7 @@ void judge_spoiled(const char *op, const char *dtype, const char *out_dtype, con
                           op,
                           kerf_dtype_named(dtype),
                           .out_dtype = kerf_dtype_named(out_dtype),
-                          .takes = limits,
+                          .takes = kerf_op_named(op)->accepts ? limits : "",
                           .run = answer};
     kerf_runnable runnable;
     kerf_geometry geometry;

@@ -1,6 +1,7 @@
 """One fault is one finding with one id; separate faults are separate findings."""
 
 import pytest
+import scal
 
 
 def ids_for_seed(kerf, target, op, seed, cases=3000):
@@ -61,3 +62,25 @@ def test_trigger_names_the_tail(kerf, planted):
     ids_for_seed(kerf, planted("blas", "DROPS_TAIL"), "gemm", 1)
     [finding] = kerf.findings("seed-1")
     assert finding["needs"] == "k mod 8 = 5, alpha != 0"
+
+
+@pytest.mark.parametrize(
+    "fails, needs",
+    [
+        ("n % 128 == 0", "n mod 128 = 0"),
+        ("n > 96 && (n - 1) % 96 < 3", "n >= 97, n mod 96 in 1..3"),
+    ],
+)
+def test_a_fault_at_the_edge_of_every_long_block_is_one_finding(kerf, fails, needs):
+    target = scal.build(kerf, f"EACH X(i) *= i == 0 && {fails} ? 2 * alpha : alpha;")
+    kerf("run", "--target", target, "--cases", 20_000, "--jobs", 1, status=1)
+    [finding] = kerf.findings()
+    assert needs in finding["needs"]
+
+
+def test_a_fault_that_no_trigger_fits_is_not_followed_without_end(kerf):
+    """Every size from 40 on that is no prime fails."""
+    composite = "int odd = 0; for (int64_t d = 2; n >= 40 && d * d <= n; d++) odd |= n % d == 0;"
+    target = scal.build(kerf, composite + "EACH X(i) *= i == 0 && odd ? 2 * alpha : alpha;")
+    kerf("run", "--target", target, "--cases", 300, "--jobs", 1, "--max-findings", 1, status=1)
+    assert len(kerf.findings()) <= 13

@@ -19,17 +19,21 @@ kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, i
                          kerf_min(range.max, limits->varies ? widest : plain)};
 }
 
+static double as_scalar(const kerf_case *it, double value)
+{
+    return kerf_format_of(it->dtype)->floating ? (double)kerf_round(it->dtype, value) : value;
+}
+
 static void repair_scalar(const kerf_domain *domain, kerf_case *it, int param)
 {
     const kerf_param *about = &it->op->params[param];
-    double value = domain->params[param].varies ? it->params[param].real : about->plain;
-    if (kerf_format_of(it->dtype)->floating)
-        value = (double)kerf_round(it->dtype, value);
+    const double plain = as_scalar(it, about->plain);
+    double value = domain->params[param].varies ? as_scalar(it, it->params[param].real) : plain;
     if (domain->finite_scalars && !isfinite(value))
-        value = about->plain;
+        value = plain;
     if (about->range) {
         const kerf_range range = kerf_param_range(it, param, 0);
-        value = isnan(value) ? about->plain : value;
+        value = isnan(value) ? plain : value;
         value = (double)(value < range.min ? range.min : value > range.max ? range.max : value);
     }
     it->params[param] = (kerf_value){.at = {0}};

@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "harness/call/step.h"
+#include "harness/case/describe.h"
 #include "harness/scenarios/scenario.h"
 
 #include <string.h>
@@ -87,6 +88,30 @@ TEST(every_reference_runs_in_every_dtype_and_refuses_an_idle_kernel)
     for_generated_cases(60, check_idle_kernel);
 }
 
+/* A case file holds a scalar in the dtype, so any other value would replay as another case. */
+static void check_repaired_scalars(const kerf_domain *domain, kerf_case *it)
+{
+    static const double strays[] = {NAN, INFINITY, -INFINITY, 0, 0.1};
+    const kerf_dtype dtype = kerf_scalar_param_dtype(it);
+    kerf_geometry geometry;
+    for (size_t i = 0; i < KERF_COUNT_OF(strays); i++) {
+        for (int param = 0; it->op->params[param].name; param++) {
+            if (it->op->params[param].kind != KERF_SCALAR)
+                continue;
+            it->params[param].real = strays[i];
+            const bool repaired = kerf_repair(domain, it, &geometry);
+            const double value = it->params[param].real;
+            if (repaired && !isnan(value) && kerf_round(dtype, value) != value)
+                fail_msg("%s has %s = %g", it->op->name, it->op->params[param].name, value);
+        }
+    }
+}
+
+TEST(a_repaired_scalar_is_a_value_of_the_dtype)
+{
+    for_generated_cases(4, check_repaired_scalars);
+}
+
 TEST(every_op_is_within_the_limits_of_a_case)
 {
     for (const kerf_op *const *op = kerf_ops; *op; op++) {
@@ -100,4 +125,5 @@ TEST(every_op_is_within_the_limits_of_a_case)
 RUN_TESTS(cmocka_unit_test(scaling_nan_by_zero_gives_nan), cmocka_unit_test(gemm_adds_to_c),
           cmocka_unit_test(transposed_convolution_of_one_pixel_takes_the_centre_weight),
           cmocka_unit_test(every_reference_runs_in_every_dtype_and_refuses_an_idle_kernel),
+          cmocka_unit_test(a_repaired_scalar_is_a_value_of_the_dtype),
           cmocka_unit_test(every_op_is_within_the_limits_of_a_case))

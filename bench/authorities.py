@@ -9,6 +9,7 @@ import re
 import statistics
 import subprocess
 import sys
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -142,6 +143,7 @@ def main() -> int:
     options.dir.mkdir(parents=True, exist_ok=True)
     register(ops)
     importlib.import_module("torch")  # once, and not in each process
+    warnings.simplefilter("ignore", UserWarning)
     results = [measure_apart(op["name"], options) for op in ops]
 
     print(ROW.format(*HEADS))

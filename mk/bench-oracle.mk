@@ -4,7 +4,7 @@
 
 bench-false-alarms: bench-authorities bench-variants ## both of the next two; ARGS='--seed N' draws other cases
 
-bench-authorities: test-programs $(BUILD)/tests/pypi ## judge what PyTorch, MPFR and the other authorities compute, in every op
+bench-authorities: all test-packages $(BUILD)/tests/judge.so $(BUILD)/tests/pypi ## judge what PyTorch, MPFR and the other authorities compute, in every op
 	scripts/install-packages python3-torch
 	PYTHONPATH=python:tests/authority $(PYTHON) -B bench/authorities.py $(ARGS)
 

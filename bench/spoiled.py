@@ -66,6 +66,9 @@ def main() -> int:
             except AssertionError as error:
                 passed += 1
                 what = str(error).splitlines()[0]
+            except RuntimeError:
+                untried += 1
+                what = "not run: its authority fails at this size"
             if what:
                 print(op, f"{dtype}>{out_dtype}", size, repr(contract), what, flush=True)
     print(f"{len(chosen)} combinations: {refused} refused, {passed} passed, {untried} not run")

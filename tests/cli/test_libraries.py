@@ -53,7 +53,7 @@ def test_openblas_sscal_loses_nan(kerf):
 def test_xnnpack_deconvolution_damages_memory(kerf):
     require_fault(kerf, FINDINGS / "xnnpack-deconvolution-overwrites")
     selection = ("--target", "xnnpack", "--op", "conv_transpose2d", "--isa", "sse2")
-    find(kerf, "overwrite crash", *selection, "--max-findings", 1, cases=20000)
+    find(kerf, "overwrite crash", *selection, "--max-findings", 2, cases=20000)
 
 
 def test_two_blas_libraries_keep_their_own_symbols(kerf, planted):

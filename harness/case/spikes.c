@@ -38,6 +38,8 @@ void kerf_add_spikes(const kerf_tensor_spec *spec, const kerf_tensor *view, bool
     const int64_t each = KERF_PICK(&random, counts);
     const double usual_height = KERF_PICK(&random, heights);
     const bool mixed = kerf_one_in(&random, 2); /* heights, or signs */
+    /* The mean of a long line must not be subnormal in f16. */
+    const double scale = kerf_one_in(&random, 4) ? 32 : 1;
     const int64_t length = tiled ? KERF_TILE : view->rank > 0 ? view->shape[axis] : 1;
     int64_t step = format->parts;
     for (int inner = axis + 1; !tiled && inner < view->rank; inner++)
@@ -47,8 +49,8 @@ void kerf_add_spikes(const kerf_tensor_spec *spec, const kerf_tensor *view, bool
             const double size = (double)kerf_between(&random, 1, 2);
             const double height = mixed ? KERF_PICK(&random, heights) : usual_height;
             const double value = spec->fill == KERF_FILL_PEAKS      ? height * (1 + (size - 1) / 32)
-                                 : mixed && kerf_one_in(&random, 2) ? -size
-                                                                    : size;
+                                 : mixed && kerf_one_in(&random, 2) ? -size * scale
+                                                                    : size * scale;
             bits[outer + draw_place(length, &random) * step + i % step] =
                 kerf_encode(format->scalar, value);
         }

@@ -274,14 +274,19 @@ static bool judge_by_slice(comparison *c, const struct kerf_run *run)
     return true;
 }
 
-/* A sample favours the ends of each axis, and takes in what looks unwritten. */
+/* A sample favours the ends of each axis and the edges of blocks, and takes in what looks
+ * unwritten. */
 static bool is_in_sample(const comparison *c)
 {
+    enum { BLOCK = 64 };
     int64_t spacing = c->spacing;
-    for (int axis = 0; axis < c->view->rank; axis++)
-        if (c->view->shape[axis] > 16 &&
-            (c->index[axis] == 0 || c->index[axis] == c->view->shape[axis] - 1))
-            spacing /= c->view->shape[axis] / 8;
+    for (int axis = 0; axis < c->view->rank; axis++) {
+        const int64_t length = c->view->shape[axis];
+        if (length > 16 && (c->index[axis] == 0 || c->index[axis] == length - 1))
+            spacing /= length / 8;
+        else if (length > BLOCK && (c->index[axis] + 1) % BLOCK <= 1)
+            spacing /= BLOCK / 4;
+    }
     return spacing <= 1 || kerf_scramble((uint64_t)c->scalar) % (uint64_t)spacing == 0 ||
            (c->results[c->scalar] == c->prefill && c->suspect->tensor < 0);
 }

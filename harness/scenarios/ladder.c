@@ -77,6 +77,11 @@ static void make_plain(kerf_case *it, const kerf_slot *sizes, int count, bool de
         it->tensors[tensor].layout = kerf_dense_layout;
 }
 
+static double height_of(int64_t size)
+{
+    return log(2 * (double)size / LOWEST_RUNG);
+}
+
 /* Starts each chosen size high, and lowers the highest until the case fits. Returns its work, or 0.
  */
 static int64_t generate_within(const kerf_domain *domain, int64_t work, bool highest,
@@ -85,11 +90,13 @@ static int64_t generate_within(const kerf_domain *domain, int64_t work, bool hig
     kerf_slot sizes[KERF_MAX_SLOTS];
     int64_t tops[MOST_RAISED];
     int64_t rungs[MOST_RAISED];
+    double weights[MOST_RAISED]; /* with unequal ones, a case that only just fits is oblong */
     kerf_geometry geometry;
     const int count = kerf_generate_at(domain, KERF_TINY, random, it)
                           ? kerf_list_slots(domain, it, KERF_SIZES, sizes)
                           : 0;
-    static const int how_many[] = {1, 1, 1, 2, 2, 3, 3, MOST_RAISED};
+    /* Among many sizes there are far more pairs to try than single ones. */
+    const int how_many[] = {1, 1, count > 3 ? 2 : 1, 2, 2, count > 4 ? 2 : 3, 3, MOST_RAISED};
     const bool tiled = work >= LEAST_TILED_WORK && !highest && kerf_one_in(random, 3) &&
                        domain->max_dim >= KERF_MAX_SIZE;
     /* The longest lines are all that only a tiled case can have. */
@@ -101,15 +108,17 @@ static int64_t generate_within(const kerf_domain *domain, int64_t work, bool hig
     make_plain(it, sizes, count, tiled || !kerf_one_in(random, 3));
     draw_values(it, random);
     it->sampled = true;
+    const bool is_square = highest || kerf_one_in(random, 3);
     for (int i = 0; i < raised; i++) {
         const int64_t other = kerf_between(random, i, count - 1);
         const kerf_slot slot = sizes[other];
         sizes[other] = sizes[i];
         sizes[i] = slot;
         const double share =
-            highest || one_line || kerf_one_in(random, 2) ? 1 : fabs(kerf_signed_unit(random));
+            highest || one_line || !kerf_one_in(random, 3) ? 1 : fabs(kerf_signed_unit(random));
         tops[i] = (int64_t)(LOWEST_RUNG * pow((double)top / LOWEST_RUNG, share));
         rungs[i] = rung_below(domain, tops[i], random);
+        weights[i] = is_square ? 1 : 1 + 0.7 * kerf_signed_unit(random);
     }
     for (int largest = 0; raised > 0 && tops[largest] >= LOWEST_RUNG / 2;) {
         for (int i = 0; i < raised; i++)
@@ -118,7 +127,9 @@ static int64_t generate_within(const kerf_domain *domain, int64_t work, bool hig
         if (kerf_repair(domain, it, &geometry) && geometry.work <= work)
             return geometry.work;
         for (int i = 0; i < raised; i++)
-            largest = tops[i] > tops[largest] ? i : largest;
+            largest = height_of(tops[i]) / weights[i] > height_of(tops[largest]) / weights[largest]
+                          ? i
+                          : largest;
         tops[largest] -= tops[largest] / 4;
         rungs[largest] = rung_below(domain, tops[largest], random);
     }

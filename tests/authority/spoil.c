@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DRAWS = 96, LEAST_TRIES = 12, SMALL = 3, MOST_WORK = 1 << 22 };
+enum { DRAWS = 96, LEAST_TRIES = 12, MOST_TRIES = 24, MOST_WORK = 1 << 22 };
 typedef enum { ZEROS, SCALED, SPOILINGS } spoiling;
 
 /* A sort of case is a size, whether sums are that long, an output, and a spoiling. */
@@ -118,7 +118,8 @@ static int draw(const kerf_domain *domain, int64_t size, kerf_random *random,
     const int count = kerf_list_slots(domain, &now.it, KERF_SIZES, slots);
     const kerf_slot chosen = slots[kerf_below(random, count)];
     for (int i = 0; i < count; i++)
-        *kerf_slot_in(&now.it, slots[i]) = kerf_min(*kerf_slot_in(&now.it, slots[i]), SMALL);
+        *kerf_slot_in(&now.it, slots[i]) =
+            kerf_min(*kerf_slot_in(&now.it, slots[i]), 1 + kerf_one_in(random, count));
     *kerf_slot_in(&now.it, chosen) = size;
     return kerf_repair(domain, &now.it, geometry) && *kerf_slot_in(&now.it, chosen) == size &&
                    geometry->work <= MOST_WORK
@@ -137,7 +138,7 @@ static kerf_outcome run(const kerf_runnable *runnable, int spoiled, spoiling how
 }
 
 typedef struct {
-    int passes;
+    int tries, passes;
     bool refused;
     char *json; /* of the last case that passed */
 } sort;
@@ -146,7 +147,8 @@ static bool is_open(const sort sorts[KERF_MAX_TENSORS][SPOILINGS], const kerf_ge
 {
     for (int tensor = 0; tensor < geometry->count; tensor++)
         if (kerf_is_output(now.it.op, tensor) && geometry->elements[tensor] > 0 &&
-            !(sorts[tensor][ZEROS].refused && sorts[tensor][SCALED].refused))
+            !(sorts[tensor][ZEROS].refused && sorts[tensor][SCALED].refused) &&
+            sorts[tensor][ZEROS].tries < MOST_TRIES)
             return true;
     return false;
 }
@@ -156,6 +158,7 @@ static void try_spoilings(const kerf_runnable *runnable, sort sorts[KERF_MAX_TEN
     for (int tensor = 0; now.it.op->tensors[tensor].name; tensor++) {
         for (spoiling how = ZEROS; kerf_is_output(now.it.op, tensor) && how < SPOILINGS; how++) {
             sort *s = &sorts[tensor][how];
+            s->tries++;
             s->refused = s->refused || run(runnable, tensor, how) == KERF_FAILED;
             if (!s->refused && now.differs) {
                 s->passes++;

@@ -146,6 +146,8 @@ kerf_real kerf_limit(const kerf_arithmetic *arithmetic, kerf_real x, double low,
     if (isfinite(x.value))
         x.error = fmaxl(value - between(x.value - x.error, low, high),
                         between(x.value + x.error, low, high) - value);
+    else
+        x.error = 0; /* that of the finite terms beside an infinity */
     if (may_flush(arithmetic, low) || may_flush(arithmetic, high))
         x.error += arithmetic->tiny;
     /* Which of two zeros is the larger is left open. */

@@ -23,6 +23,9 @@ kerf_real kerf_exponential(const kerf_arithmetic *arithmetic, kerf_real x)
     /* It may be 2^(x * log2(e)), with the constant and the product rounded. */
     x.error += kerf_rounded(arithmetic, fabsl(x.value) + x.error, 2).error;
     kerf_real e = kerf_through(arithmetic, expl, x);
+    /* Where even long double underflows, e^x is not exactly 0, and times an infinity is no NaN. */
+    if (e.value == 0 && isfinite(x.value))
+        e.error += LDBL_MIN;
     /* It may be s + (s * t) * p(t) for a power of two s, where s * t is flushed and s is not. That
      * loses under 1.2 times the smallest normal number, of which storing e allows for 1. */
     if (arithmetic->contract.flush_to_zero)

@@ -129,3 +129,22 @@ def test_each_output_is_refused_when_it_is_a_thousandth_off(op):
         if np.any(np.isfinite(values) & (np.abs(values) > 1e-12))
     ]
     assert np.mean(refused) > 0.9
+
+
+def test_an_exponential_below_any_format_times_infinity_may_be_infinite():
+    params = {"shape": [1], "log_target": True, "reduction": "none"}
+    inputs = {"input": np.float32([-np.inf]), "target": np.float32([-3e7])}
+    for answer in (np.inf, np.nan):
+        judge.judge_given("kl_div", params, inputs, {"output": np.float32([answer])}, "ulps = 0.5")
+
+
+def test_a_clamped_infinity_is_the_limit_whatever_the_finite_terms():
+    params = {"batch": 1, "in_features": 2, "out_features": 1, "has_bias": True, "output_max": 6}
+    inputs = {
+        "input": np.float32([np.inf, 1e20]),
+        "weight": np.float32([1, 0.3]),
+        "bias": np.float32([0.1]),
+    }
+    judge.judge_given("linear", params, inputs, {"output": np.float32([[6]])})
+    with pytest.raises(AssertionError, match="expected 6"):
+        judge.judge_given("linear", params, inputs, {"output": np.float32([[5]])})

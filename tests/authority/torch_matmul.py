@@ -7,8 +7,9 @@ def bmm(torch, case):
     return torch.bmm(a.mT if case.trans_a else a, b.mT if case.trans_b else b)
 
 
+# oneDNN's bf16 matrix product flushes subnormals.
 @torch_computes("linear", "f64 f32")
-@torch_computes("linear", "bf16", contract="accumulator = bf16")
+@torch_computes("linear", "bf16", contract="accumulator = bf16\nflush_to_zero = true")
 def linear(torch, case):
     weight = case["weight"].T if case.trans_weight else case["weight"]
     bias = case["bias"] if case.has_bias else None

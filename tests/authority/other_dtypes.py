@@ -8,7 +8,7 @@ import dataclasses
 import functools
 
 import numpy as np
-from judge import STORAGE
+from judge import GENERATED, STORAGE
 from mpfr_elementwise import decoded, scalar
 
 # The 8-bit floats are only ever moved by these ops, so their bits will do.
@@ -82,3 +82,7 @@ def stretched(checks, dtype):
         # What is correctly rounded in f32 is rounded twice here.
         check.contract = check.contract.replace("ulps = 0.5", "")
     return check
+
+
+def register_stretched(op, dtype):
+    GENERATED.append(stretched([check for check in GENERATED if check.op == op], dtype))

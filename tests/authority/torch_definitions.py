@@ -4,8 +4,9 @@ from kerf.buffers import Buffer, Unsupported
 from kerf.pytorch.definition import Case, definitions
 from kerf.pytorch.expression import evaluate, literal
 from kerf.target import Call
+from other_dtypes import register_stretched
 from pytorch import torch_computes
-from torch_reductions import IN_BF16, NUMBERS
+from torch_reductions import NUMBERS
 
 MOVED = "f64 f32 i8 c64"
 WIDE = "f64 f32"
@@ -58,7 +59,7 @@ check("aminmax cumprod", SUMMED)
 check("count_nonzero", f"{NUMBERS} bool")
 check("max_with_indices min_with_indices median kthvalue cummax cummin", NUMBERS, max_dim=200)
 check("instance_norm instance_norm_backward", WIDE)
-check("instance_norm", "bf16", contract=IN_BF16)
+register_stretched("instance_norm", "bf16")  # as for the other norms
 check("pdist", WIDE, contract="nan_unspecified = true")
 
 check("matmul", SUMMED)

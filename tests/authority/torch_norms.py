@@ -1,7 +1,6 @@
 """Norms, rope, attention and distances, with their gradients, against PyTorch."""
 
-import judge
-from other_dtypes import stretched
+from other_dtypes import register_stretched
 from pytorch import torch_computes
 from torch_reductions import IN_BF16
 
@@ -44,7 +43,7 @@ def checks(op):
         torch_computes(op, "f64 f32")(compute)
         if op not in WIDENED:
             return torch_computes(op, "bf16", contract=IN_BF16)(compute)
-        judge.GENERATED.append(stretched([c for c in judge.GENERATED if c.op == op], "bf16"))
+        register_stretched(op, "bf16")
         return compute
 
     return register

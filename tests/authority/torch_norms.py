@@ -97,11 +97,12 @@ def rope(torch, case):
     return output
 
 
-# oneDNN's bf16 matrix product flushes subnormals.
 @torch_computes("scaled_dot_product_attention", "f64 f32")
-@torch_computes("scaled_dot_product_attention", "bf16", contract=f"{IN_BF16}\nflush_to_zero = true")
 def attention(torch, case):
     return attend(torch, case, *(case[name] for name in ATTENDED))
+
+
+register_stretched("scaled_dot_product_attention", "bf16")  # for the same reason as WIDENED
 
 
 @torch_computes("scaled_dot_product_attention_backward", "f64 f32")

@@ -37,7 +37,7 @@ static bool is_exact(const kerf_arithmetic *arithmetic, scale by, const kerf_sum
 
 /* An underflow is multiplied by whatever factors come after it. */
 static long double underflow_error(const kerf_arithmetic *arithmetic, scale by, const kerf_sum *sum,
-                                   const kerf_sum *rest)
+                                   const kerf_sum *rest, int64_t terms)
 {
     const bool flushes = arithmetic->contract.flush_to_zero;
     long double later = larger(1, fabsl(by.factor));
@@ -47,7 +47,7 @@ static long double underflow_error(const kerf_arithmetic *arithmetic, scale by, 
         later = larger(later, rest->largest_factor);
     if (flushes && fabsl(by.factor) < arithmetic->min_normal)
         later = larger(later, sum->magnitude);
-    return 3 * (long double)(sum->terms + rest->terms) * arithmetic->tiny * later;
+    return 3 * (long double)terms * arithmetic->tiny * later;
 }
 
 /* A kernel that flushes takes a subnormal alpha or beta for zero, and then need not read what it
@@ -107,7 +107,7 @@ static kerf_real total(const kerf_arithmetic *arithmetic, scale by, const kerf_s
         result.alternatives |= KERF_OPEN;
     else
         result.error = (gamma + (long double)(terms + 3) * KERF_REFERENCE_UNIT) * magnitude +
-                       (1 + gamma) * underflow_error(arithmetic, by, sum, rest);
+                       (1 + gamma) * underflow_error(arithmetic, by, sum, rest, rounding);
 
     const long double peak = larger(larger(magnitude, sum->magnitude), size * sum->largest_factor);
     if (peak + peak * gamma > arithmetic->highest)

@@ -15,7 +15,7 @@ def test_integer_product_of_one_row():
     """PyTorch 195066"""
     inputs = {"a": np.ones((1, 64), np.int8), "b": np.ones((64, 4), np.int8)}
     right = np.full((1, 4), 64, np.int32)
-    params = {"rank": 0, "m": 1, "n": 4, "k": 64}
+    params = {"shape": [], "m": 1, "n": 4, "k": 64}
     check("matmul", params, inputs, right, 0 * right, out_dtype="i32")
 
 

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "harness/case/contract_file.h"
-#include "harness/exec/interrupt.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -167,8 +166,7 @@ static bool cover_sample(search *s)
     static kerf_case it;
     const int64_t count = s->q->investigator->by_clock ? CASES : UNTIMED_CASES;
     const kerf_runnable *kernel = under_clauses(s);
-    for (int64_t number = 0; number == 0 || (number < count && !s->is_cut && kerf_now() < s->end &&
-                                             !kerf_interrupted());
+    for (int64_t number = 0; number == 0 || (number < count && !s->is_cut && kerf_now() < s->end);
          number++) {
         int64_t wrong = make_case(s, number, &it) ? run(s, kernel, &it) : 0;
         if (wrong == 0)

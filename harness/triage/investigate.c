@@ -24,8 +24,9 @@ static void format_id(uint64_t hash, char *id)
 }
 
 /* Reports a new finding, or a better case for a known one. */
-static kerf_finding *file_result(const kerf_investigator *investigator, const kerf_runnable *kernel,
-                                 const kerf_signature *signature, kerf_result *result)
+static kerf_finding *report_result(const kerf_investigator *investigator,
+                                   const kerf_runnable *kernel, const kerf_signature *signature,
+                                   kerf_result *result)
 {
     kerf_finding *finding = kerf_known_finding(investigator->known_findings, result->id);
     if (!finding)
@@ -37,7 +38,17 @@ static kerf_finding *file_result(const kerf_investigator *investigator, const ke
         finding->flaky = result->state == KERF_RESULT_FLAKY;
     }
     result->is_new = true;
-    kerf_send_result(result);
+    kerf_wire_result(kerf_message_begin(KERF_SAYS_RESULT), result);
+    kerf_message_send();
+    return finding;
+}
+
+/* And frees the result. */
+static kerf_finding *file_result(const kerf_investigator *investigator, const kerf_runnable *kernel,
+                                 const kerf_signature *signature, kerf_result *result)
+{
+    kerf_finding *finding = report_result(investigator, kernel, signature, result);
+    kerf_result_free(result);
     return finding;
 }
 
@@ -124,8 +135,11 @@ static kerf_finding *explain_and_file(kerf_examination *q, const char *id, doubl
         return NULL;
     }
     kerf_trigger_describe(&q->trigger, &q->kernel->domain, &q->it, &result.needs, &result.ignores);
-    if (verdict.signature.kind == KERF_MISMATCH)
+    if (verdict.signature.kind == KERF_MISMATCH) {
+        /* The finding need not wait for this search. */
+        report_result(q->investigator, q->kernel, &verdict.signature, &result);
         kerf_suggest_clauses(q, &result.passes_with);
+    }
     return file_result(q->investigator, q->kernel, &verdict.signature, &result);
 }
 

@@ -38,6 +38,8 @@ static const double before_tiled_seconds = 0.25;
 static const double after_tiled_seconds = 8;
 enum { FIRST_TILED_CASES = 3 };
 
+/* Most faults show in the first small cases, so the ladder waits for those. */
+static const double before_ladder_seconds = 0.25;
 static const double least_ladder_seconds = 0.002;
 static const double most_ladder_seconds = 0.6;
 
@@ -243,6 +245,7 @@ kerf_sweeper *kerf_sweeper_create(kerf_session *session, bool with_ordinary)
     *sweeper = (kerf_sweeper){session, kerf_map_zeros((size_t)count * sizeof(stream), true), count,
                               with_ordinary};
     double *all_spent = kerf_map_zeros(KERF_SCENARIO_END * sizeof *all_spent, true);
+    all_spent[KERF_LADDER] = request->cases > 0 ? 0 : before_ladder_seconds;
     for (int i = 0; i < count; i++)
         sweeper->streams[i] = (stream){
             .session = session,

@@ -144,9 +144,10 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         if (good && !kerf_lane_is_built(group->catalog.lane, &unbuilt)) {
             add_unloadable(arguments, &unbuilt, &group->catalog);
         } else if (good) {
-            if (settings->mode == KERF_MODE_RUN && settings->group_count == 1)
-                kerf_worker_start_early(group->catalog.lane);
             good = kerf_add_targets(arguments, &group->catalog, false, error);
+            /* It loads while the database is opened. */
+            if (good && settings->mode == KERF_MODE_RUN && settings->group_count == 1)
+                kerf_worker_start_early(group->catalog.lane);
         }
     }
     return good;

@@ -4,11 +4,15 @@
 #include "base/globs.h"
 #include "base/random.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -30,24 +34,44 @@ kerf_label kerf_new_run_id(void)
     return id;
 }
 
-static FILE *ask_git(const char *name)
+typedef struct {
+    pid_t git; /* or 0 */
+    int answer;
+} question;
+
+static question ask_git(const char *name)
 {
-    /* Through the environment, so that the shell never reads the name as code. */
-    setenv("KERF_GIT_NAME", name, 1);
-    FILE *git = popen("exec git rev-parse --verify --quiet --end-of-options "
-                      "\"$KERF_GIT_NAME^{commit}\" 2>/dev/null",
-                      "re");
-    unsetenv("KERF_GIT_NAME");
-    return git;
+    question asked = {0};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return asked;
+    char *commit = kerf_format_string("%s^{commit}", name);
+    char *const words[] = {"git",  "rev-parse", "--verify", "--quiet", "--end-of-options",
+                           commit, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    if (posix_spawnp(&asked.git, "git", &actions, NULL, words, environ) != 0) {
+        asked.git = 0;
+        close(ends[0]);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    free(commit);
+    asked.answer = ends[0];
+    return asked;
 }
 
-static kerf_label answer_of(FILE *git)
+static kerf_label answer_of(question asked)
 {
     kerf_label revision = {""};
-    if (git && fscanf(git, "%127s", revision.text) != 1)
-        revision.text[0] = '\0';
-    if (git)
-        pclose(git);
+    if (!asked.git)
+        return revision;
+    waitpid(asked.git, NULL, 0);
+    if (read(asked.answer, revision.text, sizeof revision.text - 1) > 0)
+        revision.text[strcspn(revision.text, "\n")] = '\0';
+    close(asked.answer);
     return revision;
 }
 
@@ -56,7 +80,7 @@ kerf_label kerf_git_revision(const char *name)
     return answer_of(ask_git(name));
 }
 
-static FILE *head_question;
+static question head_question;
 
 void kerf_ask_for_head(void)
 {
@@ -66,9 +90,9 @@ void kerf_ask_for_head(void)
 const char *kerf_revision_of(const kerf_settings *settings)
 {
     static kerf_label head;
-    if (head_question)
+    if (head_question.git)
         head = answer_of(head_question);
-    head_question = NULL;
+    head_question.git = 0;
     if (settings->mode == KERF_MODE_BASE)
         return NULL;
     return settings->revision ? settings->revision : head.text[0] ? head.text : NULL;

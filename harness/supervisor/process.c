@@ -148,8 +148,9 @@ bool kerf_worker_start(kerf_worker *worker, const char *lane, kerf_request *requ
         kerf_error_set(&worker->problem, "cannot start a worker: %s", strerror(errno));
     close(file);
     worker->last_heard = kerf_now();
+    worker->describes = request->job == KERF_DESCRIBE;
     worker->patience =
-        request->job == KERF_DESCRIBE ? loading_patience : working_patience + 10 * request->timeout;
+        worker->describes ? loading_patience : working_patience + 10 * request->timeout;
     return true;
 }
 
@@ -213,7 +214,12 @@ bool kerf_worker_end(kerf_worker *worker, kerf_error *error)
     kerf_text output = {0};
     kill(-worker->pid, SIGKILL);
     kill(worker->pid, SIGKILL);
-    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
+    /* One that has only described its target takes a while to go, and nothing depends on that. */
+    static pid_t going;
+    if (going)
+        waitpid(going, NULL, 0);
+    going = worker->done && worker->describes ? worker->pid : 0;
+    while (!going && waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     worker->pid = 0;
     worker->killed = !worker->done && !worker->problem.text[0] && WIFSIGNALED(status) &&

@@ -12,6 +12,7 @@ typedef struct {
     int output;
     kerf_text unread;
     double last_heard, patience;
+    bool describes;
     bool done;
     bool killed;        /* it ended by a SIGKILL, before it was done */
     kerf_error problem; /* empty if there is none */

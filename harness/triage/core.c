@@ -58,7 +58,8 @@ static uint64_t hash_exotic(uint64_t hash, const kerf_trigger *trigger, const ke
     for (int param = 0; it->op->params[param].name; param++)
         if (needed_scalar_class(trigger, it, param) & (1 << KERF_NAN | 1 << KERF_INFINITE))
             hash = mix(hash, it->op->params[param].name, KERF_NAN);
-    return mix(hash, "expected finite", names_finite(verdict->expected));
+    /* An op with several right answers expects no one value, whichever it prints. */
+    return mix(hash, "expected finite", it->op->accepts || names_finite(verdict->expected));
 }
 
 static bool needs_count(const kerf_trigger *trigger, const kerf_op *op, bool optional_only)

@@ -325,6 +325,30 @@ static kerf_finding *far_finding(const kerf_examination *q)
     return NULL;
 }
 
+/* A process costs more than many runs. A wrong value that comes again and again in each of two
+ * needs no more of them. */
+static bool is_plainly_steady(kerf_examination *q)
+{
+    enum { PROCESSES = 2, RUNS = 3 };
+    kerf_verdict first = {0};
+    if (q->verdict.signature.kind != KERF_MISMATCH || kerf_scenario_of(&q->it) != KERF_ORDINARY ||
+        q->it.sampled || q->investigator->impatient)
+        return false;
+    for (int run = 0; run < PROCESSES * RUNS; run++) {
+        kerf_verdict verdict;
+        if (run % RUNS == 0)
+            kerf_executor_reset(q->investigator->executor);
+        kerf_executor_run(q->investigator->executor, q->kernel, &q->it, &verdict);
+        if (verdict.outcome != KERF_FAILED || verdict.signature.kind != KERF_MISMATCH)
+            return false;
+        if (run == 0)
+            first = verdict;
+    }
+    q->verdict = first;
+    q->unsteady = false;
+    return true;
+}
+
 static kerf_finding *examine(kerf_examination *q)
 {
     static kerf_case recent[KERF_RECENT_CASES];
@@ -337,7 +361,8 @@ static kerf_finding *examine(kerf_examination *q)
         return identify_unsteady(q, kerf_scenario_of(&q->it) != KERF_TILED);
     /* A hang is confirmed at the end, so as to wait for it only once more. */
     const int tries = q->investigator->impatient ? KERF_RATE_TRIES / 2 : KERF_CONFIRMATIONS;
-    int failures = kerf_is_costly(q) ? tries : kerf_count_failures(q, tries);
+    int failures =
+        kerf_is_costly(q) || is_plainly_steady(q) ? tries : kerf_count_failures(q, tries);
     if (failures == 0 && state_finding(q))
         return state_finding(q);
     if (failures == 0 && needs_earlier_call(q, recent, recent_count, tries))

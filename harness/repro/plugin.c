@@ -100,6 +100,8 @@ void kerf_repro_through_plugin(const kerf_call *call, kerf_repro *repro)
     if (repro->facts.library)
         kerf_repro_note_sanitizers(repro, repro->facts.library);
     kerf_repro_flag(repro, "-rdynamic");
+    /* Binding a symbol during the call would overwrite what the stack was filled with. */
+    kerf_repro_flag(repro, "-Wl,-z,now");
     if (repro->facts.step == 0)
         add_head(repro);
     kerf_repro_start(repro, "if (!load_kernel())\n    return CANNOT_RUN;");

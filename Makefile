@@ -59,7 +59,7 @@ CASE_SOURCES := $(filter-out $(JSON_SOURCES),$(call sources_in,base reference re
 	harness/case harness/protocol harness/generate))
 AFL_SOURCES := harness/engines/afl_target.c harness/engines/afl_mutator.c
 WORKER_SOURCES := $(CASE_SOURCES) $(filter-out $(AFL_SOURCES),$(call sources_in, \
-	$(addprefix harness/,memory oracle call scenarios exec triage repro engines worker)))
+	$(addprefix harness/,memory oracle call check scenarios exec triage repro engines worker)))
 KERF_SOURCES := $(filter-out harness/generate/%,$(CASE_SOURCES)) $(JSON_SOURCES) \
 	$(call sources_in,db reports harness/supervisor harness/cli)
 

@@ -43,7 +43,7 @@ const char *kerf_cpu_name(void)
 void kerf_cpu_lacks(const char *flags, kerf_text *missing)
 {
     static kerf_text present;
-    if (present.size == 0) {
+    if (present.size == 0 && *flags) {
         add_field(&present, " ", "flags");
         add_field(&present, " ", "Features");
         kerf_text_printf(&present, " ");

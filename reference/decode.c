@@ -26,10 +26,26 @@ KERF_WIDEST static void decode_floats(kerf_dtype scalar, const uint64_t *bits, d
     }
 }
 
+/* Of those that an i32 holds. */
+KERF_WIDEST static void decode_integers(int size, bool is_signed, const uint64_t *bits,
+                                        double *values, int64_t count)
+{
+    typedef int32_t integers __attribute__((vector_size(4 * KERF_WIDTH)));
+    const uint32_t mask = UINT32_MAX >> (32 - 8 * size);
+    const uint32_t sign = is_signed ? mask / 2 + 1 : 0;
+    for (int64_t i = 0; i < count; i += KERF_WIDTH)
+        KERF_VEC_AT(values + i) = __builtin_convertvector(
+            (integers)(((WORDS_AT(bits + i) & mask) ^ sign) - sign), kerf_vec);
+}
+
 void kerf_decode_all(kerf_dtype scalar, const uint64_t *bits, double *values, int64_t count)
 {
-    if (scalar <= KERF_BF16)
+    const kerf_format *format = scalar <= KERF_BF16 ? NULL : kerf_format_of(scalar);
+    if (!format)
         decode_floats(scalar, bits, values, count);
-    for (int64_t i = 0; scalar > KERF_BF16 && i < count; i++)
-        values[i] = (double)kerf_decode(scalar, bits[i]);
+    else if (!format->floating && format->size <= 4 && scalar != KERF_U32 && scalar != KERF_BOOL)
+        decode_integers((int)format->size, format->lowest < 0, bits, values, count);
+    else
+        for (int64_t i = 0; i < count; i++)
+            values[i] = (double)kerf_decode(scalar, bits[i]);
 }

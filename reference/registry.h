@@ -4,7 +4,7 @@
 
 #include "kerf/op.h"
 
-enum { KERF_MAX_OWN_OPS = 256 };
+enum { KERF_MAX_OWN_OPS = 2048 };
 
 /* False if there is an op of that name, or no more room. */
 bool kerf_add_op(const kerf_op *op);

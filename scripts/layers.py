@@ -14,7 +14,7 @@ HARNESS = [
     ["harness/engines", "harness/repro"],
     ["harness/triage"],
     ["harness/exec"],
-    ["harness/scenarios"],
+    ["harness/scenarios", "harness/check"],
     ["harness/call"],
     ["harness/oracle"],
     ["harness/generate", "harness/memory"],

@@ -5,11 +5,21 @@
 #include "harness/case/domain.h"
 #include "harness/protocol/verdict.h"
 
+typedef struct kerf_step kerf_step;
+
+/* For a kernel whose reference is not its op's. */
+typedef struct {
+    /* Once a step is staged. It must leave it so, unless it settles the verdict. */
+    void (*prepare)(kerf_step *step);
+    void (*compare)(kerf_step *step);
+} kerf_own_reference;
+
 /* It points into its target. */
 typedef struct {
     const kerf_kernel *kernel;
     kerf_domain domain;
-    kerf_arithmetic arithmetic; /* holds the contract in force */
+    kerf_arithmetic arithmetic;              /* holds the contract in force */
+    const kerf_own_reference *own_reference; /* or NULL */
 } kerf_runnable;
 
 typedef enum { KERF_OUTSIDE_KERNEL, KERF_IN_KERNEL, KERF_REPORTING } kerf_phase;
@@ -24,6 +34,8 @@ typedef struct {
     /* KERF_STATE once a schedule's first call has passed, and KERF_RACE once all have, one by one.
      * Before that, KERF_MISMATCH. */
     kerf_kind suspected;
+    /* While code of the user's other than the kernel runs: static text that names it. */
+    const char *culprit;
     kerf_verdict verdict;
 } kerf_progress;
 

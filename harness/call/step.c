@@ -36,6 +36,8 @@ bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_ca
         progress->verdict.elements = step->stage.plan.geometry.total_elements;
         progress->verdict.longest = step->stage.plan.geometry.longest;
     }
+    if (runnable->own_reference && progress->verdict.outcome == KERF_PASSED)
+        runnable->own_reference->prepare(step);
     return progress->verdict.outcome == KERF_PASSED;
 }
 
@@ -154,7 +156,11 @@ bool kerf_step_judge(kerf_step *step, kerf_suspect *suspect)
     suspect->tensor = -1;
     if (!kerf_step_collect(step) || !kerf_step_check_status(step))
         return false;
-    kerf_reference reference = reference_for(step);
-    kerf_compare(&reference, &precomputed, &step->stage, verdict, suspect);
+    if (step->runnable->own_reference) {
+        step->runnable->own_reference->compare(step);
+    } else {
+        kerf_reference reference = reference_for(step);
+        kerf_compare(&reference, &precomputed, &step->stage, verdict, suspect);
+    }
     return verdict->outcome == KERF_PASSED;
 }

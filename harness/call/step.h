@@ -6,14 +6,14 @@
 #include "harness/call/call.h"
 #include "harness/oracle/compare.h"
 
-typedef struct {
+struct kerf_step {
     const kerf_runnable *runnable;
     kerf_stage stage;
     kerf_call call;
     kerf_canary canary;
     kerf_status status;
     const char *changed_mode; /* the floating-point state that it left changed, or NULL */
-} kerf_step;
+};
 
 /* One for each bank. */
 extern kerf_step kerf_steps[KERF_BANKS];

@@ -177,8 +177,7 @@ kerf_bounds kerf_integer_range(const kerf_case *it, int param, int axis)
     const int64_t highest = highest_value(about, it->huge);
     if (!about->range)
         return (kerf_bounds){(int64_t)about->min, highest};
-    const kerf_args args = kerf_case_args(it);
-    const kerf_range range = about->range(&args, axis);
+    const kerf_range range = kerf_range_by_rule(it, param, axis);
     const double limit = (double)highest;
     const double min = (double)range.min;
     const double max = (double)range.max;
@@ -193,9 +192,9 @@ kerf_bounds kerf_integer_range(const kerf_case *it, int param, int axis)
 kerf_range kerf_param_range(const kerf_case *it, int param, int axis)
 {
     const kerf_param *about = &it->op->params[param];
-    const kerf_args args = kerf_case_args(it);
     if (about->kind == KERF_SCALAR)
-        return about->range ? about->range(&args, axis) : (kerf_range){-INFINITY, INFINITY};
+        return about->range ? kerf_range_by_rule(it, param, axis)
+                            : (kerf_range){-INFINITY, INFINITY};
     const kerf_bounds bounds = kerf_integer_range(it, param, axis);
     return (kerf_range){(long double)bounds.min, (long double)bounds.max};
 }

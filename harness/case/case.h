@@ -212,6 +212,13 @@ static inline int kerf_param_axes(const kerf_case *it, int param)
     return (int)kerf_clamp(it->params[param].value, 0, KERF_MAX_RANK);
 }
 
+/* What the rule of a parameter that has one says. */
+static inline kerf_range kerf_range_by_rule(const kerf_case *it, int param, int axis)
+{
+    const kerf_args args = {it->op, it->dtype, it->out_dtype, it->params, NULL, param};
+    return it->op->params[param].range(&args, axis);
+}
+
 /* What the op allows, given the parameters before this one. */
 kerf_range kerf_param_range(const kerf_case *it, int param, int axis);
 

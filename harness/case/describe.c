@@ -63,6 +63,8 @@ bool kerf_parse_scalar(kerf_dtype dtype, const char *text, uint64_t *bits, kerf_
 kerf_dtype kerf_scalar_param_dtype(const kerf_case *it)
 {
     const kerf_format *format = kerf_format_of(it->dtype);
+    if (it->op->is_check)
+        return format->scalar == KERF_F64 ? KERF_F64 : KERF_F32;
     return format->floating && format->has_infinity ? format->scalar : KERF_F64;
 }
 

@@ -38,8 +38,8 @@ void kerf_domain_of_op(const kerf_op *op, kerf_dtype dtype, kerf_dtype out_dtype
         domain->params[param].varies = true;
     for (int tensor = 0; op->tensors[tensor].name; tensor++) {
         kerf_layout_domain *layout = &domain->layouts[tensor];
-        layout->gaps = ALL_DEPTHS;
-        layout->permuted = layout->reversed = true;
+        layout->gaps = layout->reversed = ALL_DEPTHS;
+        layout->permuted = true;
         layout->broadcast = true;
         layout->in_place = !kerf_is_output(op, tensor);
     }
@@ -95,9 +95,9 @@ static bool read_order(const char *digits, uint8_t *order, kerf_error *error)
 
 static bool read_layout(kerf_domain *domain, const char *name, char *values, kerf_error *error)
 {
-    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, NARROW, BROADCAST, IN_PLACE };
-    static const char *const words[] = {"step",   "rows",      "gapped",   "permuted", "reversed",
-                                        "narrow", "broadcast", "in_place", NULL};
+    enum { STEP, ROWS, GAPPED, PERMUTED, REVERSED, FLIPPED, NARROW, BROADCAST, IN_PLACE };
+    static const char *const words[] = {"step",    "rows",   "gapped",    "permuted", "reversed",
+                                        "flipped", "narrow", "broadcast", "in_place", NULL};
     int tensor;
     if (!kerf_find_tensor(domain->op, name, &tensor, error))
         return false;
@@ -114,7 +114,7 @@ static bool read_layout(kerf_domain *domain, const char *name, char *values, ker
             return kerf_fail(error, "%s: only an input can be %s", name, word);
         layout->gaps |= which == STEP ? 1 : which == ROWS ? 2 : which == GAPPED ? ALL_DEPTHS : 0;
         layout->permuted |= which == PERMUTED;
-        layout->reversed |= which == REVERSED;
+        layout->reversed |= which == REVERSED ? ALL_DEPTHS : which == FLIPPED ? 2 : 0;
         layout->broadcast |= which == BROADCAST;
         layout->in_place |= which == IN_PLACE;
         layout->narrow |= which == NARROW;

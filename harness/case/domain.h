@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     uint8_t order[KERF_MAX_RANK]; /* unless it is permuted */
-    uint8_t gaps;                 /* one bit for each depth */
-    bool permuted, reversed, broadcast, in_place, narrow;
+    uint8_t gaps, reversed;       /* one bit for each depth */
+    bool permuted, broadcast, in_place, narrow;
 } kerf_layout_domain;
 
 typedef struct {

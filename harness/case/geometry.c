@@ -40,8 +40,15 @@ static bool allow_large(const kerf_case *it, int index, kerf_geometry *geometry)
            can_be_tiled(it->op, index, &geometry->tensors[index]);
 }
 
+static int64_t aligned(int64_t stride, const kerf_tensor *tensor, uint32_t alignment)
+{
+    const int64_t step = kerf_max(alignment / (int64_t)kerf_format_of(tensor->dtype)->size, 1);
+    return (stride + step - 1) / step * step;
+}
+
 static bool lay_out(const kerf_case *it, int index, kerf_geometry *geometry)
 {
+    const uint32_t alignment = it->op->tensors[index].alignment;
     const kerf_layout *layout = &it->tensors[index].layout;
     kerf_tensor *tensor = &geometry->tensors[index];
     int64_t dense = 1;
@@ -52,7 +59,9 @@ static bool lay_out(const kerf_case *it, int index, kerf_geometry *geometry)
     for (int depth = 0; depth < tensor->rank; depth++) {
         const int axis = geometry->order[index][tensor->rank - 1 - depth];
         const int64_t size = kerf_max(tensor->shape[axis], 1);
-        const int64_t stride = layout->broadcast >> depth & 1 ? 0 : dense + layout->gap[depth];
+        const int64_t wanted = layout->broadcast >> depth & 1 ? 0 : dense + layout->gap[depth];
+        const int64_t stride =
+            alignment && depth == 1 ? aligned(wanted, tensor, alignment) : wanted;
         const bool reversed = layout->reversed >> depth & 1;
         if (tensor->shape[axis] < 0 ||
             (double)size * (double)kerf_max(stride, positions) > 4 * (double)KERF_MAX_HUGE)

@@ -50,12 +50,11 @@ static kerf_range valid_range(const kerf_case *it, const kerf_geometry *geometry
         return invalid->axis <= 1 ? (kerf_range){-limit, limit - 1} : nothing;
     }
     const kerf_param *about = &it->op->params[invalid->which];
-    const kerf_args args = kerf_case_args(it);
     if (about->kind == KERF_CHOICE || about->kind == KERF_RANK ||
         invalid->axis >= kerf_param_axes(it, invalid->which))
         return nothing;
     if (about->range)
-        return about->range(&args, invalid->axis);
+        return kerf_range_by_rule(it, invalid->which, invalid->axis);
     return about->kind == KERF_SCALAR ? nothing : (kerf_range){(long double)about->min, INFINITY};
 }
 

@@ -21,6 +21,8 @@ kerf_bounds kerf_domain_bounds(const kerf_domain *domain, const kerf_case *it, i
 
 static double as_scalar(const kerf_case *it, double value)
 {
+    if (it->op->is_check)
+        return (double)kerf_round(kerf_scalar_param_dtype(it), value);
     return kerf_format_of(it->dtype)->floating ? (double)kerf_round(it->dtype, value) : value;
 }
 
@@ -95,7 +97,7 @@ static void repair_layout(const kerf_layout_domain *allowed, bool huge, kerf_lay
     if (!allowed->permuted || !is_permutation(layout->order))
         memcpy(layout->order, allowed->order, KERF_MAX_RANK);
     layout->broadcast = allowed->broadcast ? layout->broadcast : 0;
-    layout->reversed = (uint8_t)(allowed->reversed ? layout->reversed & ~layout->broadcast : 0);
+    layout->reversed = (uint8_t)(allowed->reversed & layout->reversed & ~layout->broadcast);
     for (int depth = 0; depth < KERF_MAX_RANK; depth++) {
         const bool may = (allowed->gaps & ~layout->broadcast) >> depth & 1;
         layout->gap[depth] = may ? kerf_clamp(layout->gap[depth], 0, widest) : 0;

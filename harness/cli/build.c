@@ -237,6 +237,15 @@ static void print_word(const char *word)
     printf("%s", plain ? "" : "'");
 }
 
+static void print_kernel(const kerf_kernel_info *kernel, bool first)
+{
+    printf("%s %s", first ? "" : ",", kernel->name);
+    if (!kerf_op_named(kernel->op)->is_check)
+        printf(" (%s)", kernel->op);
+    if (kernel->lacks[0])
+        printf(" (this CPU lacks %s)", kernel->lacks);
+}
+
 /* Loads it as a run would, so that a mistake in its description shows now. */
 static kerf_exit try_out(const build *b, const char *file, kerf_error *error)
 {
@@ -248,8 +257,7 @@ static kerf_exit try_out(const build *b, const char *file, kerf_error *error)
     if (entry && entry->loaded) {
         printf("%s has", path);
         for (size_t i = 0; i < entry->info.kernel_count; i++)
-            printf("%s %s (%s)", i ? "," : "", entry->info.kernels[i].name,
-                   entry->info.kernels[i].op);
+            print_kernel(&entry->info.kernels[i], i == 0);
         printf(". Next:\n ");
         print_word(program_invocation_name);
         printf(" run --target");

@@ -1,6 +1,7 @@
 #include "harness/engines/session.h"
 
 #include "base/clock.h"
+#include "harness/case/describe.h"
 #include "harness/exec/feedback.h"
 #include "harness/memory/arena.h"
 
@@ -99,13 +100,29 @@ void kerf_session_count(const kerf_session *session, int kernel, const kerf_verd
         counts->long_sum_error = verdict->long_sum_error;
 }
 
+static bool fail_by_misuse(const kerf_session *session, const kerf_runnable *runnable,
+                           const kerf_verdict *verdict, kerf_error *error)
+{
+    static kerf_case it;
+    if (!runnable->domain.op->is_check)
+        return kerf_fail(error, "the adapter of %s: %s", runnable->kernel->name, verdict->note);
+    kerf_text words = {0};
+    if (kerf_executor_recent(session->executor, 0, &it))
+        kerf_describe_case(&it, &words);
+    kerf_error_set(error, "an error in the check %s, and not in its kernel: %s%s%s",
+                   runnable->kernel->name, verdict->note, words.size ? "; the case is " : "",
+                   kerf_text_string(&words));
+    kerf_text_free(&words);
+    return false;
+}
+
 bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *verdict, double cost,
                         kerf_error *error)
 {
     static kerf_case it;
     const kerf_runnable *runnable = &session->target->kernels[kernel];
     if (verdict->outcome == KERF_MISUSE)
-        return kerf_fail(error, "the adapter of %s: %s", runnable->kernel->name, verdict->note);
+        return fail_by_misuse(session, runnable, verdict, error);
     if (verdict->outcome == KERF_STRAY_DEATH)
         return kerf_triage_stray_death(session->triage, verdict, error);
     kerf_session_count(session, kernel, verdict);

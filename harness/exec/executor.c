@@ -391,6 +391,21 @@ static void finish_runaway_memory(kerf_executor *executor, wait_result result)
     progress->phase = KERF_REPORTING;
 }
 
+/* A fault in a check's reference or body is no finding. One that is only too slow, or fails only in
+ * a huge case, says what the kernel need not take. */
+static void blame_culprit(const shared_state *shared, kerf_verdict *verdict)
+{
+    enum { LITTLE_WORK = 1 << 14 };
+    const bool slow = verdict->signature.kind == KERF_HANG && shared->progress.work > LITTLE_WORK;
+    kerf_text words = {0};
+    kerf_text_printf(&words, "%s %s", shared->progress.culprit,
+                     verdict->signature.kind == KERF_SANITIZER ? "fails with " : "");
+    kerf_verdict_summary(verdict, &words);
+    verdict->outcome = slow || latest_case(shared)->huge ? KERF_REJECTED : KERF_MISUSE;
+    KERF_SET_STRING(verdict->note, words.data);
+    kerf_text_free(&words);
+}
+
 /* What a failure means, given the kind of case. */
 static void interpret(const shared_state *shared, kerf_verdict *verdict)
 {
@@ -416,6 +431,7 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     shared->batch = batch;
     shared->progress.verdict.outcome = KERF_PASSED;
     shared->progress.explaining = explain;
+    shared->progress.culprit = NULL;
     send(executor->child.channel, "", 1, MSG_NOSIGNAL);
     if (!executor->spare.pid && !explain)
         fork_spare(executor);
@@ -440,6 +456,8 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
         if (shared->progress.phase == KERF_OUTSIDE_KERNEL)
             verdict->outcome = KERF_STRAY_DEATH;
     }
+    if (verdict->outcome == KERF_FAILED && shared->progress.culprit)
+        blame_culprit(shared, verdict);
     if (verdict->outcome == KERF_FAILED && verdict->site)
         kerf_symbolizer_start();
     if (verdict->outcome == KERF_FAILED)

@@ -1,5 +1,6 @@
 #include "harness/exec/faults.h"
 
+#include "harness/check/checks.h"
 #include "harness/exec/symbolizer.h"
 #include "harness/memory/heap.h"
 #include "harness/scenarios/threads.h"
@@ -132,7 +133,9 @@ static void claim_report(void)
 static void conclude(uintptr_t interrupted)
 {
     kerf_heap_guards_malloc = false;
-    if (watched->phase != KERF_IN_KERNEL)
+    if (kerf_traced_body)
+        watched->culprit = kerf_traced_body;
+    else if (watched->phase != KERF_IN_KERNEL)
         watched->verdict.outcome = KERF_STRAY_DEATH;
     watched->phase = KERF_REPORTING;
     watched->verdict.site = faulting_site(interrupted);

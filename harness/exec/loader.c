@@ -2,6 +2,7 @@
 
 #include "base/cpu.h"
 #include "harness/case/contract_file.h"
+#include "harness/check/checks.h"
 #include "harness/exec/elf.h"
 #include "harness/exec/modules.h"
 #include "harness/exec/own_ops.h"
@@ -34,8 +35,14 @@ static const kerf_target *open_plugin(const char *path, kerf_error *error)
     const kerf_target *target = handle ? dlsym(handle, "kerf_plugin") : NULL;
     if (!handle)
         explain_refusal(dlerror(), error);
+    else if (kerf_has_checks() && target)
+        kerf_error_set(error, "it has both checks and a kerf_plugin; build the two apart");
+    else if (kerf_has_checks())
+        return kerf_target_of_checks(error);
     else if (!target)
-        kerf_error_set(error, "it exports no 'kerf_plugin'; for a BLAS library, write cblas:%s",
+        kerf_error_set(error,
+                       "it exports no 'kerf_plugin', and has no KERF_CHECK; for a BLAS library, "
+                       "write cblas:%s",
                        path);
     else if (target->abi_version != KERF_ABI_VERSION)
         kerf_error_set(error, "it was built for plugin ABI %u, and this kerf has %d; rebuild it",
@@ -92,6 +99,8 @@ static bool add_kernel(const kerf_request *request, const kerf_kernel *kernel, k
                              &contract, error) ||
         !kerf_runnable_init(runnable, kernel, &contract, error))
         return false;
+    if (runnable->domain.op->is_check)
+        runnable->own_reference = &kerf_check_reference;
     if (kerf_loaded_kernel(loaded, kernel->name))
         return kerf_fail(error, "another kernel has this name");
     if (request->max_dim > 0)
@@ -105,7 +114,11 @@ static bool add_kernel(const kerf_request *request, const kerf_kernel *kernel, k
     kerf_contract_write(&kernel->contract, &clauses);
     KERF_SET_STRING(info->contract, kerf_text_string(&clauses));
     kerf_text_free(&clauses);
-    loaded->count += is_requested(request, kernel->name);
+    kerf_text missing = {0};
+    kerf_cpu_lacks(kernel->cpu_flags ? kernel->cpu_flags : "", &missing);
+    KERF_SET_STRING(info->lacks, kerf_text_string(&missing));
+    kerf_text_free(&missing);
+    loaded->count += is_requested(request, kernel->name) && !info->lacks[0];
     return true;
 }
 

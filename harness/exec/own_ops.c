@@ -62,6 +62,9 @@ static bool check_tensor(const kerf_op *op, int index, kerf_error *error)
         return kerf_fail(error, "another tensor has this name");
     if ((unsigned)tensor->role > KERF_IN_OUT || (unsigned)tensor->dtype >= KERF_DTYPE_END)
         return kerf_fail(error, "its role or its dtype is out of range");
+    if (tensor->alignment > KERF_MAX_CONTRACT_BYTES || tensor->alignment & (tensor->alignment - 1))
+        return kerf_fail(error, "its alignment must be a power of two, and at most %d",
+                         KERF_MAX_CONTRACT_BYTES);
     const uint32_t dtypes = tensor->dtype    ? KERF_DTYPE_BIT(tensor->dtype)
                             : op->out_dtypes ? op->out_dtypes
                                              : op->dtypes;
@@ -141,8 +144,8 @@ bool kerf_add_own_ops(const kerf_op *const *ops, kerf_error *error)
     for (; ops && *ops; ops++) {
         kerf_op *op = memcpy(kerf_new(1, sizeof *op), *ops, sizeof *op);
         const bool good =
-            check_op(op, error) &&
-            (kerf_add_op(op) ||
+            (op->is_check || check_op(op, error)) &&
+            (kerf_add_op(op->is_check ? *ops : op) ||
              (kerf_op_named(op->name)
                   ? kerf_fail(error, "there is an op of this name already; choose another")
                   : kerf_fail(error, "a plugin may bring at most %d ops", KERF_MAX_OWN_OPS)));

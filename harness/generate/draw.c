@@ -99,13 +99,42 @@ static int64_t fold_into(int64_t value, kerf_bounds bounds, kerf_random *random)
     return value;
 }
 
+/* A check states both ends of each range, and they may lie anywhere. */
+static int64_t spread_integer(int64_t value, kerf_bounds bounds, kerf_scale scale,
+                              kerf_random *random)
+{
+    enum { FEW = 64 };
+    const int64_t width = bounds.max - bounds.min;
+    if (width > 0 && kerf_one_in(random, width <= FEW || scale == KERF_LONG ? 4 : 256))
+        return kerf_one_in(random, 4) ? bounds.max - kerf_below(random, 2)
+                                      : kerf_between(random, bounds.min, bounds.max);
+    if (bounds.min < 0 && kerf_one_in(random, 2))
+        return kerf_one_in(random, 8) ? bounds.min : -value;
+    return value < bounds.min && bounds.min > 1 ? bounds.min + value - 1 : value;
+}
+
+static double spread_number(double value, kerf_range range, kerf_random *random)
+{
+    const double share = (1 + kerf_signed_unit(random)) / 2;
+    if (kerf_one_in(random, 8))
+        return (double)(share < 0.5 ? range.min : range.max);
+    if (value >= range.min && value <= range.max && !kerf_one_in(random, 4))
+        return value;
+    if (range.min > 0 && kerf_one_in(random, 2))
+        return (double)(range.min * pow((double)(range.max / range.min), share));
+    return (double)(range.min + share * (range.max - range.min));
+}
+
 void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, kerf_scale scale,
                     kerf_random *random)
 {
     static const int64_t ranks[] = {0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6};
     const kerf_param *about = &it->op->params[slot.param];
     if (about->kind == KERF_SCALAR) {
-        it->params[slot.param].real = draw_scalar(random, it, about);
+        const double number = draw_scalar(random, it, about);
+        it->params[slot.param].real =
+            it->op->is_check ? spread_number(number, kerf_param_range(it, slot.param, 0), random)
+                             : number;
         return;
     }
     kerf_bounds bounds = kerf_domain_bounds(domain, it, slot.param, slot.axis);
@@ -126,6 +155,8 @@ void kerf_draw_slot(const kerf_domain *domain, kerf_case *it, kerf_slot slot, ke
     else
         value = kerf_one_in(random, 5) ? (int64_t)about->plain
                                        : kerf_between(random, 0, kerf_max(bounds.max, 0));
+    if (it->op->is_check && about->kind == KERF_SIZE)
+        value = spread_integer(value, bounds, scale, random);
     /* Small sizes would all be repaired to the first multiple. */
     const int64_t step =
         domain->where.count > 0 ? kerf_where_step(&domain->where, it, slot.param, slot.axis) : 1;

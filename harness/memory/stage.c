@@ -50,10 +50,11 @@ static void place_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
 {
     const kerf_walk *walk = &stage->plan.walks[tensor];
     const kerf_tensor_spec *spec = &it->tensors[tensor];
-    const kerf_buffer_request request = {it->op->tensors[tensor].name,
+    const kerf_operand *operand = &it->op->tensors[tensor];
+    const size_t alignment = (size_t)kerf_max(contract->alignment, operand->alignment);
+    const kerf_buffer_request request = {operand->name,
                                          walk->size,
-                                         contract->alignment > walk->width ? contract->alignment
-                                                                           : walk->width,
+                                         alignment > walk->width ? alignment : walk->width,
                                          contract->overread_bytes,
                                          spec->anchor,
                                          (size_t)spec->offset};
@@ -75,11 +76,15 @@ static void fill_input(kerf_stage *stage, const kerf_case *it, int tensor)
 {
     const struct kerf_room *room = &stage->rooms[tensor];
     const kerf_walk *walk = &stage->plan.walks[tensor];
+    stage->bits[tensor] = room->bits;
+    stage->values[tensor] = room->values;
     /* The cache holds one call's inputs at a time, and they must not be changed. */
-    if (stage->bank > 0 || it->huge || it->invalid.kind ||
-        !kerf_cached_fill(it, tensor, walk, &stage->bits[tensor], &stage->values[tensor]))
-        kerf_decode_all(walk->scalar, room->bits, room->values,
-                        kerf_fill(it, &stage->plan.geometry, tensor, room->bits));
+    if (stage->bank == 0 && !it->huge && !it->invalid.kind &&
+        kerf_cached_fill(it, tensor, walk, &stage->bits[tensor], &stage->values[tensor]))
+        return;
+    const int64_t count = kerf_fill(it, &stage->plan.geometry, tensor, room->bits);
+    if (!it->op->is_check)
+        kerf_decode_all(walk->scalar, room->bits, room->values, count);
 }
 
 static bool set_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
@@ -93,11 +98,9 @@ static bool set_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
         stage->plan.op = NULL; /* it no longer follows from the case alone */
         return true;
     }
-    stage->bits[tensor] = stage->rooms[tensor].bits;
-    stage->values[tensor] = stage->rooms[tensor].values;
     stage->prefill[tensor] =
         kerf_canary_bits(staging->canary, stage->plan.walks[tensor].scalar, tensor);
-    if (kerf_is_input(it->op, tensor))
+    if (kerf_is_input(it->op, tensor) && !staging->keeps_bits)
         fill_input(stage, it, tensor);
     if (geometry->large >> tensor & 1)
         return kerf_large_place(stage, it, tensor, staging->contract);

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     int bank;
     kerf_plan plan; /* its tensors have their data */
-    /* Dense and row-major, by tensor: the inputs as they were. */
+    /* Dense and row-major, by tensor: the inputs as they were. A check has no `values`. */
     const uint64_t *bits[KERF_MAX_TENSORS];
     const double *values[KERF_MAX_TENSORS];
     /* The outputs as they came, run after run. Only a tiled case has less than the whole. */
@@ -42,6 +42,7 @@ typedef struct {
     /* Tensors that lie on another stage already, one bit each. */
     uint32_t borrowed;
     const kerf_stage *lender;
+    bool keeps_bits; /* the inputs are the stage's `bits` as they stand, and not the case's */
 } kerf_staging;
 
 bool kerf_stage_init(kerf_stage *stage, int bank, kerf_error *error);

@@ -27,3 +27,22 @@ const char *kerf_fp_mode_change(kerf_fp_mode before, kerf_fp_mode after)
         return "floating-point mode";
     return before.x87_in_use != after.x87_in_use ? "x87 register stack" : NULL;
 }
+
+int kerf_fp_take_flags(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    /* feclearexcept would take as long as a small kernel. */
+    const uint32_t vector = __builtin_ia32_stmxcsr();
+    uint16_t x87;
+    __asm__ volatile("fnstsw %0" : "=a"(x87));
+    if (x87 & FE_ALL_EXCEPT)
+        __asm__ volatile("fnclex");
+    if (vector & FE_ALL_EXCEPT)
+        __builtin_ia32_ldmxcsr(vector & ~(uint32_t)FE_ALL_EXCEPT);
+    return (int)((vector | x87) & FE_ALL_EXCEPT);
+#else
+    const int flags = fetestexcept(FE_ALL_EXCEPT);
+    feclearexcept(FE_ALL_EXCEPT);
+    return flags;
+#endif
+}

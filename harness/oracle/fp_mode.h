@@ -16,4 +16,7 @@ kerf_fp_mode kerf_fp_mode_now(void);
 /* The name of a part that differs, or NULL. */
 const char *kerf_fp_mode_change(kerf_fp_mode before, kerf_fp_mode after);
 
+/* The exceptions raised since the last call, as fetestexcept gives them. */
+int kerf_fp_take_flags(void);
+
 #endif

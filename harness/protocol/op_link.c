@@ -87,21 +87,9 @@ static void *wire_list(kerf_wire *wire, const void *items, size_t size, size_t m
     return wire->out && items ? memcpy(copy, items, (size_t)*count * size) : copy;
 }
 
-static kerf_range ask_range(const kerf_args *args, int param, int axis);
+static kerf_range ask_range(const kerf_args *args, int axis);
 
-/* A range rule is not told which parameter it is for, so each position has its own. */
-/* clang-format off */
-#define EACH_POSITION(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) \
-    X(14) X(15) X(16) X(17) X(18) X(19) X(20) X(21) X(22) X(23)
-#define RULE(n) \
-    static kerf_range range_##n(const kerf_args *args, int axis) { return ask_range(args, n, axis); }
-#define RULE_NAME(n) range_##n,
-EACH_POSITION(RULE)
-static kerf_range (*const range_rules[])(const kerf_args *, int) = {EACH_POSITION(RULE_NAME)};
-/* clang-format on */
-_Static_assert(sizeof range_rules / sizeof *range_rules == KERF_MAX_PARAMS, "one for each");
-
-static void wire_param(kerf_wire *wire, kerf_param *param, int position)
+static void wire_param(kerf_wire *wire, kerf_param *param)
 {
     int count;
     param->name = wire_string(wire, param->name);
@@ -110,8 +98,7 @@ static void wire_param(kerf_wire *wire, kerf_param *param, int position)
     kerf_wire_real(wire, &param->plain);
     kerf_wire_bool(wire, &param->optional);
     kerf_wire_int(wire, &param->min);
-    param->range =
-        wire_small(wire, param->range != NULL) ? range_rules[position % KERF_MAX_PARAMS] : NULL;
+    param->range = wire_small(wire, param->range != NULL) ? ask_range : NULL;
     const char **choices =
         wire_list(wire, param->choices, sizeof *choices, sizeof *choices, &count);
     for (int i = 0; i < count; i++)
@@ -141,6 +128,7 @@ static void wire_op(kerf_wire *wire, kerf_op *op)
     op->dtypes = (uint32_t)wire_small(wire, op->dtypes);
     op->out_dtypes = (uint32_t)wire_small(wire, op->out_dtypes);
     kerf_wire_bool(wire, &op->elementwise);
+    kerf_wire_bool(wire, &op->is_check);
     op->shape = ask_shape;
     op->signature =
         wire_small(wire, op->signature != NULL) ? wire_string(wire, op->signature) : NULL;
@@ -149,13 +137,14 @@ static void wire_op(kerf_wire *wire, kerf_op *op)
     op->accepts = wire_small(wire, op->accepts != NULL) ? accepts_nothing : NULL;
     kerf_param *params = wire_list(wire, op->params, sizeof *params, sizeof(char *), &count);
     for (int i = 0; i < count; i++)
-        wire_param(wire, &params[i], i);
+        wire_param(wire, &params[i]);
     op->params = params;
     kerf_operand *tensors = wire_list(wire, op->tensors, sizeof *tensors, sizeof(char *), &count);
     for (kerf_operand *tensor = tensors; tensor < tensors + count; tensor++) {
         tensor->name = wire_string(wire, tensor->name);
         tensor->role = (kerf_role)kerf_wire_bounded(wire, tensor->role, KERF_IN_OUT + 1);
         tensor->dtype = (kerf_dtype)kerf_wire_bounded(wire, tensor->dtype, KERF_DTYPE_END);
+        tensor->alignment = (uint32_t)wire_small(wire, tensor->alignment);
     }
     op->tensors = tensors;
     double *landmarks = wire_list(wire, op->landmarks, sizeof(double), sizeof(double), &count);
@@ -225,7 +214,8 @@ static void wire_scalars(kerf_wire *wire, const kerf_tensor *tensor, uint64_t *b
 
 static void answer(const kerf_op *op, const question *asked, kerf_wire *in, kerf_wire *out)
 {
-    const kerf_args args = {op, asked->dtype, asked->out_dtype, asked->params, asked->tensors};
+    const kerf_args args = {
+        op, asked->dtype, asked->out_dtype, asked->params, asked->tensors, asked->which};
     if (asked->type == RANGE) {
         kerf_range range = op->params[asked->which].range(&args, asked->axis);
         wire_limit(out, &range.min);
@@ -300,9 +290,9 @@ static kerf_wire ask_about(const kerf_args *args, question *asked, uint64_t *bit
     return ask(self->link, asked, bits);
 }
 
-static kerf_range ask_range(const kerf_args *args, int param, int axis)
+static kerf_range ask_range(const kerf_args *args, int axis)
 {
-    kerf_wire in = ask_about(args, &(question){RANGE, .which = param, .axis = axis}, NULL);
+    kerf_wire in = ask_about(args, &(question){RANGE, .which = args->param, .axis = axis}, NULL);
     kerf_range range = {0, 0};
     wire_limit(&in, &range.min);
     wire_limit(&in, &range.max);

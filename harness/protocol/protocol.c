@@ -80,6 +80,7 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
         KERF_WIRE_CHARS(wire, kernel->name);
         KERF_WIRE_CHARS(wire, kernel->op);
         KERF_WIRE_CHARS(wire, kernel->contract);
+        KERF_WIRE_CHARS(wire, kernel->lacks);
         kerf_wire_bool(wire, &kernel->on_request);
         kernel->dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->dtype, KERF_DTYPE_END);
         kernel->out_dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->out_dtype, KERF_DTYPE_END);

@@ -87,6 +87,7 @@ typedef struct {
     kerf_dtype dtype, out_dtype;
     bool on_request;
     char contract[KERF_LINE_SIZE]; /* the target's own, as a contract file */
+    char lacks[KERF_NAME_SIZE];    /* the features that it needs and this CPU has not */
 } kerf_kernel_info;
 
 typedef enum { KERF_ASAN, KERF_UBSAN, KERF_TSAN, KERF_SANITIZERS } kerf_sanitizer;

@@ -30,7 +30,7 @@ static void choose_kernels(const kerf_settings *settings, kerf_unit *unit)
     int64_t index = 0;
     for (size_t k = 0; count > 0 && k < info->kernel_count; k++) {
         if (kerf_selects(selection, &info->kernels[k]) &&
-            falls_to_shard(settings, info->name, index++, count)) {
+            falls_to_shard(settings, info->name, index++, count) && !info->kernels[k].lacks[0]) {
             kerf_text_printf(&unit->kernels, " %s ", info->kernels[k].name);
             unit->kernel_count++;
         }
@@ -48,6 +48,31 @@ static void weigh(kerf_unit *units, size_t count)
     }
     for (kerf_unit *unit = units; total > 0 && unit < units + count; unit++)
         unit->weight *= unit->group->weight * sqrt((double)unit->kernel_count) / total;
+}
+
+/* Kernels that this CPU cannot run are reported like an instruction set that it lacks. */
+static void add_unfit(const kerf_group *group, const kerf_entry *entry, kerf_unit **units,
+                      size_t *count)
+{
+    const size_t first = *count;
+    for (size_t k = 0; k < entry->info.kernel_count; k++) {
+        const kerf_kernel_info *kernel = &entry->info.kernels[k];
+        if (!kernel->lacks[0] || !kerf_selects(&group->selection, kernel))
+            continue;
+        kerf_unit *unit = *units + first;
+        while (unit < *units + *count && !kerf_same(unit->isa, kernel->lacks))
+            unit++;
+        if (unit == *units + *count) {
+            unit = KERF_APPEND(*units, *count);
+            *unit = (kerf_unit){group, entry, kernel->lacks, .build = kerf_build_of(entry)};
+        }
+        const kerf_error before = unit->problem;
+        if (before.text[0])
+            kerf_error_set(&unit->problem, "%s, %s", before.text, kernel->name);
+        else
+            kerf_error_set(&unit->problem, "this CPU lacks %s, for %s", kernel->lacks,
+                           kernel->name);
+    }
 }
 
 static void add_units(const kerf_settings *settings, const kerf_group *group,
@@ -71,7 +96,8 @@ static void add_units(const kerf_settings *settings, const kerf_group *group,
     }
     if (*count > first)
         weigh(*units + first, *count - first);
-    else if (entry->named)
+    add_unfit(group, entry, units, count);
+    if (*count == first && entry->named)
         *KERF_APPEND(*units, *count) = (kerf_unit){
             group, entry, "", .problem = {"it has no kernel that matches the selection"}};
 }

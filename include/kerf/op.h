@@ -26,6 +26,7 @@ typedef struct kerf_args {
     kerf_dtype dtype, out_dtype;
     const kerf_value *params;
     const kerf_tensor *tensors; /* not yet set when a range or shape rule is asked */
+    int param;                  /* the one whose range is asked for */
 } kerf_args;
 
 typedef struct kerf_range {
@@ -70,6 +71,8 @@ typedef struct kerf_operand {
     kerf_role role;
     /* By default an input has the case's dtype and an output its out_dtype. */
     kerf_dtype dtype;
+    /* Bytes to which the tensor and each of its rows are aligned: a power of two, or 0. */
+    uint32_t alignment;
 } kerf_operand;
 
 typedef struct kerf_shape {
@@ -163,6 +166,8 @@ struct kerf_op {
      * given the kernel's other results. A finding prints it. May be NULL. */
     kerf_complex (*example)(const kerf_reference *reference, const uint64_t *const *results,
                             const int64_t *index);
+    /* kerf sets this in the op that it makes of a check. The reference is then the check's. */
+    bool is_check;
 };
 
 /* The built-in ops and then those of plugins, ending with NULL. Only kerf changes the list. */

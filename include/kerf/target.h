@@ -104,7 +104,7 @@ typedef struct kerf_kernel {
      * step       a gap between neighbours                reversed   negative strides
      * rows       a gap between rows                      broadcast  zero strides
      * gapped     a gap on every axis                    in_place   an input that is the output too
-     * narrow     takes away: the tensor is never huge
+     * flipped    a negative stride between rows          narrow     never huge
      * An output has a zero stride only on an axis of size 1.
      */
     const char *layouts;
@@ -128,6 +128,8 @@ typedef struct kerf_kernel {
     /* Writes the call as source that needs no kerf; may be NULL. */
     void (*repro)(const kerf_call *call, kerf_repro *repro);
     bool on_request; /* it is left out of a run that names no target */
+    /* What it needs, as /proc/cpuinfo spells it: "avx2 fma". On another CPU it is not run. */
+    const char *cpu_flags;
 } kerf_kernel;
 
 /* An instruction set that the library can be told to use. */

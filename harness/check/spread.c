@@ -1,0 +1,324 @@
+#include "harness/check/spread.h"
+
+#include "base/random.h"
+#include "harness/check/values.h"
+#include "reference/decode.h"
+#include "reference/precision.h"
+
+#include <fenv.h>
+#include <string.h>
+
+typedef enum {
+    ROUND_UP,
+    ROUND_DOWN,
+    NUDGE,       /* all floats move by a few roundings */
+    FIRST_HALF,  /* the inputs at half of the positions move further, and then */
+    SECOND_HALF, /* those at the others */
+    FEW          /* those at a few positions shrink */
+} run_kind;
+
+typedef struct {
+    run_kind kind;
+    double step;  /* the largest relative change of an input */
+    int64_t skip; /* one position in so many is among the few */
+} run_plan;
+
+/* A step of 2^-7 gets through a quantizer of 8 bits in the body, and 2^-2 one of 4 bits. One run
+ * sees a sixteenth of the usual change, or less, once in 20 times. So there are eight of a kind. */
+static const run_plan plans[] = {{ROUND_UP},
+                                 {ROUND_DOWN},
+                                 {NUDGE},
+                                 {FIRST_HALF, 0x1p-7},
+                                 {SECOND_HALF, 0x1p-7},
+                                 {FIRST_HALF, 0x1p-2},
+                                 {SECOND_HALF, 0x1p-2},
+                                 {NUDGE},
+                                 {NUDGE},
+                                 {NUDGE},
+                                 {FIRST_HALF, 0x1p-7},
+                                 {SECOND_HALF, 0x1p-7},
+                                 {FIRST_HALF, 0x1p-2},
+                                 {SECOND_HALF, 0x1p-2},
+                                 {NUDGE},
+                                 {NUDGE},
+                                 {NUDGE},
+                                 {NUDGE},
+                                 {FEW, 0x1p-2, 32},
+                                 {FEW, 0x1p-2, 1024}};
+
+/* An output that stays as it was when one position in k moves has no more terms than this times k.
+ */
+enum { TERMS_PER_SKIP = 32, NUDGE_ROUNDINGS = 4 };
+
+typedef struct {
+    kerf_step *step;
+    const kerf_check_kernel *kernel;
+    const kerf_expected *expected;
+    int64_t longest;        /* of the inputs, in scalars */
+    double nudge;           /* the step of such a run */
+    double largest_input;   /* or 1 */
+    bool rounds;            /* the reference has been seen to, with its inputs or nudged ones */
+    bool has_both, is_last; /* directions of rounding; runs */
+    struct output {
+        kerf_dtype scalar;
+        double unit, highest, largest;
+        bool is_narrow; /* its dtype is coarser than that unit */
+    } outputs[KERF_MAX_TENSORS];
+} measurement;
+
+static kerf_scalars input_values; /* doubles */
+
+static double unit_of(kerf_dtype dtype)
+{
+    return kerf_power_of_two(-kerf_format_of(dtype)->precision);
+}
+
+double kerf_working_unit(const kerf_step *step, kerf_dtype scalar)
+{
+    const double own = unit_of(scalar == KERF_F64 ? KERF_F64 : KERF_F32);
+    const double accumulator = (double)step->runnable->arithmetic.unit;
+    return kerf_format_of(step->runnable->arithmetic.contract.accumulator)->floating &&
+                   accumulator > own
+               ? accumulator
+               : own;
+}
+
+static double largest_finite(const double *values, int64_t count)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++)
+        largest = fabs(values[i]) > largest && isfinite(values[i]) ? fabs(values[i]) : largest;
+    return largest;
+}
+
+static double *decoded(kerf_scalars *room, int tensor, kerf_dtype scalar, const uint64_t *bits,
+                       int64_t count)
+{
+    double *values = (double *)kerf_scalars_reserve(room, tensor, count);
+    kerf_decode_all(scalar, bits, values, count);
+    return values;
+}
+
+static void survey(measurement *m)
+{
+    static kerf_scalars room;
+    const kerf_stage *stage = &m->step->stage;
+    for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
+        const kerf_walk *walk = &stage->plan.walks[tensor];
+        const kerf_format *format = kerf_format_of(walk->scalar);
+        if (kerf_is_input(&m->kernel->op, tensor)) {
+            const int64_t count = kerf_walk_scalars(walk);
+            const double *values =
+                decoded(&input_values, tensor, walk->scalar, m->expected->inputs[tensor], count);
+            m->longest =
+                kerf_max(m->longest, kerf_max(count, stage->plan.geometry.elements[tensor]));
+            if (format->floating)
+                m->largest_input = fmax(m->largest_input, largest_finite(values, count));
+        }
+        if (!format->floating)
+            continue;
+        const double unit = kerf_working_unit(m->step, walk->scalar);
+        m->nudge = fmax(m->nudge, NUDGE_ROUNDINGS * fmax(unit, unit_of(walk->scalar)));
+        if (!kerf_is_output(&m->kernel->op, tensor))
+            continue;
+        const uint64_t *bits = m->expected->outputs.bits[tensor];
+        const int64_t count = kerf_scalars_in(stage, tensor);
+        double *values = decoded(&room, 0, walk->scalar, bits, count);
+        for (int64_t i = 0; i < count; i++)
+            values[i] = bits[i] == stage->prefill[tensor] ? 0 : values[i];
+        m->outputs[tensor] =
+            (struct output){walk->scalar, unit, (double)format->highest,
+                            largest_finite(values, count), unit_of(walk->scalar) > unit};
+    }
+}
+
+/* The same positions move in each input, so that an element-wise output is changed by one half. */
+static bool moves(const run_plan *plan, int64_t element)
+{
+    if (plan->kind == NUDGE)
+        return true;
+    const uint64_t turn = (uint64_t)(plan - plans) - (plan->kind == SECOND_HALF);
+    const uint64_t dice = kerf_hash_number(turn, (uint64_t)element);
+    return plan->kind == FEW ? dice % (uint64_t)plan->skip == 0
+                             : (dice & 1) == (plan->kind == SECOND_HALF);
+}
+
+/* One that would leave the range goes the other way. */
+static double moved_within(const kerf_values *range, double value, double change)
+{
+    if (value + change >= range->min && value + change <= range->max)
+        return value + change;
+    return value - change >= range->min && value - change <= range->max ? value - change : value;
+}
+
+static const uint64_t *vary_input(const measurement *m, const run_plan *plan, int tensor,
+                                  kerf_random *random)
+{
+    static kerf_scalars varied;
+    const kerf_stage *stage = &m->step->stage;
+    const kerf_walk *walk = &stage->plan.walks[tensor];
+    const kerf_format *format = kerf_format_of(stage->plan.geometry.tensors[tensor].dtype);
+    kerf_values range = m->expected->drawn[m->kernel->draw_of_tensor[tensor]].values;
+    const double step = plan->kind == NUDGE ? m->nudge : plan->step;
+    const int64_t count = kerf_walk_scalars(walk);
+    const double *values = (const double *)input_values.bits[tensor];
+    const uint64_t mask = kerf_wrap(walk->scalar, UINT64_MAX);
+    if (count == 0 || (!format->floating && plan->kind == NUDGE))
+        return NULL;
+    range.min = fmax(range.min, (double)format->lowest);
+    range.max = fmin(range.max, (double)format->highest);
+    uint64_t *bits = kerf_scalars_reserve(&varied, tensor, count);
+    memcpy(bits, m->expected->inputs[tensor], (size_t)count * sizeof *bits);
+    for (int64_t i = 0; i < count; i++) {
+        if (!moves(plan, i >> (format->parts - 1)) || !isfinite(values[i]))
+            continue;
+        const double share = plan->kind == FEW ? -1 : kerf_signed_unit(random);
+        const double change = format->floating ? values[i] * step * share : copysign(1, share);
+        const double value = moved_within(&range, values[i], change);
+        bits[i] = format->floating ? kerf_encode_quickly(walk->scalar, value)
+                                   : (bits[i] + (uint64_t)(int64_t)(value - values[i])) & mask;
+    }
+    return bits;
+}
+
+/* NULL if it has none. */
+static const kerf_value *nudge_numbers(const measurement *m, kerf_random *random)
+{
+    static kerf_value params[KERF_MAX_PARAMS];
+    const kerf_check_model *model = m->kernel->model;
+    bool any = false;
+    for (int param = 0; param < model->param_count; param++) {
+        const kerf_drawn *drawn = &m->expected->drawn[m->kernel->draw_of_param[param]];
+        params[param] = m->step->call.it->params[param];
+        if (m->kernel->op.params[param].kind != KERF_SCALAR || !drawn->made)
+            continue;
+        params[param].real = moved_within(&drawn->values, drawn->value,
+                                          drawn->value * m->nudge * kerf_signed_unit(random));
+        any = true;
+    }
+    return any ? params : NULL;
+}
+
+static double change_in(const measurement *m, const kerf_doubt *doubt, uint64_t bits)
+{
+    const struct output *output = &m->outputs[doubt->tensor];
+    const double value = (double)kerf_decode(output->scalar, bits);
+    return isnan(value) ? INFINITY
+                        : fabs(fmax(fmin(value, output->highest), -output->highest) - doubt->value);
+}
+
+static void note_change(const measurement *m, const run_plan *plan, uint64_t bits,
+                        kerf_doubt *doubt)
+{
+    const struct output *output = &m->outputs[doubt->tensor];
+    const double change = change_in(m, doubt, bits);
+    if (plan->kind == ROUND_UP || plan->kind == ROUND_DOWN) {
+        /* The last rounding of a narrow output says nothing of those before it. */
+        const double last = output->is_narrow ? (double)kerf_ulp(output->scalar, doubt->value) : 0;
+        *(plan->kind == ROUND_UP ? &doubt->up : &doubt->down) = fmax(change - last, 0);
+    } else if (plan->kind == NUDGE) {
+        doubt->nudged = fmax(doubt->nudged, change * output->unit / m->nudge);
+        doubt->saturates |=
+            m->nudge > NUDGE_ROUNDINGS * output->unit && change > output->largest / 4;
+    } else if (plan->kind == FEW) {
+        doubt->terms =
+            change > 0 ? doubt->terms : kerf_min(doubt->terms, TERMS_PER_SKIP * plan->skip);
+    } else {
+        /* So large a step may leave the function's domain. */
+        if (isfinite(change))
+            doubt->shaken = fmax(doubt->shaken, change * output->unit / plan->step);
+        doubt->mixes |= plan->kind == SECOND_HALF && doubt->changed_by_half && change > 0;
+        doubt->changed_by_half = change > 0;
+    }
+}
+
+/* A directed rounding also turns rint into ceil or floor. That is no error of arithmetic, and
+ * shows as a change far above the rounding of any number in sight, in one direction. */
+static double rounding_spread(const measurement *m, const kerf_doubt *doubt)
+{
+    const struct output *output = &m->outputs[doubt->tensor];
+    const double larger = fmax(doubt->up, doubt->down);
+    if (m->expected->exceptions & FE_OVERFLOW ||
+        larger <= 2 * KERF_SPREAD_FACTOR * output->unit * fmax(m->largest_input, output->largest))
+        return larger;
+    return m->has_both ? fmin(doubt->up, doubt->down) : 0;
+}
+
+/* A sum in any order is the exact sum of terms that are each off by a rounding for each term. */
+static double allowed_error(const measurement *m, const kerf_doubt *doubt)
+{
+    const struct output *output = &m->outputs[doubt->tensor];
+    if (doubt->saturates && doubt->mixes)
+        return INFINITY;
+    const double terms = m->is_last && doubt->mixes ? (double)doubt->terms : 0;
+    /* Where nothing rounds, a change is the function's own, as with floor. */
+    const double moved = fmax(m->rounds ? doubt->nudged : 0, doubt->mixes ? doubt->shaken : 0);
+    const double last = output->is_narrow && m->rounds && m->expected->exceptions & FE_INEXACT
+                            ? (double)kerf_ulp(output->scalar, doubt->value)
+                            : 0;
+    const double underflow =
+        m->expected->exceptions & FE_UNDERFLOW ? (output->unit < 0x1p-50 ? DBL_MIN : FLT_MIN) : 0;
+    return doubt->stated + last +
+           KERF_SPREAD_FACTOR * (rounding_spread(m, doubt) + moved + underflow) +
+           (terms > 0 ? terms * fmax(moved, output->unit * fabs(doubt->value)) : 0);
+}
+
+static bool update(const measurement *m, kerf_doubt *doubts, size_t count)
+{
+    bool all_settled = true;
+    for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++) {
+        if (!doubt->measured || kerf_is_settled(doubt))
+            continue;
+        doubt->allowed = allowed_error(m, doubt);
+        all_settled &= kerf_is_settled(doubt);
+    }
+    return all_settled;
+}
+
+static void run_once(measurement *m, const run_plan *plan, kerf_doubt *doubts, size_t count)
+{
+    static kerf_scalars outputs;
+    kerf_random random = {(uint64_t)(plan - plans)};
+    kerf_variation variation = {plan->kind == ROUND_UP     ? FE_UPWARD
+                                : plan->kind == ROUND_DOWN ? FE_DOWNWARD
+                                                           : FE_TONEAREST};
+    for (int tensor = 0; plan->kind >= NUDGE && m->kernel->op.tensors[tensor].name; tensor++)
+        if (kerf_is_input(&m->kernel->op, tensor))
+            variation.inputs[tensor] = vary_input(m, plan, tensor, &random);
+    variation.params = plan->kind == NUDGE ? nudge_numbers(m, &random) : NULL;
+    int exceptions = kerf_rerun_reference(m->step, &variation, &outputs);
+    if (exceptions < 0 && variation.params) {
+        variation.params = NULL;
+        exceptions = kerf_rerun_reference(m->step, &variation, &outputs);
+    }
+    m->has_both |= plan->kind == ROUND_DOWN;
+    if (exceptions < 0)
+        return;
+    m->rounds |= plan->kind == NUDGE && exceptions & FE_INEXACT;
+    for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++)
+        if (doubt->measured && !kerf_is_settled(doubt))
+            note_change(m, plan, outputs.bits[doubt->tensor][doubt->scalar], doubt);
+}
+
+void kerf_measure_spread(kerf_step *step, kerf_doubt *doubts, size_t count)
+{
+    const kerf_expected *expected = kerf_expected_of(step);
+    const bool tiled = step->stage.plan.geometry.tiled != 0;
+    measurement m = {step, kerf_check_kernel_of(step->call.it->op), expected, .largest_input = 1,
+                     .rounds = expected->exceptions & FE_INEXACT};
+    survey(&m);
+    for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++) {
+        doubt->mixes = kerf_scalars_in(&step->stage, doubt->tensor) != m.longest;
+        doubt->terms = m.longest;
+    }
+    for (const run_plan *plan = plans; plan < plans + KERF_COUNT_OF(plans); plan++) {
+        if (update(&m, doubts, count))
+            return;
+        const bool needless = plan->kind == FEW && m.longest <= TERMS_PER_SKIP * plan->skip;
+        /* A tiled input cannot be changed. */
+        if (!needless && !(tiled && plan->kind >= NUDGE))
+            run_once(&m, plan, doubts, count);
+    }
+    m.is_last = true;
+    update(&m, doubts, count);
+}

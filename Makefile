@@ -23,6 +23,10 @@ CFLAGS ?= -O2 -g
 ALL_CFLAGS = -std=c17 $(WARNINGS) -ffp-contract=off -fno-math-errno -fPIC $(CFLAGS)
 
 COVERAGE := -fsanitize=fuzzer-no-link
+# For `kerf coverage`. The worker reads the counters itself, so LLVM's runtime is left out, by a flag
+# that only the linker uses.
+SOURCE_COVERAGE := -fprofile-instr-generate -fcoverage-mapping -noprofilelib \
+	-Wno-unused-command-line-argument
 
 # For linking a 64-bit program. Where vm.mmap_rnd_bits is 32, Linux may load a position-independent
 # one where clang 14's sanitizers put their heap. At the usual fixed address, 4 MiB, a pointer that

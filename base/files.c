@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/random.h"
+
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
@@ -125,6 +127,38 @@ void kerf_close_capture(int descriptor, kerf_text *output)
     kerf_text_add(output, bytes, size > 0 ? (size_t)size : 0);
     free(bytes);
     close(descriptor);
+}
+
+int64_t kerf_modified_time(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
+                     (uint64_t)status.st_mtim.tv_nsec);
+}
+
+uint64_t kerf_hash_file(uint64_t hash, const char *path)
+{
+    static char block[1 << 16];
+    struct stat status;
+    FILE *file = path[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                     ? fopen(path, "rbe")
+                     : NULL;
+    for (size_t size; file && (size = fread(block, 1, sizeof block, file)) > 0;)
+        hash = kerf_hash_bytes(hash, block, size);
+    if (file)
+        fclose(file);
+    return hash;
+}
+
+const char *kerf_path_from_here(const char *path)
+{
+    char *here = getcwd(NULL, 0);
+    const size_t size = here ? strlen(here) : 0;
+    const bool inside = here && strncmp(path, here, size) == 0 && path[size] == '/';
+    free(here);
+    return inside ? path + size + 1 : path;
 }
 
 bool kerf_make_folder(const char *path, kerf_error *error)

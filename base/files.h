@@ -21,6 +21,16 @@ bool kerf_read_all(int descriptor, void *bytes, size_t size);
 int kerf_open_capture(size_t limit);
 void kerf_close_capture(int descriptor, kerf_text *output);
 
+/* In nanoseconds since 1970, or 0 if there is no such file. */
+int64_t kerf_modified_time(const char *path);
+
+/* Goes on from `hash` with the contents. Any path that is not absolute, or no regular file, leaves
+ * it as it is. */
+uint64_t kerf_hash_file(uint64_t hash, const char *path);
+
+/* The end of an absolute path, without the current folder if it lies in that. */
+const char *kerf_path_from_here(const char *path);
+
 /* With any missing parents. */
 bool kerf_make_folder(const char *path, kerf_error *error);
 void kerf_remove_tree(const char *path);

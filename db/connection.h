@@ -68,6 +68,14 @@ void kerf_db_join_equals(kerf_db *db, const char *finding);
     "INSERT INTO finding_cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " \
     "?, ?, ?)" KERF_KEEP_BETTER_CASE
 
+#define KERF_PUT_SOURCE "INSERT OR IGNORE INTO sources VALUES (?, ?)"
+#define KERF_PUT_COVERED_FILE                                                       \
+    "INSERT INTO covered_files VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE " \
+    "SET name = min(name, ?6), source = coalesce(min(source, ?7), source, ?7)"
+#define KERF_PUT_PLACE                                                            \
+    "INSERT INTO covered_places VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE " \
+    "SET reached = 1 WHERE ?6 > reached"
+
 /* Setups' ids sort by time, too. */
 #define KERF_KEEP_LATER_REVIEW                            \
     " ON CONFLICT DO UPDATE SET (setup, kept, dropped) =" \

@@ -110,6 +110,36 @@ void kerf_db_observe(kerf_db *db, const kerf_observation *observation);
  */
 void kerf_db_join(kerf_db *db, const char *one, const char *other);
 
+/* A branch is one of the two ways that a condition can go. The numbers are stored. */
+typedef enum {
+    KERF_PLACE_LINE,
+    KERF_PLACE_REGION,
+    KERF_PLACE_TRUE,
+    KERF_PLACE_FALSE
+} kerf_place_kind;
+
+typedef struct {
+    kerf_place_kind kind;
+    int64_t line;
+    int64_t column, end; /* in bytes from 1, without `end`; 0 for the line's own start and end */
+    bool reached;
+} kerf_place;
+
+typedef struct {
+    const char *build, *module;
+    int64_t module_hash;
+    const char *path, *name;
+    const char *text; /* NULL if it is not known what was compiled */
+    int64_t hash;     /* of the file, as that of the module is */
+} kerf_source_record;
+
+/* A place that any run of the build has reached stays so. */
+void kerf_db_add_coverage(kerf_db *db, const kerf_source_record *file, const kerf_place *places,
+                          size_t count);
+
+/* Forgets the coverage of each build that a later run of its target and lane has replaced. */
+void kerf_db_prune_coverage(kerf_db *db);
+
 /* Adds all facts of `source`. The result depends neither on the order of sources nor on repeats. */
 void kerf_db_merge(kerf_db *db, kerf_db *source);
 
@@ -153,6 +183,11 @@ typedef enum {
     KERF_KERNELS_NOW,    /* in its part, and whether they have a finding or were ever judged */
     KERF_KERNELS_BEFORE, /* by place, in the nights before and in its part */
     KERF_EARLIER_LOSSES, /* kernel, kind, excuse, in_last_night */
+
+    KERF_COVERED_FILES,  /* id, target, module, module_hash, path, name, source: of the builds in
+                            RUN,  or in the latest run of each of the TARGETS; by name and source */
+    KERF_COVERED_PLACES, /* line, start, kind, stop, reached: of the files in a JSON array of IDS */
+    KERF_SOURCE_TEXT,    /* text: with that HASH */
 
     /* These take RUN, TARGETS and OPS. */
     KERF_SETUPS_OF_RUN,  /* target, isa, lane, version, problem, cases, rejected, idle_kernels */

@@ -34,6 +34,9 @@ static const transfer other_rows[] = {
     {"SELECT * FROM finding_cases", KERF_PUT_FINDING},
     {"SELECT * FROM repros", "REPLACE INTO repros SELECT id, ?2, ?3 FROM finding_cases "
                              "WHERE (id, setup) = (?1, ?2)"},
+    {"SELECT * FROM sources", KERF_PUT_SOURCE},
+    {"SELECT * FROM covered_files", KERF_PUT_COVERED_FILE},
+    {"SELECT * FROM covered_places", KERF_PUT_PLACE},
     {"SELECT * FROM reviews",
      "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?)" KERF_KEEP_LATER_REVIEW}};
 
@@ -113,6 +116,7 @@ void kerf_db_merge(kerf_db *db, kerf_db *source)
     copy_parts(db, source);
     for (size_t i = 0; i < sizeof other_rows / sizeof *other_rows; i++)
         copy_rows(db, source, &other_rows[i], NULL);
+    kerf_db_prune_coverage(db);
     derive_touched(db);
     sqlite3_stmt *pairs = kerf_db_statement(source, "SELECT one, other FROM sames", "");
     while (kerf_db_step(source, pairs))

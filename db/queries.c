@@ -194,6 +194,16 @@ const char *const kerf_query_texts[] = {
         "FROM kernel_stats WHERE run = ?1 AND listed(?2, target) AND listed(?3, op) AND cases > 0 "
         "AND largest IS NOT NULL GROUP BY target, kernel "
         "ORDER BY sum(judged) > 0, long_sums = '', 4, target, kernel",
+    [KERF_COVERED_FILES] =
+        "SELECT id, target, module, module_hash, path, name, source FROM covered_files CROSS JOIN "
+        "(SELECT DISTINCT target, build FROM setups s WHERE listed(?2, target) AND run = "
+        "coalesce(?1, (SELECT max(run) FROM setups WHERE target = s.target AND file = s.file AND "
+        "cases > 0))) USING (build) ORDER BY name, source, id",
+    [KERF_COVERED_PLACES] =
+        "SELECT line, start, kind, stop, max(reached) AS reached FROM covered_places WHERE file IN "
+        "(SELECT value FROM json_each(?)) GROUP BY 1, 2, 3, 4 ORDER BY line, start, stop != 0, "
+        "stop DESC, kind",
+    [KERF_SOURCE_TEXT] = "SELECT text FROM sources WHERE hash = ?",
     [KERF_FAILING_KERNELS] = "SELECT DISTINCT target, kernel FROM findings_by_run "
                              "WHERE as_of = ? AND last_state != 'fixed'",
     [KERF_OPS_OF_RUN] =

@@ -8,3 +8,29 @@ ALTER TABLE kernel_work ADD COLUMN long_sum_error REAL NOT NULL DEFAULT 0;
 
 -- For a mismatch, the clauses of a contract under which the kernel would pass.
 ALTER TABLE finding_cases ADD COLUMN passes_with TEXT NOT NULL DEFAULT '';
+
+-- What cases have reached in the source of each build. It is a union over all runs of that build.
+
+CREATE TABLE sources (hash INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
+-- One source file of one shared object.
+CREATE TABLE covered_files (
+    id INTEGER PRIMARY KEY, -- a hash of the next four
+    build TEXT NOT NULL,
+    module TEXT NOT NULL,
+    module_hash INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    name TEXT NOT NULL, -- the path from the folder of the run, if it lies in that
+    source INTEGER -- in `sources`; NULL if the file was missing, or newer than the module
+);
+
+-- As a kerf_place.
+CREATE TABLE covered_places (
+    file INTEGER NOT NULL REFERENCES covered_files ON DELETE CASCADE,
+    line INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    kind INTEGER NOT NULL,
+    stop INTEGER NOT NULL,
+    reached INTEGER NOT NULL,
+    PRIMARY KEY (file, line, start, stop, kind)
+) WITHOUT ROWID;

@@ -28,7 +28,7 @@ $(HOME_DIR)/starter/.github/kerf.tar.gz: $(ARCHIVED)
 		--use-compress-program='gzip -n' -cf $@ $(sort $^)
 
 # The two checks that are left out need a part of UBSan for C++ that the workers do not hold.
-plugin_flags = $(strip -g -fPIC $(SANITIZE_$(1)) $(COVERAGE) \
+plugin_flags = $(strip -g -fPIC $(SANITIZE_$(1)) $(COVERAGE) $(SOURCE_COVERAGE) \
 	$(if $(findstring undefined,$(SANITIZE_$(1))),-fno-sanitize=vptr -fno-sanitize=function))
 
 $(foreach lane,$(LANES) $(EXTRA_LANES), \

@@ -11,6 +11,8 @@ static const unsigned char style[] = {
     0};
 static const unsigned char script[] = {
 #include "reports/page/dom.js.inc"
+
+#include "reports/page/coverage.js.inc"
 #include "reports/page/findings.js.inc"
 #include "reports/page/plots.js.inc"
 
@@ -72,6 +74,7 @@ bool kerf_report_html(const kerf_report *report, kerf_text *out, kerf_error *err
         for (const kerf_op *const *op = kerf_ops; *op; op++)
             cJSON_AddItemToArray(ops, cJSON_CreateString((*op)->name));
         add_summaries(report, json);
+        kerf_json_add_sources(json, &report->coverage);
         kerf_as_xml(&title, cJSON_GetStringValue(cJSON_GetObjectItem(json, "headline")));
         kerf_text_printf(out,
                          "%s<title>kerf: %s</title>\n<style>\n%s</style>\n</head>\n<body>\n"

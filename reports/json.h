@@ -13,6 +13,9 @@ cJSON *kerf_report_object(const kerf_report *report, kerf_error *error);
 bool kerf_json_add_query(cJSON *object, const char *name, const kerf_report *report,
                          kerf_query query, kerf_error *error);
 
+/* Adds each file's source and misses, for the HTML report. */
+void kerf_json_add_sources(cJSON *object, const kerf_coverage *coverage);
+
 /* Deletes the tree. */
 void kerf_json_print(cJSON *json, kerf_text *out);
 

@@ -124,6 +124,18 @@ static void add_judged(const kerf_report *report, kerf_text *out)
                          report->judged.count - MOST_KERNELS);
 }
 
+static void add_coverage(const kerf_report *report, kerf_text *out)
+{
+    kerf_text sentence = {0};
+    kerf_coverage_sentence(&report->coverage, &sentence);
+    if (sentence.size > 0) {
+        kerf_text_printf(out, "\n");
+        kerf_as_markdown(out, sentence.data);
+        kerf_text_printf(out, "\n");
+    }
+    kerf_text_free(&sentence);
+}
+
 static bool is_listed_as_fixed(const kerf_row *finding)
 {
     return !kerf_is_failing(finding);
@@ -159,6 +171,7 @@ bool kerf_report_markdown(const kerf_report *report, kerf_text *out, kerf_error 
                     "| {target} | {kernel} | {isa} | {%earlier} | {%worst} |\n",
                     &report->drift.rows[i]);
     add_targets(report, out);
+    add_coverage(report, out);
     add_judged(report, out);
     add_findings(report, "Known", kerf_is_known, out);
     return true;

@@ -266,6 +266,8 @@ bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report,
         !kerf_report_table(report, KERF_DRIFT_OF_RUN, &report->drift, error) ||
         !kerf_report_table(report, KERF_JUDGED_OF_RUN, &report->judged, error) ||
         !kerf_report_table(report, KERF_LOSSES_OF_RUN, &report->losses, error) ||
+        !kerf_coverage_load(db, kerf_table_first(&report->run, "id"), scope->targets,
+                            &report->coverage, error) ||
         !kerf_db_table(db, KERF_FINDINGS_COMPARED,
                        KERF_WITH(kerf_table_first(&report->run, "id"),
                                  kerf_table_first(&report->baseline, "id"), scope->targets,
@@ -293,4 +295,5 @@ void kerf_report_free(kerf_report *report)
         kerf_text_free(&report->targets[i].remarks);
     }
     free(report->targets);
+    kerf_coverage_free(&report->coverage);
 }

@@ -4,6 +4,7 @@
 #define KERF_REPORTS_REPORTS_H
 
 #include "db/db.h"
+#include "reports/coverage.h"
 #include "reports/expand.h"
 
 /* What a report is about. Any may be NULL. */
@@ -31,6 +32,7 @@ typedef struct {
     kerf_table findings; /* for a pull request, only those that it introduced */
     kerf_target_summary *targets;
     size_t target_count;
+    kerf_coverage coverage;
 } kerf_report;
 
 bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report, kerf_error *error);

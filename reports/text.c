@@ -198,6 +198,11 @@ bool kerf_report_text(const kerf_report *report, kerf_text *out, kerf_error *err
     kerf_report_headline(report, out);
     kerf_text_printf(out, "\n\n");
     add_targets(report, out);
+    if (report->coverage.file_count > 0) {
+        kerf_text_printf(out, "\n");
+        kerf_coverage_sentence(&report->coverage, out);
+        kerf_text_printf(out, "\n");
+    }
     if (report->losses.count > 0)
         kerf_text_printf(out, "\nNot done\n");
     KERF_EACH_ROW (row, report->losses)

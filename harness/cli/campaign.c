@@ -45,7 +45,7 @@ static void print_files(const kerf_plan *plan)
     kerf_text lines = {0};
     for (const kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++) {
         const kerf_entry *entry = unit->entry;
-        const char *file = entry->plugin[0] == '/' ? entry->plugin : entry->library;
+        const char *file = kerf_entry_file(entry);
         if (*file && entry->loaded && (unit == plan->units || unit[-1].entry != entry))
             kerf_text_printf(&lines, "%s is %s\n", entry->info.name, file);
     }
@@ -107,7 +107,7 @@ static void conduct(kerf_plan *plan, kerf_journal *journal, kerf_run_outcome *ou
                       settings->mode == KERF_MODE_RUN ? 0 : kerf_favour_kernels(plan, journal));
     if (fuzzes)
         print_files(plan);
-    const kerf_watcher watcher = kerf_status_start(&line, settings);
+    const kerf_watcher watcher = kerf_status_start(&line, journal);
     kerf_supervise(plan, journal, &watcher, outcome);
     kerf_status_clear(&line);
     if (is_nightly && !journal->failure.text[0])
@@ -165,6 +165,16 @@ static bool print_idle_acceptances(const kerf_campaign *campaign, const kerf_set
     return read;
 }
 
+static void print_unmeasured(const kerf_run_outcome *outcome)
+{
+    kerf_text line = {0};
+    if (outcome->unmeasured.text[0])
+        kerf_text_printf(&line, "No branches were counted in %s.\n", outcome->unmeasured.text);
+    kerf_make_printable(&line);
+    fputs(kerf_text_string(&line), stdout);
+    kerf_text_free(&line);
+}
+
 /* Returns whether there is a finding that fails the run. */
 static bool print_closing(const kerf_campaign *campaign, const kerf_settings *settings,
                           const kerf_report *report)
@@ -192,10 +202,12 @@ static bool print_closing(const kerf_campaign *campaign, const kerf_settings *se
             kerf_text_printf(&line, "no findings");
         first = outcome->findings > 0 ? outcome->first_finding : NULL;
     }
-    printf("%s.%s\n", line.data, first ? " Next:" : "");
-    kerf_text_free(&line);
     const kerf_arguments place = {
         .flags[KERF_FLAG_DIR] = kerf_same(campaign->dir, KERF_DEFAULT_DIR) ? NULL : campaign->dir};
+    print_unmeasured(outcome);
+    kerf_print_coverage(&report->coverage, &place);
+    printf("%s.%s\n", line.data, first ? " Next:" : "");
+    kerf_text_free(&line);
     if (first) {
         kerf_print_hint(&place, "show", first);
         kerf_print_hint(&place, "replay", first);

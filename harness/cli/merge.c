@@ -47,6 +47,7 @@ static bool report_merged(kerf_db *db, const kerf_arguments *arguments, kerf_err
     if (good) {
         kerf_text line = {0};
         kerf_print_summary(&report);
+        kerf_print_coverage(&report.coverage, arguments);
         kerf_expand(&line, kerf_as_line,
                     "The latest run is {id}, with {#cases} cases: ", report.run.rows);
         kerf_report_headline(&report, &line);

@@ -82,6 +82,14 @@ static bool check_globs(kerf_db *db, kerf_query query, const char *column, const
     return good;
 }
 
+bool kerf_read_target_globs(kerf_db *db, const kerf_arguments *arguments, kerf_text *globs,
+                            kerf_error *error)
+{
+    for (size_t i = 0; i < arguments->target_count; i++)
+        kerf_text_item(globs, ",", "%s", arguments->targets[i]);
+    return check_globs(db, KERF_ALL_TARGETS, "target", globs->data, error);
+}
+
 /* Replaces a name that only git knows, such as a tag or HEAD~3, by its commit. */
 static bool find_run(kerf_db *db, kerf_flag_id flag, const char **name, kerf_label *commit,
                      kerf_error *error)
@@ -135,8 +143,7 @@ static kerf_exit report_on(kerf_db *db, const kerf_arguments *arguments, int for
 {
     const char *const *flags = arguments->flags;
     kerf_text targets = {0};
-    for (size_t i = 0; i < arguments->target_count; i++)
-        kerf_text_item(&targets, ",", "%s", arguments->targets[i]);
+    const bool targets_exist = kerf_read_target_globs(db, arguments, &targets, error);
     kerf_scope scope = {flags[KERF_FLAG_TO],    flags[KERF_FLAG_FROM], targets.data,
                         flags[KERF_FLAG_OP],    flags[KERF_FLAG_KIND], flags[KERF_FLAG_STATE],
                         flags[KERF_FLAG_SINCE], flags[KERF_FLAG_UNTIL]};
@@ -144,7 +151,7 @@ static kerf_exit report_on(kerf_db *db, const kerf_arguments *arguments, int for
     kerf_report report = {0};
     kerf_text out = {0};
     kerf_error unknown_op;
-    const bool good = check_globs(db, KERF_ALL_TARGETS, "target", scope.targets, error) &&
+    const bool good = targets_exist &&
                       /* A plugin's own op is known only to the workspace. */
                       (kerf_selection_check(&(kerf_selection){scope.ops}, NULL, error) ||
                        check_globs(db, KERF_ALL_OPS, "op", scope.ops, &unknown_op)) &&

@@ -238,7 +238,7 @@ static kerf_exit run_on_all(const kerf_arguments *arguments, const kerf_catalog 
     fprintf(r->job->log, "%s %s\n", r->it.op->name, text.data);
     for (const kerf_entry *entry = catalog->entries; entry < catalog->entries + catalog->count;
          entry++) {
-        const char *file = entry->plugin[0] == '/' ? entry->plugin : entry->library;
+        const char *file = kerf_entry_file(entry);
         if (*file)
             fprintf(r->job->log, "file     %s\n", file);
         r->lacks_sanitizers =

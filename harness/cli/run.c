@@ -74,7 +74,7 @@ const kerf_command kerf_run_command = {
         "--target, --op, --dtype and --kernel can be repeated; --engine and --lane take lists, as "
         "a,b.\n"
         "It runs for a minute unless told otherwise. Ctrl-C stops it and keeps everything.\n"
-        "In the status line, 'cov' counts edges in instrumented code + features of the cases.\n\n"
+        "For instrumented code it gives the share of branches reached; see 'kerf coverage'.\n\n"
         "Exits 0 if clean, 1 with findings, 2 on bad input, and 3 if work was not done.\n\n"
         "  kerf run --target blis --op gemm --time 10m\n"
         "  kerf run --target cblas:./libmyblas.so --engine libfuzzer\n"

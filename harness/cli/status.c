@@ -44,11 +44,25 @@ static void describe(const kerf_status_line *line, const kerf_run_status *status
         add_duration(text, left);
         kerf_text_printf(text, " left");
     }
-    kerf_text_item(
-        text, "  ", "%s cases  %s/s  cov %" PRId64 "+%" PRId64 "  %" PRId64 " finding%s  %s",
-        kerf_group_digits(status->cases).text, kerf_group_digits((int64_t)line->rate).text,
-        status->edges, status->features, status->findings, status->findings == 1 ? "" : "s",
-        kerf_text_string(&status->working_on));
+    kerf_text_item(text, "  ", "%s cases  %s/s", kerf_group_digits(status->cases).text,
+                   kerf_group_digits((int64_t)line->rate).text);
+    if (line->branches.all > 0)
+        kerf_text_printf(text, "  %" PRId64 "%% of branches", kerf_percent(line->branches));
+    kerf_text_printf(text, "  %" PRId64 " finding%s  %s", status->findings,
+                     status->findings == 1 ? "" : "s", kerf_text_string(&status->working_on));
+}
+
+/* If that fails, so does the report at the end, which says why. */
+static void read_branches(kerf_status_line *line, const kerf_run_status *status)
+{
+    kerf_coverage coverage;
+    if (line->coverage_stores == status->coverage_stores)
+        return;
+    line->coverage_stores = status->coverage_stores;
+    if (kerf_coverage_load(line->journal->db, line->journal->run, NULL, &coverage,
+                           &(kerf_error){""}))
+        line->branches = coverage.of_branches;
+    kerf_coverage_free(&coverage);
 }
 
 static void tick(void *context, const kerf_run_status *status)
@@ -66,6 +80,7 @@ static void tick(void *context, const kerf_run_status *status)
                                       : fmin(fmax(first_plain_interval, status->elapsed / 6),
                                              longest_plain_interval));
     kerf_text text = {0};
+    read_branches(line, status);
     describe(line, status, &text);
     kerf_make_printable(&text);
     if (line->live) {
@@ -103,11 +118,11 @@ static void found(void *context, const kerf_unit *unit, const kerf_result *resul
     kerf_text_free(&plain);
 }
 
-kerf_watcher kerf_status_start(kerf_status_line *line, const kerf_settings *settings)
+kerf_watcher kerf_status_start(kerf_status_line *line, const kerf_journal *journal)
 {
     const char *terminal = getenv("TERM");
     const bool live = isatty(STDOUT_FILENO) && !(terminal && kerf_same(terminal, "dumb"));
-    *line = (kerf_status_line){settings, live,
+    *line = (kerf_status_line){journal->plan->settings, live, .journal = journal,
                                .next_time = live ? live_interval : first_plain_interval};
     return (kerf_watcher){tick, found, line};
 }

@@ -3,11 +3,15 @@
 #include "base/clock.h"
 #include "harness/case/describe.h"
 #include "harness/exec/feedback.h"
+#include "harness/exec/profile.h"
 #include "harness/memory/arena.h"
 
 #include <stdlib.h>
 
 static const double report_interval = 0.2;
+/* Profiles are large, and soon cease to change. */
+static const double first_profile_interval = 1;
+static const double longest_profile_interval = 60;
 /* How far a session may overrun: to give each kernel a case, and to have any case judged. */
 static const double grace_for_each = 1;
 static const double grace_for_any = 10;
@@ -27,9 +31,12 @@ bool kerf_session_start(kerf_session *session, const kerf_request *request,
     for (size_t i = 0; i < count; i++)
         session->domains[i] = target->kernels[i].domain;
     kerf_executor_set_deadline(session->executor, request->deadline);
+    if (!request->is_base)
+        kerf_profile_start();
     session->triage = kerf_triage_create(session->executor, target, request);
     kerf_triage_stored(session->triage);
     session->start = kerf_now();
+    session->next_profile = session->start + first_profile_interval;
     return true;
 }
 
@@ -60,6 +67,10 @@ bool kerf_session_continues(kerf_session *session)
     const double now = kerf_now();
     if (now >= session->next_report)
         report_progress(session);
+    if (now >= session->next_profile) {
+        kerf_profile_send();
+        session->next_profile = now + fmin(now - session->start, longest_profile_interval);
+    }
     kerf_counts total = {0};
     bool untried = false;
     for (int i = 0; i < session->target->count; i++) {
@@ -139,4 +150,5 @@ void kerf_session_finish(kerf_session *session)
     kerf_executor_reset_all(session->executor);
     kerf_triage_finish(session->triage);
     report_progress(session);
+    kerf_profile_send();
 }

@@ -15,7 +15,7 @@ typedef struct {
     kerf_executor *executor;
     kerf_triage *triage;
     double start; /* after the stored findings */
-    double next_report;
+    double next_report, next_profile;
 } kerf_session;
 
 /* Also runs the stored findings, and reports what came of each. */

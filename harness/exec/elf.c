@@ -70,11 +70,11 @@ bool kerf_elf_mentions(const char *path, const char *prefix)
     return any;
 }
 
-bool kerf_elf_has_section(const char *path, const char *name)
+bool kerf_elf_section(const char *path, const char *name, kerf_elf_range *range)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) names;
-    ElfW(Shdr) section;
+    ElfW(Shdr) section = {0};
     char found[32] = "";
     const int file = open_elf(path, &header);
     const bool named = file >= 0 && read_at(file, header.e_shoff + header.e_shstrndx * sizeof names,
@@ -83,7 +83,13 @@ bool kerf_elf_has_section(const char *path, const char *name)
         if (read_at(file, header.e_shoff + i * sizeof section, &section, sizeof section))
             read_at(file, names.sh_offset + section.sh_name, found, sizeof found - 1);
     close(file);
+    *range = (kerf_elf_range){section.sh_addr, section.sh_size};
     return kerf_same(found, name);
+}
+
+bool kerf_elf_has_section(const char *path, const char *name)
+{
+    return kerf_elf_section(path, name, &(kerf_elf_range){0});
 }
 
 static bool holds(const kerf_text *names, const char *prefix)

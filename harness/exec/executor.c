@@ -8,6 +8,7 @@
 #include "harness/exec/faults.h"
 #include "harness/exec/feedback.h"
 #include "harness/exec/interrupt.h"
+#include "harness/exec/profile.h"
 #include "harness/exec/symbolizer.h"
 #include "harness/memory/arena.h"
 #include "harness/protocol/protocol.h"
@@ -135,7 +136,12 @@ static const kerf_case *run_next_case(shared_state *shared)
 {
     const kerf_case *it = next_case(shared);
     shared->recent[shared->begun++ % KERF_RECENT_CASES].kernel = shared->kernel;
+    const bool races = it->schedule.mode == KERF_THREADED || it->schedule.pool > 1;
+    if (races)
+        kerf_profile_pause();
     run_at_next_stack_place(shared, it);
+    if (races)
+        kerf_profile_resume();
     return it;
 }
 
@@ -152,6 +158,7 @@ static void serve_request(shared_state *shared)
         batch.done(batch.context, it, verdict);
     }
     kerf_feedback_publish_edges();
+    kerf_profile_publish();
 }
 
 _Noreturn static void be_child(shared_state *shared, pid_t parent, int channel, int output)

@@ -1,6 +1,7 @@
 #include "harness/exec/faults.h"
 
 #include "harness/check/checks.h"
+#include "harness/exec/profile.h"
 #include "harness/exec/symbolizer.h"
 #include "harness/memory/heap.h"
 #include "harness/scenarios/threads.h"
@@ -133,6 +134,7 @@ static void claim_report(void)
 static void conclude(uintptr_t interrupted)
 {
     kerf_heap_guards_malloc = false;
+    kerf_profile_publish();
     if (kerf_traced_body)
         watched->culprit = kerf_traced_body;
     else if (watched->phase != KERF_IN_KERNEL)

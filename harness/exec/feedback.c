@@ -32,6 +32,14 @@ void kerf_feedback_init(void)
         shared = kerf_map_zeros(sizeof *shared, true);
 }
 
+bool kerf_feedback_has_counters_in(uintptr_t start, size_t size)
+{
+    for (int module = 0; module < module_count; module++)
+        if ((uintptr_t)modules[module].begin - start < size)
+            return true;
+    return false;
+}
+
 void kerf_feedback_publish_edges(void)
 {
     uint64_t slot = 0;

@@ -21,6 +21,9 @@ typedef struct {
 /* Call before any instrumented code is loaded. */
 void kerf_feedback_init(void);
 
+/* Whether some module's edge counters start in this range of addresses. */
+bool kerf_feedback_has_counters_in(uintptr_t start, size_t size);
+
 /* In the child, after a kernel ran: publishes the edge counters, and clears them. */
 void kerf_feedback_publish_edges(void);
 

@@ -158,6 +158,13 @@ void kerf_wire_review(kerf_wire *wire, kerf_corpus_review *review)
     kerf_wire_text(wire, &review->dropped);
 }
 
+void kerf_wire_profile(kerf_wire *wire, kerf_profile *profile)
+{
+    KERF_WIRE_CHARS(wire, profile->module);
+    kerf_wire_int(wire, &profile->modified);
+    kerf_wire_text(wire, &profile->bytes);
+}
+
 void kerf_request_free(kerf_request *request)
 {
     for (size_t i = 0; i < request->stored_count; i++) {

@@ -73,6 +73,7 @@ typedef enum {
     KERF_SAYS_EXTENT,      /* kerf_extent_news */
     KERF_SAYS_HITS,        /* kerf_hits */
     KERF_SAYS_REVIEW,      /* kerf_corpus_review */
+    KERF_SAYS_PROFILE,     /* kerf_profile */
     KERF_SAYS_DONE
 } kerf_message_type;
 
@@ -178,6 +179,13 @@ typedef struct {
     kerf_text kept, dropped; /* file names, each between spaces: those that add to it, and not */
 } kerf_corpus_review;
 
+/* How often each piece of one shared object's source has run since its last profile. */
+typedef struct {
+    char module[KERF_PATH_SIZE];
+    int64_t modified; /* the time of that file, when the worker had loaded it */
+    kerf_text bytes;  /* in LLVM's raw format */
+} kerf_profile;
+
 void kerf_wire_request(kerf_wire *wire, kerf_request *request);
 void kerf_wire_library(kerf_wire *wire, kerf_library_info *library);
 void kerf_wire_progress(kerf_wire *wire, kerf_progress_report *progress);
@@ -185,6 +193,7 @@ void kerf_wire_result(kerf_wire *wire, kerf_result *result);
 void kerf_wire_extent(kerf_wire *wire, kerf_extent_news *news);
 void kerf_wire_hits(kerf_wire *wire, kerf_hits *hits);
 void kerf_wire_review(kerf_wire *wire, kerf_corpus_review *review);
+void kerf_wire_profile(kerf_wire *wire, kerf_profile *profile);
 
 void kerf_request_free(kerf_request *request);
 void kerf_library_info_free(kerf_library_info *library);

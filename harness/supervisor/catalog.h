@@ -38,6 +38,12 @@ void kerf_catalog_free(kerf_catalog *catalog);
 void kerf_entry_request(const kerf_catalog *catalog, const kerf_entry *entry, const char *isa,
                         kerf_request *request);
 
+/* The plugin or library that the user gave by its path, or "". */
+static inline const char *kerf_entry_file(const kerf_entry *entry)
+{
+    return entry->plugin[0] == '/' ? entry->plugin : entry->library;
+}
+
 /* Why the entry cannot run on that instruction set here, or NULL if it can. */
 const char *kerf_entry_obstacle(const kerf_entry *entry, const char *isa);
 

@@ -1,6 +1,7 @@
 #include "harness/supervisor/provenance.h"
 
 #include "base/cpu.h"
+#include "base/files.h"
 #include "base/globs.h"
 #include "base/random.h"
 
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -121,26 +121,12 @@ kerf_label kerf_place_of(const kerf_unit *unit)
     return place;
 }
 
-static uint64_t hash_file(uint64_t hash, const char *path)
-{
-    static char block[1 << 16];
-    struct stat status;
-    FILE *file = path[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                     ? fopen(path, "rbe")
-                     : NULL;
-    for (size_t size; file && (size = fread(block, 1, sizeof block, file)) > 0;)
-        hash = kerf_hash_bytes(hash, block, size);
-    if (file)
-        fclose(file);
-    return hash;
-}
-
 kerf_label kerf_build_of(const kerf_entry *entry)
 {
     const uint64_t version = kerf_hash_string((uint64_t)entry->info.code, entry->info.version);
     kerf_label build;
     snprintf(build.text, sizeof build.text, "%016" PRIx64,
-             hash_file(hash_file(version, entry->plugin), entry->library));
+             kerf_hash_file(kerf_hash_file(version, entry->plugin), entry->library));
     return build;
 }
 

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/process.h"
+#include "harness/supervisor/profiles.h"
 #include "harness/supervisor/results.h"
 
 #include <inttypes.h>
@@ -15,6 +16,7 @@
 
 static const double journal_interval = 2;
 static const double stop_patience = 15;
+static const double first_coverage_seconds = 1.2;
 
 /* Of one task, after its worker was killed from outside, as when memory runs short. */
 enum { MOST_RESTARTS = 3 };
@@ -50,6 +52,7 @@ struct run {
     char (*found)[KERF_ID_SIZE];
     size_t found_count;
     double stop_time; /* or 0 */
+    kerf_profiles profiles;
 };
 
 static volatile sig_atomic_t signals;
@@ -88,8 +91,6 @@ static void take_progress(job *j, kerf_wire *payload)
     const int64_t added = cases_in(&j->latest) - before;
     j->run->outcome->cases += added;
     unit->cases += added;
-    unit->edges = kerf_max(unit->edges, j->latest.edges);
-    unit->features = kerf_max(unit->features, j->latest.features);
     if (kerf_now() >= j->next_write)
         write_progress(j);
 }
@@ -174,6 +175,14 @@ static void take_extent(job *j, kerf_wire *payload)
     kerf_text_free(&news.cases);
 }
 
+static void take_profile(job *j, kerf_wire *payload)
+{
+    kerf_profile profile = {0};
+    kerf_wire_profile(payload, &profile);
+    kerf_profiles_add(&j->run->profiles, j->task.unit, &profile);
+    kerf_text_free(&profile.bytes);
+}
+
 static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payload)
 {
     job *j = context;
@@ -196,6 +205,8 @@ static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payl
         kerf_journal_hits(j->run->journal, j->task.unit, &hits);
     } else if (j->opened && type == KERF_SAYS_REVIEW) {
         kerf_wire_review(payload, KERF_APPEND(j->reviews, j->review_count));
+    } else if (j->opened && type == KERF_SAYS_PROFILE) {
+        take_profile(j, payload);
     }
 }
 
@@ -314,6 +325,7 @@ static void show_status(const run *r, double start)
     kerf_run_status status = {.elapsed = kerf_now() - start,
                               .cases = r->outcome->cases,
                               .findings = r->outcome->findings,
+                              .coverage_stores = r->profiles.stores,
                               .stopping = r->stop_time != 0};
     for (size_t i = 0; i < r->plan->unit_count; i++) {
         const kerf_unit *unit = &r->plan->units[i];
@@ -322,8 +334,6 @@ static void show_status(const run *r, double start)
             busy |= j->worker.pid && j->task.unit == unit;
         if (busy)
             kerf_text_item(&status.working_on, " ", "%s/%s", unit->entry->info.name, unit->isa);
-        status.edges += unit->edges;
-        status.features += unit->features;
     }
     r->watcher->tick(r->watcher->context, &status);
     kerf_text_free(&status.working_on);
@@ -360,7 +370,8 @@ void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *
              outcome,
              kerf_new((size_t)jobs, sizeof(job)),
              jobs,
-             .first_core = kerf_max(sched_getcpu(), 0)};
+             .first_core = kerf_max(sched_getcpu(), 0),
+             .profiles = {journal, .next_store = kerf_now() + first_coverage_seconds}};
     struct pollfd *running = kerf_new((size_t)jobs, sizeof *running);
     const struct sigaction on_signal = {.sa_handler = count_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &on_signal, NULL);
@@ -370,10 +381,14 @@ void kerf_supervise(kerf_plan *plan, kerf_journal *journal, const kerf_watcher *
         for (job *j = r.jobs; j < r.jobs + jobs; j++)
             j->exhausted = false;
         for (nfds_t count; (count = tend_jobs(&r, running)) > 0;) {
+            if (r.stop_time == 0)
+                kerf_profiles_store_if_due(&r.profiles);
             show_status(&r, start);
             poll(running, count, is_past(plan->stop_time) ? 10 : 100);
         }
     }
+    kerf_profiles_finish(&r.profiles);
+    outcome->unmeasured = r.profiles.problem;
     free(running);
     free(r.jobs);
     free(r.found);

@@ -6,8 +6,9 @@
 
 typedef struct {
     double elapsed;
-    int64_t cases, edges, features, findings;
-    kerf_text working_on; /* the units that have a worker */
+    int64_t cases, findings;
+    int64_t coverage_stores; /* it grows whenever the database has more of what was reached */
+    kerf_text working_on;    /* the units that have a worker */
     bool stopping;
 } kerf_run_status;
 
@@ -25,7 +26,8 @@ typedef struct {
     int64_t known;              /* among the first, those that were failing before this run */
     char first_finding[KERF_ID_SIZE];
     bool interrupted, used_up_findings;
-    kerf_error undone; /* work that should have been done and was not; empty if none */
+    kerf_error undone;     /* work that should have been done and was not; empty if none */
+    kerf_error unmeasured; /* why some instrumented code has no coverage; likewise */
 } kerf_run_outcome;
 
 /* SIGINT or SIGTERM ends the run early, with all that it has found. A second one does not wait for

@@ -23,7 +23,6 @@ typedef struct {
     kerf_error problem;           /* why it does not run, or no longer; empty if it does */
     double weight;                /* its share of the time; 0 if it cannot run */
     int64_t cases;                /* judged so far */
-    int64_t edges, features;      /* the most that one of its workers saw */
     char version[KERF_LINE_SIZE]; /* as its worker gave it, which for a device is its own; or empty
                                    */
 } kerf_unit;

@@ -58,6 +58,10 @@ function overviewPage() {
   const { run } = report;
   const sections = [changesSection(), trendsSection(), findingsSection(), heatSection(), targetsSection()];
   const names = ["Changes", "Trends", "Findings", "Ops against targets", "What ran"];
+  if (report.sources.length) {
+    sections.splice(3, 0, coverageSection());
+    names.splice(3, 0, "Not reached");
+  }
   return html("main", {},
     html("h1", {}, `kerf: ${report.headline}`),
     html("p", { class: "faint" },

@@ -14,7 +14,8 @@ endif
 ggml: | packages
 ifdef GGML_SOURCE
 	scripts/install-packages cmake g++
-	targets/ggml/from-source '$(GGML_SOURCE)' $(LIBRARIES)/ggml '$(SANITIZE_asan) $(COVERAGE)' $(GGML_VARIANTS)
+	targets/ggml/from-source '$(GGML_SOURCE)' $(LIBRARIES)/ggml \
+		'$(SANITIZE_asan) $(COVERAGE) $(SOURCE_COVERAGE)' $(GGML_VARIANTS)
 else
 	scripts/install-packages libgomp1
 	$(call from_conda_forge,$(LIBRARIES)/ggml) --no-deps 'llama.cpp=*=cpu*'

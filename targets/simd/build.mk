@@ -12,8 +12,9 @@ simd_FLAGS := -DISA=avx512
 
 # Arguments: the lane and the instruction set.
 define simd_rule
-$(BUILD)/obj/$(1)/%.$(2).o: targets/%.c | packages packages-$(1)
-	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) -DISA=$(2) $(ISA_$(2)))
+$(BUILD)/obj/$(1)/%.$(2).o: targets/%.c targets/simd/build.mk | packages packages-$(1)
+	$$(call compile,-fvisibility=hidden $$(SANITIZE_$(1)) $(COVERAGE) $(SOURCE_COVERAGE) \
+		-DISA=$(2) $(ISA_$(2)))
 
 $(HOME_DIR)/$(1)/targets/simd.so: \
 	$(patsubst targets/%.c,$(BUILD)/obj/$(1)/%.$(2).o,$(wildcard targets/simd/kernels/*.c))

@@ -46,7 +46,7 @@ def test_cmake_builds_the_starter(kerf):
     shell(kerf, "cmake", "-B", "build", f"-DKERF={kerf.program}")
     shell(kerf, "cmake", "--build", "build")
     assert b"__asan_init" in (kerf.folder / "build" / "kernel.so").read_bytes()
-    kerf("run", "--target", "build/kernel.so", *QUICK)
+    assert "% of branches" in kerf("run", "--target", "build/kernel.so", *QUICK).stdout
 
 
 def test_cpp_operator_mixes_with_c_and_a_library(kerf):

@@ -200,7 +200,7 @@ def test_status_is_live_only_on_a_terminal(kerf, planted):
     screen = os.read(ours, 1 << 16).decode()
     os.close(ours)
     os.close(theirs)
-    for part in ("\r\x1b[K", " left ", "/s ", " cov ", "0 findings"):
+    for part in ("\r\x1b[K", " left ", "/s ", "0 findings"):
         assert part in screen
 
 

@@ -205,6 +205,28 @@ def test_a_library_built_with_the_flags_is_covered(kerf):
     assert source["misses"][:2] == [[3, "never true", "n == 77777"], 4]
 
 
+def test_a_check_lists_its_own_lines_and_none_of_the_macros(kerf):
+    (kerf.folder / "k.c").write_text("""\
+#include <kerf/check.h>
+static int plain(int64_t n, int mode, const float *x) { return (int)n + mode + !x; }
+static int fast(int64_t n, int mode, const float *x)
+{
+    if (n == 77777)
+        return 0;
+    return plain(n, mode, x);
+}
+KERF_CHECK(twins, t)
+{
+    const int64_t n = kerf_size(t, "n", 1, 100000);
+    const int mode = kerf_choice(t, "mode", 1, 2);
+    const float *x = kerf_in(t, "x", KERF_F32, 4, .min = 0, .max = 1);
+    KERF_COMPARE(t, plain, fast, n, mode, x);
+}""")
+    kerf("build", "k.c")
+    assert "50% of branches (1 of 2)" in run(kerf)
+    assert misses(kerf) == ["k.c:5: never true: n == 77777", "k.c:6: not reached: return 0;"]
+
+
 def test_simd_is_covered_and_a_target_can_be_chosen(kerf):
     build(kerf, HIDDEN)
     run(kerf)

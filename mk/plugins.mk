@@ -1,7 +1,8 @@
 # The files that `kerf repro`, `kerf init` and `kerf build` read. build/ is laid out like an
 # installation, so they work from either.
 
-FRAMES := $(wildcard harness/repro/frames/*) include/kerf/dtype.h reference/dtype.c
+FRAMES := $(wildcard harness/repro/frames/*) include/kerf/dtype.h reference/dtype.c \
+	include/kerf/trampoline.h $(wildcard harness/call/convention.* harness/call/trampoline_*.c)
 STARTER := $(addprefix starter/,kernel.c README.md .gitignore CMakeLists.txt kerf.ini \
 	.github/workflows/kerf.yml)
 

@@ -47,7 +47,10 @@ static const struct {
      "It reported an error for a call that its contract allows."},
     {"build", "A kernel does not compile", "Its source did not compile for this case."},
     {"leak", "A kernel leaks memory",
-     "It kept more memory with every call, or took memory without end."}};
+     "It kept more memory with every call, or took memory without end."},
+    {"abi", "A kernel breaks the calling convention",
+     "It changed a callee-saved register or its caller's stack, or used the upper half of a 32-bit "
+     "argument."}};
 
 static const char help[] =
     "The alert's message ends with the finding's id. In the run's workspace, 'kerf show ID' gives "

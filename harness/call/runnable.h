@@ -2,6 +2,7 @@
 #ifndef KERF_CALL_RUNNABLE_H
 #define KERF_CALL_RUNNABLE_H
 
+#include "harness/call/convention.h"
 #include "harness/case/domain.h"
 #include "harness/protocol/verdict.h"
 
@@ -36,6 +37,7 @@ typedef struct {
     kerf_kind suspected;
     /* While code of the user's other than the kernel runs: static text that names it. */
     const char *culprit;
+    kerf_convention convention;
     kerf_verdict verdict;
 } kerf_progress;
 

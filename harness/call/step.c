@@ -1,5 +1,6 @@
 #include "harness/call/step.h"
 
+#include "harness/call/breach.h"
 #include "harness/memory/canary.h"
 #include "harness/memory/heap.h"
 #include "harness/oracle/fp_mode.h"
@@ -44,6 +45,7 @@ bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_ca
 void kerf_step_enter(const kerf_step *step)
 {
     kerf_progress *progress = step->call.progress;
+    kerf_convention_now = &progress->convention;
     kerf_heap_begin(step->call.it, step->canary,
                     step->runnable->arithmetic.contract.overread_bytes);
     atomic_store_explicit(&progress->work, step->stage.plan.geometry.work, memory_order_relaxed);
@@ -68,7 +70,8 @@ void kerf_step_invoke(kerf_step *step, int actions)
                        : KERF_OK;
     const bool exists = step->status == KERF_OK;
     if (exists && actions & KERF_RUN)
-        step->status = kernel->run(&step->call);
+        step->status =
+            (kerf_status)kerf_convention_call((kerf_abi_function)kernel->run, &step->call);
     if (exists && actions & KERF_DESTROY && kernel->destroy)
         kernel->destroy(step->call.instance);
     kerf_heap_guards_malloc = false;
@@ -95,7 +98,9 @@ bool kerf_step_collect(kerf_step *step)
     const bool intact = kerf_stage_collect(&step->stage, it, refused, &damage);
     if (verdict->outcome != KERF_PASSED)
         return false;
-    if (!kerf_heap_intact(&damage) || (!intact && damage.side != KERF_INSIDE))
+    if (step->call.progress->convention.broken)
+        kerf_fail_unpreserved(verdict, &step->call.progress->convention);
+    else if (!kerf_heap_intact(&damage) || (!intact && damage.side != KERF_INSIDE))
         kerf_verdict_fail_at(verdict, KERF_OVERWRITE, &damage);
     else if (!intact && refused)
         kerf_verdict_fail(verdict, KERF_ACCEPTED_INVALID, "changes a tensor before it refuses");

@@ -38,7 +38,7 @@ void kerf_step_invoke(kerf_step *step, int actions);
 /* Those three in turn. */
 void kerf_step_call(kerf_step *step, int actions);
 
-/* Checks memory and the floating-point mode. */
+/* Checks the calling convention, memory and the floating-point mode. */
 bool kerf_step_collect(kerf_step *step);
 
 /* Checks that the kernel took a valid call. */

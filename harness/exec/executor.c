@@ -10,6 +10,7 @@
 #include "harness/exec/interrupt.h"
 #include "harness/exec/profile.h"
 #include "harness/exec/symbolizer.h"
+#include "harness/exec/upper_halves.h"
 #include "harness/memory/arena.h"
 #include "harness/protocol/protocol.h"
 
@@ -71,7 +72,17 @@ struct kerf_executor {
     child spare;
     bool spare_has_open_margins;
     pid_t dying;
+    /* It runs failures again with clean upper halves, which leaves this one's past as it is. */
+    kerf_executor *cleaner;
 };
+
+static kerf_executor *new_executor(double timeout)
+{
+    kerf_executor *executor = kerf_new(1, sizeof *executor);
+    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), timeout,
+                                .cores = kerf_available_cores()};
+    return executor;
+}
 
 kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
 {
@@ -79,10 +90,7 @@ kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
         return NULL;
     kerf_faults_prepare();
     kerf_feedback_init();
-    kerf_executor *executor = kerf_new(1, sizeof *executor);
-    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), timeout,
-                                .cores = kerf_available_cores()};
-    return executor;
+    return new_executor(timeout);
 }
 
 double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
@@ -240,6 +248,8 @@ static void fork_spare(kerf_executor *executor)
 void kerf_executor_reset(kerf_executor *executor)
 {
     end_child(executor, &executor->child);
+    if (executor->cleaner)
+        end_child(executor->cleaner, &executor->cleaner->child);
 }
 
 void kerf_executor_swap(kerf_executor *executor)
@@ -253,10 +263,12 @@ void kerf_executor_swap(kerf_executor *executor)
 
 void kerf_executor_reset_all(kerf_executor *executor)
 {
-    end_child(executor, &executor->child);
-    end_child(executor, &executor->other);
-    end_child(executor, &executor->spare);
-    bury(executor);
+    for (; executor; executor = executor->cleaner) {
+        end_child(executor, &executor->child);
+        end_child(executor, &executor->other);
+        end_child(executor, &executor->spare);
+        bury(executor);
+    }
 }
 
 /* The time that the child has spent on one call. Time in which it, or a thread or process that it
@@ -428,6 +440,19 @@ static void interpret(const shared_state *shared, kerf_verdict *verdict)
         scenario->interpret(shared->kernel, it, verdict);
 }
 
+static void rerun_cleaner(void *context, kerf_convention how, kerf_verdict *verdict)
+{
+    kerf_executor *executor = context;
+    if (!executor->cleaner)
+        executor->cleaner = new_executor(0);
+    executor->cleaner->timeout = executor->timeout;
+    executor->cleaner->deadline = executor->deadline;
+    executor->cleaner->expects_runaway_memory = executor->expects_runaway_memory;
+    executor->cleaner->shared->progress.convention = how;
+    kerf_executor_run(executor->cleaner, executor->shared->kernel, latest_case(executor->shared),
+                      verdict);
+}
+
 /* False if the child was killed. That may have come from outside, as when memory runs short. */
 static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf_batch batch,
                       bool explain, kerf_verdict *verdict)
@@ -469,6 +494,10 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
         kerf_symbolizer_start();
     if (verdict->outcome == KERF_FAILED)
         interpret(shared, verdict);
+    const kerf_convention *convention = &shared->progress.convention;
+    if (verdict->outcome == KERF_FAILED && convention->dirtied && !convention->clean &&
+        verdict->signature.kind != KERF_ABI && !killed)
+        kerf_blame_upper_half((kerf_rerun){rerun_cleaner, executor}, convention, verdict);
     if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind) &&
         verdict->signature.kind != KERF_REJECTED_VALID)
         kerf_executor_reset(executor);

@@ -108,7 +108,8 @@ void kerf_tidy_stacks(kerf_text *report)
             shown = 0;
             in_adapter = below_adapter = false;
         } else if (f.owner == IN_KERF) {
-            below_adapter |= in_adapter;
+            below_adapter |=
+                in_adapter && !strstr(f.symbol ? f.symbol : line, "kerf_abi_trampoline");
         } else if (!below_adapter && !(after_handler && f.owner == IN_LIBC)) {
             show_frame(&f, &shown, &kept);
             in_adapter |= f.owner != IN_SANITIZER;

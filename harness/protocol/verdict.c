@@ -20,6 +20,7 @@ const char *const kerf_kind_names[] = {"mismatch",
                                        "rejected-valid",
                                        "build",
                                        "leak",
+                                       "abi",
                                        NULL};
 const char *const kerf_side_names[] = {"", "before", "after", "gap", "inside", NULL};
 
@@ -102,7 +103,8 @@ void kerf_verdict_summary(const kerf_verdict *verdict, kerf_text *text)
         [KERF_ACCEPTED_INVALID] = "%s",
         [KERF_REJECTED_VALID] = "refuses valid arguments%s",
         [KERF_BUILD] = "does not build:%s",
-        [KERF_LEAK] = "%s"};
+        [KERF_LEAK] = "%s",
+        [KERF_ABI] = "%s"};
     const kerf_kind kind = verdict->signature.kind;
     const char *subject = verdict->signature.subject;
     const char *phrase = phrases[kind];

@@ -51,6 +51,7 @@ typedef struct {
     uintptr_t site;   /* within the faulting instruction, if known; comparable within one worker */
     int64_t distance; /* as in kerf_location */
     bool at_least;    /* a guard page stopped the access, which may reach further */
+    bool needs_dirty_halves; /* of 32-bit arguments */
 
     int64_t wrong, judged; /* output elements */
     int64_t far_wrong;     /* those that no change in rounding could have made wrong */

@@ -60,7 +60,7 @@ bool kerf_repro_frame(const kerf_repro *repro, const char *file, const kerf_inse
             for (const kerf_insert *insert = inserts; insert->name; insert++)
                 if (kerf_same(insert->name, line + 6))
                     kerf_text_printf(text, "%s", kerf_text_string(insert->text));
-        } else if (!kerf_same(line, "//end") && strncmp(line, "#include \"kerf/", 15) != 0) {
+        } else if (!kerf_same(line, "//end") && strncmp(line, "#include \"", 10) != 0) {
             kerf_text_printf(text, "%s\n", line);
         }
     }

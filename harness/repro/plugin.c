@@ -10,7 +10,8 @@
 static const char accessors[] =
     " kerf_plugin kerf_tensor_of kerf_data kerf_int kerf_ints kerf_scalar kerf_is kerf_context "
     "kerf_instance kerf_pool_threads kerf_fault kerf_fault_at kerf_allow_seconds kerf_allocate "
-    "kerf_reallocate kerf_free kerf_give_up kerf_explaining kerf_contract_set ";
+    "kerf_reallocate kerf_free kerf_give_up kerf_explaining kerf_contract_set "
+    "kerf_abi_recorder kerf_abi_begin ";
 static const char formats[] =
     " kerf_format_of kerf_dtype_named kerf_decode kerf_encode kerf_round kerf_ulp kerf_wrap ";
 
@@ -111,9 +112,12 @@ void kerf_repro_through_plugin(const kerf_call *call, kerf_repro *repro)
                           "if (status != DONE)\n    return status;",
                           arguments.data);
     kerf_repro_run(repro,
-                   "%sconst int status = kernel.run(call);\n"
+                   "%sconst int status = %s;\n"
                    "if (status != DONE)\n    return status;",
-                   arguments.data);
+                   arguments.data,
+                   kerf_repro_has(repro, "convention")
+                       ? "kerf_convention_call((kerf_abi_function)kernel.run, call)"
+                       : "kernel.run(call)");
     if (call->kernel->destroy)
         kerf_repro_destroy(repro, "kernel.destroy(instance);");
     kerf_text_free(&arguments);

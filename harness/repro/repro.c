@@ -45,12 +45,27 @@ static bool write_step(kerf_repro *repro, kerf_error *error)
            kerf_fail(error, "its repro function: %s", repro->problem.text);
 }
 
+/* Any other repro makes plain calls. */
+static void choose_trampoline(kerf_repro *repro)
+{
+    const kerf_verdict *verdict = &repro->failure->verdict;
+    kerf_repro_feature(repro, "convention",
+                       repro->facts.fails &&
+                           (verdict->signature.kind == KERF_ABI || verdict->needs_dirty_halves));
+#if defined(__x86_64__)
+    kerf_repro_feature(repro, "x86_64", true);
+#elif defined(__aarch64__)
+    kerf_repro_feature(repro, "aarch64", true);
+#endif
+}
+
 static bool write_source(kerf_repro *repro, kerf_result *result, kerf_error *error)
 {
     const kerf_text *script = &repro->parts[KERF_PART_SCRIPT];
     const char *variable = repro->target->isa_variable;
     const char *value = variable ? getenv(variable) : NULL;
     repro->facts.about = describe(repro, repro->it, result);
+    choose_trampoline(repro);
     kerf_repro_keep_wrong_answers(repro);
     for (int *step = &repro->facts.step; *step < repro->facts.steps; ++*step) {
         /* A program in C makes the same call twice from one description. */

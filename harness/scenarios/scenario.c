@@ -51,6 +51,8 @@ void kerf_run_case(const kerf_runnable *runnable, const kerf_case *it, kerf_prog
     progress->verdict.judged = 0;
     progress->verdict.worst = progress->verdict.long_sum_error = 0;
     progress->suspected = KERF_MISMATCH;
+    progress->convention.broken = progress->convention.dirtied = 0;
+    progress->convention.saw_negative = false;
     kerf_scenarios[kerf_scenario_of(it)]->run(runnable, it, progress);
 }
 

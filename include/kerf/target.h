@@ -40,6 +40,7 @@ typedef enum kerf_kind {
     KERF_REJECTED_VALID,
     KERF_BUILD,
     KERF_LEAK,
+    KERF_ABI,
     KERF_KIND_END
 } kerf_kind;
 

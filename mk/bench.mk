@@ -1,6 +1,6 @@
 # Speed. Run these on an idle machine; docs/performance.md has the method and the figures.
 
-.PHONY: bench bench-speed bench-sooner bench-engines bench-memory
+.PHONY: bench bench-speed bench-sooner bench-engines bench-coverage bench-memory
 
 SPEED_KERNELS := $(call objects,bench/speed_tools/kernels.c)
 SPEED_LIBS := -lXNNPACK -lm
@@ -29,6 +29,10 @@ bench-sooner: all zoo-in-other-lanes ## time to each fault of the zoo, beside th
 bench-engines: all ## the three engines on nested conditions, and their coverage of simd
 	scripts/install-packages python3
 	$(PYTHON) -B bench/engines.py
+
+bench-coverage: all ## what counting branches costs a case, and a run
+	scripts/install-packages python3
+	$(PYTHON) -B bench/coverage_cost.py
 
 bench-memory: all ## peak memory of huge cases; ARGS='--soak 3600' watches a long run instead
 	scripts/install-packages python3

@@ -184,6 +184,17 @@ static void add_search_paths(const word_list *passed, word_list *link)
     }
 }
 
+/* Coverage names a static function after its file, by default without the folder. Of those in
+ * sse/gemm.c and avx/gemm.c, one would hide the other. */
+static void name_by_path(const char *source, word_list *words)
+{
+    char *path = realpath(source, NULL);
+    const char *const flags[] = {"-Xclang", "-main-file-name", "-Xclang", path};
+    for (size_t i = 0; path && i < KERF_COUNT_OF(flags); i++)
+        add(words, flags[i]);
+    free(path);
+}
+
 /* Each source is compiled by itself, so that C and C++ can be mixed. */
 static bool compile(const build *b, const char *scratch, kerf_error *error)
 {
@@ -198,6 +209,7 @@ static bool compile(const build *b, const char *scratch, kerf_error *error)
         add(&words, b->sources.at[i]);
         add(&words, "-o");
         add(&words, object);
+        name_by_path(b->sources.at[i], &words);
         add(&link, object);
         free(object);
         any_cpp |= is_cpp(b->sources.at[i]);

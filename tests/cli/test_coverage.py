@@ -227,6 +227,18 @@ KERF_CHECK(twins, t)
     assert misses(kerf) == ["k.c:5: never true: n == 77777", "k.c:6: not reached: return 0;"]
 
 
+def test_files_and_static_functions_of_one_name_stay_apart(kerf):
+    for isa, size in [("sse", 7), ("avx", 77777)]:
+        (kerf.folder / isa).mkdir()
+        (kerf.folder / isa / "tail.c").write_text(
+            f'static void tail(long n) {{ if (n == {size}) __asm__(""); }}\n'
+            f"void {isa}(long n) {{ tail(n); }}\n"
+        )
+    build(kerf, "void sse(long), avx(long); sse(n); avx(n);", "sse/tail.c", "avx/tail.c")
+    run(kerf)
+    assert {miss.split(": ")[0] for miss in misses(kerf)} == {"avx/tail.c:1"}
+
+
 def test_simd_is_covered_and_a_target_can_be_chosen(kerf):
     build(kerf, HIDDEN)
     run(kerf)

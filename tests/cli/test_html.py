@@ -1,6 +1,9 @@
 """The HTML report in Debian's chromium."""
 
+import shlex
+
 import pytest
+import scal
 from conftest import Kerf
 from nights import HOSTILE, night, report
 
@@ -64,7 +67,7 @@ def tab_to(page, selector):
 
 
 def test_it_leads_with_what_changed(page):
-    assert texts(page, "h1") == ["kerf: 2 new, 1 fixed, 1 known, 1 losing accuracy"]
+    assert texts(page, "h1") == ["kerf: 2 new, 1 fixed, 1 known (1 not accepted), 1 losing accuracy"]
     assert texts(page, "h2")[0].startswith("What changed since")
     assert texts(page, "#changes .state") == ["new", "new", "fixed"]
 
@@ -114,3 +117,18 @@ def test_light_and_dark(page):
         return [int(color.split(",")[1]) > 128 for color in colors]
 
     assert (brightness("light"), brightness("dark")) == ([True, False], [False, True])
+
+
+def test_source_is_text_with_its_misses_marked(tmp_path, browser):
+    kerf = Kerf(tmp_path)
+    fault = "SCALE\nif (n == 77777)\n    X(0) += 1; /* </script><b>bold</b> */"
+    plugin = scal.build(kerf, fault, flags=shlex.split(kerf("build", "--flags").stdout))
+    kerf("run", "--target", plugin, "--cases", 200)
+    browser.get((kerf.workspace / "reports" / "report.html").as_uri())
+    browser.implicitly_wait(5)  # the listing is made once its <details> has opened
+    [missed] = texts(browser, "#coverage .missed")
+    browser.implicitly_wait(0)
+    assert missed.endswith("X(0) += 1; /* </script><b>bold</b> */not reached")
+    assert texts(browser, "#coverage .partly mark") == ["never true: n == 77777"]
+    assert browser.find_elements(CSS, "b") == []
+    assert browser.get_log("browser") == []

@@ -51,6 +51,21 @@ typedef struct {
 } kerf_work_record;
 
 typedef struct {
+    const char *setup, *kernel, *op, *params;
+    int64_t exhaustive, inputs, tried, wrong, faults, declined;
+    double worst;
+    int64_t in_ulps;
+    const char *input, *got, *expected;
+} kerf_accuracy_record;
+
+typedef struct {
+    const char *setup, *kernel;
+    int64_t bin, wrong;
+    double error;
+    const char *input;
+} kerf_error_bin_record;
+
+typedef struct {
     const char *part, *target, *kernel, *kind, *what;
     const char *excuse; /* or NULL */
 } kerf_loss_record;
@@ -85,6 +100,10 @@ void kerf_db_accept(kerf_db *db, const char *part, const char *finding, const ch
 /* Adds to the kernel's counts. kerf_db_sum_work then brings the setup's totals up to date. */
 void kerf_db_add_work(kerf_db *db, const kerf_work_record *work);
 void kerf_db_sum_work(kerf_db *db, const char *setup, int64_t edges, int64_t features);
+
+/* These add one worker's part to what is stored. */
+void kerf_db_add_accuracy(kerf_db *db, const kerf_accuracy_record *accuracy);
+void kerf_db_add_error_bin(kerf_db *db, const kerf_error_bin_record *bin);
 
 /* For a kernel that has work in that setup. */
 void kerf_db_put_review(kerf_db *db, const char *setup, const char *kernel, int64_t coverage,
@@ -197,6 +216,8 @@ typedef enum {
     KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */
     KERF_OPS_OF_RUN,      /* target, op, kernels, cases */
     KERF_LOSSES_OF_RUN,   /* the view `work_not_done` */
+    KERF_ACCURACY_OF_RUN, /* as the view `accuracy`, with the `share` tried, rounded down, and the
+                             `curve` as "bin input error wrong,..." */
     KERF_DRIFT_OF_RUN,    /* target, kernel, isa, lane, worst, earlier */
 
     KERF_TARGETS_OVER_TIME, /* run, target, cases, coverage, worst: up to RUN, for TARGETS */

@@ -212,6 +212,14 @@ const char *const kerf_query_texts[] = {
     [KERF_LOSSES_OF_RUN] =
         "SELECT target, kernel, kind, what FROM work_not_done WHERE run = ?1 AND accepted_because "
         "IS NULL AND (target = '' OR listed(?2, target)) ORDER BY target, kernel, kind",
+    [KERF_ACCURACY_OF_RUN] =
+        "SELECT s.target, s.isa, s.lane, w.*, printf('%g%%', iif(100 * tried < inputs, "
+        "  1000000 * tried / inputs / 1e4, 1000 * tried / inputs / 10.0)) AS share, "
+        "(SELECT group_concat(printf('%d %s %.4g %d', bin, "
+        "  b.input, error, b.wrong)) FROM error_bins b WHERE (b.setup, b.kernel) = (s.id, "
+        "w.kernel)) "
+        "AS curve FROM setups s JOIN kernel_accuracy w ON w.setup = s.id "
+        "WHERE run = ?1 AND " IS_SELECTED " ORDER BY target, kernel, lane, isa",
     [KERF_DRIFT_OF_RUN] =
         WORST_ERRORS "SELECT target, kernel, isa, lane, max(worst) AS worst, earlier FROM errors "
                      "WHERE " DRIFTS " GROUP BY target, kernel ORDER BY 5 DESC, target, kernel",

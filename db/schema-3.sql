@@ -34,3 +34,33 @@ CREATE TABLE covered_places (
     reached INTEGER NOT NULL,
     PRIMARY KEY (file, line, start, stop, kind)
 ) WITHOUT ROWID;
+
+-- What `kerf accuracy` measured of each kernel, and the largest error in each bin of its inputs.
+CREATE TABLE kernel_accuracy (
+    setup TEXT NOT NULL REFERENCES setups,
+    kernel TEXT NOT NULL,
+    op TEXT NOT NULL,
+    params TEXT NOT NULL,
+    exhaustive INTEGER NOT NULL,
+    inputs INTEGER NOT NULL,
+    tried INTEGER NOT NULL,
+    wrong INTEGER NOT NULL,
+    faults INTEGER NOT NULL,
+    declined INTEGER NOT NULL,
+    worst REAL NOT NULL,
+    in_ulps INTEGER NOT NULL,
+    input TEXT NOT NULL,
+    got TEXT NOT NULL,
+    expected TEXT NOT NULL,
+    PRIMARY KEY (setup, kernel)
+) WITHOUT ROWID;
+
+CREATE TABLE error_bins (
+    setup TEXT NOT NULL REFERENCES setups,
+    kernel TEXT NOT NULL,
+    bin INTEGER NOT NULL,
+    wrong INTEGER NOT NULL,
+    error REAL NOT NULL,
+    input TEXT NOT NULL,
+    PRIMARY KEY (setup, kernel, bin)
+) WITHOUT ROWID;

@@ -89,3 +89,14 @@ DROP VIEW IF EXISTS work_not_done;
 CREATE VIEW work_not_done AS
 SELECT DISTINCT p.run, l.target, l.kernel, l.kind, l.what, l.excuse AS accepted_because
 FROM losses l JOIN parts p ON p.id = l.part;
+
+DROP VIEW IF EXISTS accuracy;
+CREATE VIEW accuracy AS
+SELECT s.run, s.target, a.kernel, a.op, s.isa, s.lane, a.params, a.exhaustive, a.inputs, a.tried,
+       a.wrong, a.faults, a.declined, a.worst, a.in_ulps, a.input, a.got, a.expected
+FROM kernel_accuracy a JOIN setups s ON s.id = a.setup;
+
+DROP VIEW IF EXISTS error_curves;
+CREATE VIEW error_curves AS
+SELECT s.run, s.target, b.kernel, s.isa, s.lane, b.bin, b.input, b.error, b.wrong
+FROM error_bins b JOIN setups s ON s.id = b.setup;

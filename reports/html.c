@@ -13,6 +13,7 @@ static const unsigned char script[] = {
 #include "reports/page/dom.js.inc"
 
 #include "reports/page/coverage.js.inc"
+#include "reports/page/errors.js.inc"
 #include "reports/page/findings.js.inc"
 #include "reports/page/plots.js.inc"
 

@@ -28,7 +28,7 @@ typedef struct {
     kerf_db *db;
     kerf_scope scope;
     kerf_table run, baseline; /* one row of `runs`; the second may be empty */
-    kerf_table setups, drift, losses, judged;
+    kerf_table setups, drift, losses, judged, accuracy;
     kerf_table findings; /* for a pull request, only those that it introduced */
     kerf_target_summary *targets;
     size_t target_count;
@@ -71,6 +71,9 @@ kerf_renderer kerf_report_text, kerf_report_markdown, kerf_report_json, kerf_rep
 
 /* The few lines with which a run ends: what ran, and what failed or, for a nightly run, changed. */
 void kerf_report_summary(const kerf_report *report, kerf_text *out);
+
+/* The block on what `kerf accuracy` measured, if the run was one of those. */
+void kerf_report_accuracy(const kerf_report *report, kerf_text *out);
 
 /* What is said of a finding, as a label and a template. The list ends with a zeroed entry. */
 typedef struct {

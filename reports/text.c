@@ -166,7 +166,9 @@ static bool was_fixed_before(const kerf_row *finding)
 void kerf_report_summary(const kerf_report *report, kerf_text *out)
 {
     add_targets(report, out);
-    add_judged(report, MOST_JUDGED, out);
+    kerf_report_accuracy(report, out);
+    if (report->accuracy.count == 0)
+        add_judged(report, MOST_JUDGED, out);
     if (kerf_row_is(report->run.rows, "mode", "run")) {
         add_findings(report, "", failed_in_run, SUMMARY, out);
         return;
@@ -203,6 +205,7 @@ bool kerf_report_text(const kerf_report *report, kerf_text *out, kerf_error *err
         kerf_coverage_sentence(&report->coverage, out);
         kerf_text_printf(out, "\n");
     }
+    kerf_report_accuracy(report, out);
     if (report->losses.count > 0)
         kerf_text_printf(out, "\nNot done\n");
     KERF_EACH_ROW (row, report->losses)

@@ -7,9 +7,9 @@
 
 const char *const kerf_anchor_names[] = {"end", "start", "across_2g", "across_4g", NULL};
 const char *const kerf_canary_names[] = {"nan", "large", NULL};
-const char *const kerf_fill_names[] = {"ones",   "ramp", "constant", "exact", "sparse", "uniform",
-                                       "scaled", "wide", "special",  "edges", "bits",   "few",
-                                       "peaks",  "hard", "close",    NULL};
+const char *const kerf_fill_names[] = {
+    "ones",  "ramp", "constant", "exact", "sparse", "uniform", "scaled",   "wide", "special",
+    "edges", "bits", "few",      "peaks", "hard",   "close",   "counting", NULL};
 
 const char *const kerf_invalid_names[] = {"", "param", "shape", "index", NULL};
 const char *const kerf_schedule_names[] = {"once", "twice", "in_turn", "reused", "threaded", NULL};

@@ -65,6 +65,7 @@ typedef enum {
     KERF_FILL_PEAKS,    /* ones, and a few larger numbers in each line */
     KERF_FILL_HARD,     /* where functions are hardest to compute, as near multiples of pi */
     KERF_FILL_CLOSE,    /* far from 0, and alike in their leading digits */
+    KERF_FILL_COUNTING, /* the seed's bits, and then each next bit pattern */
     KERF_FILL_END
 } kerf_fill_rule;
 extern const char *const kerf_fill_names[];

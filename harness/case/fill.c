@@ -70,9 +70,14 @@ static inline uint64_t top_bit(const kerf_format *format)
     return UINT64_C(1) << (format->size * 8 / (size_t)format->parts - 1);
 }
 
+static inline uint64_t all_bits(const kerf_format *format)
+{
+    return format->scalar == KERF_BOOL ? 1 : 2 * top_bit(format) - 1;
+}
+
 static inline uint64_t any_bits(const kerf_format *format, kerf_random *random)
 {
-    return kerf_random_bits(random) & (format->scalar == KERF_BOOL ? 1 : 2 * top_bit(format) - 1);
+    return kerf_random_bits(random) & all_bits(format);
 }
 
 static inline uint64_t finite_bits(const kerf_format *format, kerf_random *random)
@@ -253,6 +258,9 @@ KERF_INLINED void fill_as(const kerf_op *op, kerf_fill_rule fill, uint64_t seed,
             break;
         case KERF_FILL_CONSTANT:
             bits[i] = seed;
+            break;
+        case KERF_FILL_COUNTING:
+            bits[i] = (seed + (uint64_t)i) & all_bits(format);
             break;
         case KERF_FILL_EXACT: {
             /* Never 0, so that no dropped term goes unseen. */

@@ -3,13 +3,55 @@
 #include "base/clock.h"
 #include "harness/cli/report.h"
 #include "harness/cli/status.h"
+#include "harness/supervisor/accuracy.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/home.h"
 #include "harness/supervisor/losses.h"
 #include "harness/supervisor/nightly.h"
+#include "harness/supervisor/workspace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+/* It is bad input if every target was named and is no library or plugin. One that only lacks a
+ * device is a good name, for which work is not done. */
+static kerf_exit check_targets(const kerf_settings *settings, kerf_error *error)
+{
+    kerf_text problems = {0};
+    bool any_lane = false;
+    bool any_good = false;
+    for (size_t s = 0; s < settings->group_count; s++) {
+        const kerf_catalog *catalog = &settings->groups[s].catalog;
+        if (!kerf_lane_is_built(catalog->lane, error))
+            continue;
+        any_lane = true;
+        any_good |= catalog->count == 0;
+        for (const kerf_entry *entry = catalog->entries; entry < catalog->entries + catalog->count;
+             entry++) {
+            any_good |= !entry->named || entry->loaded || entry->info.no_device;
+            kerf_text_item(&problems, "\nkerf: ", "%s%s%s: %s", entry->plugin,
+                           entry->library[0] ? ":" : "", entry->library, entry->problem.text);
+        }
+    }
+    if (any_lane)
+        KERF_SET_STRING(error->text, problems.data);
+    else
+        kerf_error_prefix(error, "not run");
+    kerf_text_free(&problems);
+    return !any_lane ? KERF_EXIT_NOT_DONE : any_good ? KERF_EXIT_CLEAN : KERF_EXIT_BAD_INPUT;
+}
+
+kerf_exit kerf_campaign_check(const kerf_settings *settings, kerf_error *error)
+{
+    const kerf_group *group = &settings->groups[0];
+    const kerf_exit status = check_targets(settings, error);
+    if (status != KERF_EXIT_CLEAN)
+        return status;
+    return kerf_check_selection(settings, 0, &group->selection, group->isa, error) &&
+                   kerf_check_contracts(settings, error)
+               ? KERF_EXIT_CLEAN
+               : KERF_EXIT_BAD_INPUT;
+}
 
 bool kerf_campaign_can_start(const kerf_settings *settings, kerf_error *error)
 {
@@ -59,9 +101,10 @@ static void print_opening(const kerf_settings *settings, int64_t favoured)
     kerf_text engines = {0};
     kerf_text lanes = {0};
     kerf_name_engines_and_lanes(settings, &engines, &lanes);
-    printf("kerf %s: engine %s, lane %s, %" PRId64 " job%s, seed %" PRId64, KERF_VERSION,
-           engines.data, lanes.data, settings->jobs, settings->jobs == 1 ? "" : "s",
-           settings->seed);
+    printf("kerf %s: engine %s, lane %s, %" PRId64 " job%s", KERF_VERSION, engines.data, lanes.data,
+           settings->jobs, settings->jobs == 1 ? "" : "s");
+    if (!settings->every_input)
+        printf(", seed %" PRId64, settings->seed);
     if (settings->shards > 1)
         printf(", shard %" PRId64 " of %" PRId64, settings->shard, settings->shards);
     if (favoured > 0)
@@ -118,7 +161,10 @@ static void conduct(kerf_plan *plan, kerf_journal *journal, kerf_run_outcome *ou
     const bool cut_short = outcome->interrupted || outcome->used_up_findings;
     if (settings->mode == KERF_MODE_RUN || !cut_short)
         note_idle_targets(plan, &outcome->undone);
-    kerf_find_losses(journal, outcome);
+    if (settings->every_input)
+        kerf_find_untried_inputs(journal, outcome);
+    else
+        kerf_find_losses(journal, outcome);
     if (fuzzes && outcome->cases + outcome->findings + outcome->accepted == 0 &&
         !outcome->undone.text[0])
         kerf_error_set(&outcome->undone, "no case ran");
@@ -238,4 +284,18 @@ kerf_exit kerf_campaign_end(const kerf_campaign *campaign, const kerf_settings *
     if (!good || campaign->outcome.undone.text[0])
         return KERF_EXIT_NOT_DONE;
     return findings ? KERF_EXIT_FINDINGS : KERF_EXIT_CLEAN;
+}
+
+kerf_exit kerf_campaign_conduct(kerf_campaign *campaign, const char *dir,
+                                const kerf_settings *settings, kerf_error *error)
+{
+    *campaign = (kerf_campaign){.dir = dir, .part = kerf_new_run_id()};
+    if (kerf_campaign_can_start(settings, error))
+        campaign->db = kerf_workspace_open(dir, error);
+    const kerf_exit status = campaign->db && kerf_campaign_run(campaign, settings, error)
+                                 ? kerf_campaign_end(campaign, settings, error)
+                                 : KERF_EXIT_NOT_DONE;
+    kerf_db_close(campaign->db);
+    campaign->db = NULL;
+    return status;
 }

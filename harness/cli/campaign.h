@@ -13,6 +13,9 @@ typedef struct {
     kerf_run_outcome outcome;
 } kerf_campaign;
 
+/* For settings that come from flags: checks their targets, selection and contracts. */
+kerf_exit kerf_campaign_check(const kerf_settings *settings, kerf_error *error);
+
 /* Fails if the run can do nothing at all, for a reason that is known in advance. */
 bool kerf_campaign_can_start(const kerf_settings *settings, kerf_error *error);
 
@@ -22,5 +25,9 @@ bool kerf_campaign_run(kerf_campaign *campaign, const kerf_settings *settings, k
 /* Prints the summary, saves the reports, and returns the exit code. */
 kerf_exit kerf_campaign_end(const kerf_campaign *campaign, const kerf_settings *settings,
                             kerf_error *error);
+
+/* Those three in turn, as a new run in the workspace `dir`. */
+kerf_exit kerf_campaign_conduct(kerf_campaign *campaign, const char *dir,
+                                const kerf_settings *settings, kerf_error *error);
 
 #endif

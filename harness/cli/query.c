@@ -27,11 +27,13 @@ const kerf_command kerf_query_command = {
     .name = "query",
     .operand = "SQL",
     .summary = "read the workspace's database with SQL",
-    .details = "Runs one statement that only reads. The views are findings, runs, kernel_stats, "
-               "libraries,\n"
-               "history and findings_by_run. The formats are text (or table), csv and json.\n\n"
-               "  kerf query \"SELECT id, kernel, hits FROM findings WHERE kind = 'overread'\"\n"
-               "  kerf query --format csv \"SELECT * FROM kernel_stats\" -o kernels.csv\n",
+    .details =
+        "Runs one statement that only reads. The views are findings, runs, kernel_stats, "
+        "libraries,\n"
+        "history, findings_by_run, accuracy and error_curves. The formats are text (or table),\n"
+        "csv and json.\n\n"
+        "  kerf query \"SELECT id, kernel, hits FROM findings WHERE kind = 'overread'\"\n"
+        "  kerf query --format csv \"SELECT * FROM kernel_stats\" -o kernels.csv\n",
     .flags = KERF_READING_FLAGS,
     .run = query,
 };

@@ -44,6 +44,9 @@ static void describe(const kerf_status_line *line, const kerf_run_status *status
         add_duration(text, left);
         kerf_text_printf(text, " left");
     }
+    if (settings->every_input)
+        kerf_text_item(text, "  ", "%" PRId64 "%% of inputs",
+                       kerf_min(100 * status->cases / settings->cases, 99));
     kerf_text_item(text, "  ", "%s cases  %s/s", kerf_group_digits(status->cases).text,
                    kerf_group_digits((int64_t)line->rate).text);
     if (line->branches.all > 0)

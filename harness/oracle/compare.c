@@ -1,6 +1,7 @@
 #include "harness/oracle/compare.h"
 
 #include "base/random.h"
+#include "harness/oracle/error_curve.h"
 #include "harness/oracle/long_sums.h"
 #include "harness/oracle/mismatch.h"
 #include "harness/oracle/slices.h"
@@ -22,6 +23,7 @@ typedef struct {
     bool zero;        /* it asks for 0 or an infinity, which no scaling changes */
     uint64_t expected_bits;
     const kerf_real *real; /* instead of the bits */
+    bool open;             /* any integer is right */
 } judgement;
 
 /* Of the scalars of one output or of all. */
@@ -84,8 +86,22 @@ static void note_error(const comparison *c, const judgement *judged)
         c->tally->relative, allowed > 0 ? (double)fminl(error * c->last_rounding / allowed, 1) : 1);
 }
 
+/* An op that only checks answers has no value to measure from, and neither has an open integer. */
+static void add_to_curve(const comparison *c, const judgement *judged)
+{
+    const bool has_value = !judged->open && !c->reference->args.op->accepts;
+    const kerf_real expected =
+        judged->real ? *judged->real
+        : has_value  ? kerf_exact(kerf_decode(c->format->scalar, judged->expected_bits))
+                     : kerf_anything();
+    kerf_error_curve_add(kerf_measured_curve, c->reference, c->scalar / c->format->parts, expected,
+                         c->results[c->scalar], judged->right);
+}
+
 static inline void record(comparison *c, int part, judgement judged)
 {
+    if (kerf_measured_curve)
+        add_to_curve(c, &judged);
     if (!judged.right && c->verdict->outcome != KERF_FAILED) {
         report(c, part, &judged);
         c->reported = true;
@@ -145,9 +161,12 @@ static void judge_integer(comparison *c, kerf_integer integer)
 {
     const kerf_dtype dtype = c->view->dtype;
     const uint64_t expected = kerf_wrap(dtype, integer.value);
-    judgement judged = {integer.open || c->results[c->scalar] == expected, !integer.open,
+    judgement judged = {integer.open || c->results[c->scalar] == expected,
+                        !integer.open,
                         !integer.open && (expected != 0 || dtype == KERF_BOOL),
-                        !integer.open && expected == 0, expected};
+                        !integer.open && expected == 0,
+                        expected,
+                        .open = integer.open};
     if (c->tolerance.arithmetic->contract.codes_off > 0 && dtype != KERF_BOOL) {
         const kerf_accepted accepted = kerf_accepted_integers(&c->tolerance, expected);
         const long double got = kerf_decode(dtype, c->results[c->scalar]);
@@ -243,8 +262,9 @@ static bool judge_by_slice(comparison *c, const struct kerf_run *run)
     static kerf_slice slice;
     static double *got;
     const kerf_op *op = c->reference->args.op;
+    const kerf_contract *contract = &c->reference->arithmetic.contract;
     if (!op->slice || op->accepts || op->copy || !c->format->floating || c->format->parts != 1 ||
-        (op->real && kerf_widens(&c->reference->arithmetic.contract)))
+        (op->real && contract->normwise > 0))
         return false;
     if (!got) {
         /* At different places in their pages, or they would push each other out of the cache. */
@@ -257,9 +277,14 @@ static bool judge_by_slice(comparison *c, const struct kerf_run *run)
     slice.count = run->length;
     if (!op->slice(c->reference, &slice))
         return false;
+    if (contract->absolute_error > 0 || contract->relative_error > 0)
+        kerf_slice_widen(&slice, contract);
     const int64_t start = c->scalar;
     const kerf_slice_tally passed =
         kerf_slice_check(&slice, &c->tolerance, c->results + start, c->prefill, got);
+    if (kerf_measured_curve)
+        kerf_error_curve_add_slice(kerf_measured_curve, c->reference, &slice, c->results + start,
+                                   got);
     c->verdict->worst = passed.worst > c->verdict->worst ? passed.worst : c->verdict->worst;
     c->tally->informative += passed.informative;
     c->tally->zeros += passed.zeros;

@@ -2,7 +2,22 @@
 
 #include "reference/decode.h"
 #include "reference/precision.h"
+#include "reference/slice.h"
 #include "reference/vectors.h"
+
+KERF_WIDEST static void widen_bounds(kerf_slice slice, double absolute, double relative)
+{
+    for (int64_t i = 0; i < slice.count; i += KERF_WIDTH) {
+        const kerf_vec size = KERF_ABS(KERF_VEC_AT(slice.value + i));
+        KERF_VEC_AT(slice.bound + i) += KERF_ONLY(size <= DBL_MAX, absolute + relative * size);
+    }
+}
+
+void kerf_slice_widen(const kerf_slice *slice, const kerf_contract *contract)
+{
+    widen_bounds(*slice, contract->absolute_error * KERF_INSIDE_BOUND,
+                 contract->relative_error * KERF_INSIDE_BOUND);
+}
 
 KERF_INLINED kerf_slice_tally check_vectors(kerf_slice slice, const kerf_tolerance *tolerance,
                                             const kerf_format *format, bool narrow,

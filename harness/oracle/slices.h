@@ -15,6 +15,9 @@ typedef struct {
     double worst;        /* their largest error, as a share of what they may have */
 } kerf_slice_tally;
 
+/* Adds the contract's absolute and relative error to the bounds, a little short of kerf_widened. */
+void kerf_slice_widen(const kerf_slice *slice, const kerf_contract *contract);
+
 /* Sets each of the slice's `alternatives` to 0 if its result passes. One with the bits `prefill`
  * does not. `values` is room for as many numbers as the slice has. */
 kerf_slice_tally kerf_slice_check(const kerf_slice *slice, const kerf_tolerance *tolerance,

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const kerf_engine_info kerf_engines[] = {
+const kerf_engine_info kerf_engines[KERF_ENGINE_END] = {
 #define KERF_ENGINE(constant, name, loop, ...) {__VA_ARGS__},
 #include "harness/protocol/engines.def"
 #undef KERF_ENGINE

@@ -25,11 +25,13 @@ void kerf_wire_request(kerf_wire *wire, kerf_request *request)
     kerf_wire_text(wire, &request->contract);
     kerf_wire_text(wire, &request->kernels);
     kerf_wire_text(wire, &request->favoured);
-    request->engine = (kerf_engine)kerf_wire_bounded(wire, request->engine, KERF_REVIEW + 1);
+    request->engine = (kerf_engine)kerf_wire_bounded(wire, request->engine, KERF_ENGINE_END);
     kerf_wire_real(wire, &request->deadline);
     kerf_wire_int(wire, &request->cases);
     kerf_wire_int(wire, &request->seed);
     kerf_wire_int(wire, &request->max_dim);
+    kerf_wire_int(wire, &request->part);
+    kerf_wire_int(wire, &request->parts);
     kerf_wire_int(wire, &request->build);
     kerf_wire_bool(wire, &request->is_base);
     kerf_wire_int(wire, &request->core);
@@ -82,6 +84,9 @@ void kerf_wire_library(kerf_wire *wire, kerf_library_info *library)
         KERF_WIRE_CHARS(wire, kernel->contract);
         KERF_WIRE_CHARS(wire, kernel->lacks);
         kerf_wire_bool(wire, &kernel->on_request);
+        kerf_wire_int(wire, &kernel->inputs);
+        kerf_wire_int(wire, &kernel->input_cases);
+        KERF_WIRE_CHARS(wire, kernel->no_inputs_because);
         kernel->dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->dtype, KERF_DTYPE_END);
         kernel->out_dtype = (kerf_dtype)kerf_wire_bounded(wire, kernel->out_dtype, KERF_DTYPE_END);
     }

@@ -53,9 +53,10 @@ typedef struct {
     double deadline; /* on kerf_now's clock, or 0 */
     int64_t cases;   /* or 0 */
     int64_t seed, max_dim;
-    int64_t build; /* a hash that changes with the code under test */
-    bool is_base;  /* of a pull request */
-    int64_t core;  /* to stay on, as kerf_pin_to_core counts, if the engine gains by it */
+    int64_t part, parts; /* of every input: this worker's, from 0, and how many there are */
+    int64_t build;       /* a hash that changes with the code under test */
+    bool is_base;        /* of a pull request */
+    int64_t core;        /* to stay on, as kerf_pin_to_core counts, if the engine gains by it */
     double timeout;
     char corpus[KERF_PATH_SIZE], scratch[KERF_PATH_SIZE];
     kerf_stored_case *stored;
@@ -74,6 +75,7 @@ typedef enum {
     KERF_SAYS_HITS,        /* kerf_hits */
     KERF_SAYS_REVIEW,      /* kerf_corpus_review */
     KERF_SAYS_PROFILE,     /* kerf_profile */
+    KERF_SAYS_ACCURACY,    /* kerf_accuracy */
     KERF_SAYS_DONE
 } kerf_message_type;
 
@@ -89,6 +91,9 @@ typedef struct {
     bool on_request;
     char contract[KERF_LINE_SIZE]; /* the target's own, as a contract file */
     char lacks[KERF_NAME_SIZE];    /* the features that it needs and this CPU has not */
+    /* For KERF_DESCRIBE: the inputs that `kerf accuracy` tries and their cases, or why none. */
+    int64_t inputs, input_cases;
+    char no_inputs_because[KERF_NAME_SIZE];
 } kerf_kernel_info;
 
 typedef enum { KERF_ASAN, KERF_UBSAN, KERF_TSAN, KERF_SANITIZERS } kerf_sanitizer;

@@ -131,6 +131,18 @@ static void share_fuzzing(kerf_plan *plan)
     free(pairs);
 }
 
+/* Each job takes a part of each unit, which its serial numbers. Its worker ends by itself, and has
+ * a budget in cases only so that what it finds does not depend on the clock. */
+static void share_inputs(kerf_plan *plan)
+{
+    const int64_t no_limit = INT64_C(1) << 53;
+    for (kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++)
+        for (int64_t part = 0; unit->weight > 0 && part < plan->settings->jobs; part++)
+            *KERF_APPEND(plan->shares, plan->share_count) =
+                (share){unit, KERF_EVERY_INPUT, -1, 1, no_limit, (uint64_t)part};
+    put_own_choices_first(plan);
+}
+
 static void share_reviews(kerf_plan *plan)
 {
     for (kerf_unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++)
@@ -187,7 +199,10 @@ bool kerf_plan_advance(kerf_plan *plan)
     plan->end = end_of_phase(plan);
     plan->share_count = 0;
     memset(plan->tracks, 0, (size_t)plan->settings->jobs * sizeof(track));
-    (plan->phase == KERF_PHASE_FUZZ ? share_fuzzing : share_reviews)(plan);
+    if (plan->settings->every_input)
+        share_inputs(plan);
+    else
+        (plan->phase == KERF_PHASE_FUZZ ? share_fuzzing : share_reviews)(plan);
     return true;
 }
 
@@ -232,7 +247,8 @@ bool kerf_plan_next(kerf_plan *plan, int64_t job, kerf_task *task)
     /* What is left is divided anew each time, so a task that overran shortens the later ones. */
     const double fraction = plan->shares[t->next].weight / weight_left(plan, t->next, job);
     const share *s = &plan->shares[t->next++];
-    *task = (kerf_task){s->unit, s->engine, t->round << 32 | s->serial, 0, s->cases};
+    *task = (kerf_task){s->unit, s->engine, t->round << 32 | s->serial,
+                        0,       s->cases,  (int64_t)s->serial};
     if (!queued)
         task->deadline = now + fmax(t->round_end - now, 0) * fraction;
     else if (plan->end > 0)

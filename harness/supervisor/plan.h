@@ -19,6 +19,7 @@ typedef struct {
     uint64_t serial; /* tells the tasks of one unit apart */
     double deadline; /* or 0 */
     int64_t cases;   /* or 0 */
+    int64_t part;    /* of every input, among as many as there are jobs */
 } kerf_task;
 
 typedef struct {

@@ -148,5 +148,7 @@ void kerf_name_engines_and_lanes(const kerf_settings *settings, kerf_text *engin
         for (int engine = 0; kerf_engine_names[engine]; engine++)
             if (used >> engine & 1)
                 add_once(engines, kerf_engine_names[engine]);
+        if (used >> KERF_EVERY_INPUT & 1)
+            add_once(engines, "accuracy");
     }
 }

@@ -9,7 +9,8 @@
 
 bool kerf_selects(const kerf_selection *selection, const kerf_kernel_info *kernel)
 {
-    return kerf_matches_any(selection->ops, kernel->op) &&
+    return (!selection->one_argument || kernel->inputs > 0) &&
+           kerf_matches_any(selection->ops, kernel->op) &&
            kerf_matches_any(selection->kernels, kernel->name) &&
            (kerf_matches_any(selection->dtypes, kerf_format_of(kernel->dtype)->name) ||
             kerf_matches_any(selection->dtypes, kerf_format_of(kernel->out_dtype)->name));

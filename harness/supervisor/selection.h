@@ -7,6 +7,7 @@
 /* Each is NULL, or a comma-separated list: of globs for ops and kernels, of names for dtypes. */
 typedef struct {
     const char *ops, *dtypes, *kernels;
+    bool one_argument; /* only kernels whose every input can be tried */
 } kerf_selection;
 
 /* Fails on a pattern that names no op or dtype of kerf's, or no kernel in the catalog. */

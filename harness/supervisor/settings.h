@@ -40,6 +40,7 @@ typedef struct {
     const char *revision;  /* or NULL */
     double timeout;
     kerf_accepted accepted;
+    bool every_input; /* as by `kerf accuracy`; `cases` is then the number that hold them */
 } kerf_settings;
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/random.h"
+#include "harness/supervisor/accuracy.h"
 #include "harness/supervisor/corpora.h"
 #include "harness/supervisor/process.h"
 #include "harness/supervisor/profiles.h"
@@ -207,6 +208,8 @@ static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payl
         kerf_wire_review(payload, KERF_APPEND(j->reviews, j->review_count));
     } else if (j->opened && type == KERF_SAYS_PROFILE) {
         take_profile(j, payload);
+    } else if (j->opened && type == KERF_SAYS_ACCURACY) {
+        kerf_journal_accuracy(j->run->journal, j->task.unit, payload);
     }
 }
 
@@ -233,6 +236,8 @@ static void fill_request(const job *j, kerf_request *request)
                               .cases = j->task.cases,
                               .seed = (int64_t)kerf_hash_number(seed, j->task.serial),
                               .max_dim = settings->max_dim,
+                              .part = j->task.part,
+                              .parts = settings->jobs,
                               .build = (int64_t)(kerf_hash_string(0, unit->build.text) | 1),
                               .is_base = settings->mode == KERF_MODE_BASE,
                               .core = j->run->first_core + (j - j->run->jobs),

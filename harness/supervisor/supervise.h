@@ -26,6 +26,7 @@ typedef struct {
     int64_t known;              /* among the first, those that were failing before this run */
     char first_finding[KERF_ID_SIZE];
     bool interrupted, used_up_findings;
+    bool only_inputs_left; /* all that is undone is that not every input was tried */
     kerf_error undone;     /* work that should have been done and was not; empty if none */
     kerf_error unmeasured; /* why some instrumented code has no coverage; likewise */
 } kerf_run_outcome;

@@ -43,7 +43,7 @@ static bool fuzz(const kerf_request *request, const kerf_loaded *target, kerf_er
 #define KERF_ENGINE(constant, name, loop, ...) loop,
 #include "harness/protocol/engines.def"
 #undef KERF_ENGINE
-        [KERF_REVIEW] = kerf_review};
+        [KERF_REVIEW] = kerf_review, [KERF_EVERY_INPUT] = kerf_try_every_input};
     static kerf_session session;
     if (target->count == 0) /* on this instruction set */
         return true;
@@ -129,6 +129,8 @@ int main(void)
             kerf_serve_ops(KERF_OPS_DESCRIPTOR);
         _exit(0);
     }
+    if (loaded && request.job == KERF_DESCRIBE)
+        kerf_count_inputs(&target);
     kerf_wire_library(kerf_message_begin(KERF_SAYS_LIBRARY), &target.info);
     kerf_message_send();
     if (!loaded)

@@ -62,6 +62,10 @@ function overviewPage() {
     sections.splice(3, 0, coverageSection());
     names.splice(3, 0, "Not reached");
   }
+  if (report.accuracy.length) {
+    sections.unshift(accuracySection());
+    names.unshift("Accuracy");
+  }
   return html("main", {},
     html("h1", {}, `kerf: ${report.headline}`),
     html("p", { class: "faint" },

@@ -132,3 +132,15 @@ def test_source_is_text_with_its_misses_marked(tmp_path, browser):
     assert texts(browser, "#coverage .partly mark") == ["never true: n == 77777"]
     assert browser.find_elements(CSS, "b") == []
     assert browser.get_log("browser") == []
+
+
+def test_error_is_drawn_against_input(tmp_path, planted, browser):
+    kerf = Kerf(tmp_path)
+    kerf("accuracy", "--target", planted("inputs", "ONE_INPUT"), "--kernel", "exp_bf16", status=1)
+    browser.get((kerf.workspace / "reports" / "report.html").as_uri())
+    assert browser.get_log("browser") == []
+    assert texts(browser, "#accuracy td")[2:4] == ["all 65,536", "14.573 ULPs at 1.336"]
+    right, wrong = browser.find_elements(CSS, "#accuracy path")
+    assert wrong.get_attribute("d").count("M") == 1
+    assert right.rect["width"] > 100
+    assert 0 < 20 * right.rect["height"] < wrong.rect["height"]

@@ -36,7 +36,8 @@ static void check_element(const kerf_reference *reference, const kerf_slice *sli
         for (uint64_t step = 0; step < 5; step++) {
             const uint64_t bits = kerf_wrap(dtype, kerf_encode(dtype, centres[centre]) + step - 2);
             const long double got = kerf_decode(dtype, bits);
-            if (slice_accepts(reference, slice, i, bits) && !kerf_tolerates(&tolerance, real, got))
+            if (slice_accepts(reference, slice, i, bits) &&
+                !kerf_tolerates(&tolerance, kerf_widened(&tolerance, real), got))
                 fail_msg("%s %s: %a within %a accepts %La, and %La within %La does not",
                          reference->args.op->name, kerf_format_of(dtype)->name, value, bound, got,
                          real.value, real.error);
@@ -67,6 +68,8 @@ static void check_case(const kerf_case *it, const kerf_contract *contract)
     const kerf_slice slice = {0, count, kerf_new(room, sizeof(double)),
                               kerf_new(room, sizeof(double)), kerf_new(room, sizeof(uint64_t))};
     const bool made = count > 0 && it->op->slice(&reference, &slice);
+    if (made)
+        kerf_slice_widen(&slice, contract);
     int64_t index[KERF_MAX_RANK] = {0};
     for (int64_t i = 0; made && i < count; i++, kerf_next_index(index, output->shape, output->rank))
         if (i % (count / MOST_ELEMENTS + 1) == 0 || i == count - 1)
@@ -92,7 +95,9 @@ TEST(a_slice_accepts_no_more_than_its_elements_and_nearly_as_much)
                 .accumulator = kerf_one_in(&random, 4) ? KERF_PICK(&random, dtypes) : KERF_NO_DTYPE,
                 .flush_to_zero = kerf_one_in(&random, 2),
                 .nan_unspecified = kerf_one_in(&random, 4),
-                .skips_zeros = kerf_one_in(&random, 4)};
+                .skips_zeros = kerf_one_in(&random, 4),
+                .absolute_error = kerf_one_in(&random, 4) ? 1e-4 : 0,
+                .relative_error = kerf_one_in(&random, 4) ? 1e-2 : 0};
             kerf_domain domain;
             kerf_domain_of_op(*op, dtype, dtype, &domain);
             assert_true(kerf_generate(&domain, &random, &it));

@@ -20,6 +20,7 @@ typedef enum {
     TAG_IN_PLACE = 'i',
     TAG_HUGE = 'h',
     TAG_INPUT_RANGE = 'r',
+    TAG_ALL_VALUES = 'a',
     TAG_INVALID = 'b',
     TAG_SCHEDULE = 's',
     TAG_OTHER_PARAM = 'P',
@@ -110,6 +111,8 @@ void kerf_case_to_bytes(const kerf_case *it, kerf_text *bytes)
     kerf_wire_put(&wire, (uint64_t)it->heap_offset, 2);
     if (it->huge)
         start_record(&wire, TAG_HUGE, "", 0);
+    if (it->all_values)
+        start_record(&wire, TAG_ALL_VALUES, "", 0);
     if (it->inputs.limited) {
         start_record(&wire, TAG_INPUT_RANGE, "", 16);
         kerf_wire_put(&wire, kerf_encode(KERF_F64, it->inputs.min), 8);
@@ -166,6 +169,9 @@ static bool get_rare_record(record_tag tag, const char *name, kerf_wire *payload
     switch (tag) {
     case TAG_HUGE:
         it->huge = true;
+        return true;
+    case TAG_ALL_VALUES:
+        it->all_values = it->op->is_check;
         return true;
     case TAG_INPUT_RANGE:
         it->inputs.min = (double)kerf_decode(KERF_F64, kerf_wire_get(payload, 8));

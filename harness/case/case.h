@@ -138,6 +138,7 @@ typedef struct {
     /* Only some of its outputs need be judged. This is not stored, so a replay judges all. */
     bool sampled;
     kerf_input_range inputs;
+    bool all_values; /* a check's inputs keep to the ranges that are stated, and to no default */
     kerf_invalid invalid;
     kerf_schedule schedule;
     int patch_count;
@@ -244,6 +245,8 @@ static inline bool kerf_is_output(const kerf_op *op, int tensor)
 static inline bool kerf_is_limited(const kerf_case *it, int tensor)
 {
     const kerf_operand *operand = &it->op->tensors[tensor];
+    if (it->all_values)
+        return it->inputs.limited && operand->role != KERF_OUTPUT;
     return it->inputs.limited && !operand->dtype &&
            (operand->role == KERF_INPUT ||
             (operand->role == KERF_IN_OUT && it->dtype == it->out_dtype));

@@ -365,10 +365,17 @@ static void constrain(const kerf_case *it, const kerf_geometry *geometry, int te
     }
     kerf_tensor views[KERF_MAX_TENSORS];
     kerf_args args = kerf_case_args(it);
+    args.all_values = it->all_values;
     args.tensors = memcpy(views, geometry->tensors, sizeof views);
     for (int axis = 0; geometry->tiled >> tensor & 1 && axis < views[tensor].rank; axis++)
         views[tensor].shape[axis] = axis == views[tensor].rank - 1 ? KERF_TILE : 1;
     it->op->constrain(&args, tensor, bits);
+}
+
+static void fold_all(kerf_input_range range, kerf_dtype scalar, uint64_t *bits, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        bits[i] = kerf_fold_into_range(range, scalar, bits[i]);
 }
 
 int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor, uint64_t *bits)
@@ -382,8 +389,9 @@ int64_t kerf_fill(const kerf_case *it, const kerf_geometry *geometry, int tensor
     for (int i = 0; i < it->patch_count; i++)
         if (it->patches[i].tensor == (uint32_t)tensor && it->patches[i].position < count)
             bits[it->patches[i].position] = it->patches[i].bits;
-    for (int64_t i = 0, end = kerf_is_limited(it, tensor) ? count : 0; i < end; i++)
-        bits[i] = kerf_fold_into_range(it->inputs, it->dtype, bits[i]);
+    if (kerf_is_limited(it, tensor))
+        fold_all(it->all_values ? kerf_input_range_on(it->inputs, format->scalar) : it->inputs,
+                 format->scalar, bits, count);
     if (it->op->constrain && count > 0)
         constrain(it, geometry, tensor, bits, count);
     if (it->tensors[tensor].layout.broadcast && count > 0 && !tiled)

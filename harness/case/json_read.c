@@ -187,12 +187,22 @@ static bool read_input_range(const cJSON *range, kerf_case *it, kerf_error *erro
            kerf_fail(error, "input_range: give the least and the greatest input, as in [0, 88.5]");
 }
 
+static bool read_all_values(const cJSON *flag, kerf_case *it, kerf_error *error)
+{
+    int all = false;
+    if (flag && !kerf_json_choice(flag, kerf_flag, &all, error))
+        return kerf_fail_in(error, "all_values");
+    it->all_values = all;
+    return !all || it->op->is_check ||
+           kerf_fail(error, "all_values: only the case of a check takes it; leave it out");
+}
+
 static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
 {
     static const char *const keys[] = {
-        "version", "target",  "kernel",   "op",          "dtype",  "out_dtype",
-        "params",  "tensors", "heap",     "heap_offset", "canary", "in_place",
-        "huge",    "invalid", "schedule", "input_range", NULL};
+        "version", "target",  "kernel",   "op",          "dtype",      "out_dtype",
+        "params",  "tensors", "heap",     "heap_offset", "canary",     "in_place",
+        "huge",    "invalid", "schedule", "input_range", "all_values", NULL};
     const cJSON *version = kerf_json_field(root, "version");
     if (cJSON_IsNumber(version) && version->valuedouble != KERF_CASE_VERSION)
         return kerf_fail(error, "version: %g, but this kerf reads version %d; upgrade kerf",
@@ -209,6 +219,8 @@ static bool read_case(const cJSON *root, kerf_case *it, kerf_error *error)
     const cJSON *schedule = kerf_json_field(root, "schedule");
     const cJSON *range = kerf_json_field(root, "input_range");
     if (range && !read_input_range(range, it, error))
+        return false;
+    if (!read_all_values(kerf_json_field(root, "all_values"), it, error))
         return false;
     if (tensors && !read_tensors(tensors, it, error))
         return false;

@@ -208,6 +208,8 @@ void kerf_case_to_json(const kerf_case *it, kerf_text *json)
         cJSON_AddNumberToObject(root, "heap_offset", it->heap_offset);
     if (it->huge)
         cJSON_AddTrueToObject(root, "huge");
+    if (it->all_values)
+        cJSON_AddTrueToObject(root, "all_values");
     cJSON *range = it->inputs.limited ? cJSON_AddArrayToObject(root, "input_range") : NULL;
     for (int end = 0; range && end < 2; end++)
         cJSON_AddItemToArray(

@@ -188,8 +188,12 @@ void *kerf_take_buffer(kerf_check *t, const char *name, kerf_draw_kind kind, ker
                       (uint32_t)options->alignment,
                       .place = {file, line}};
     check_layout(t, &draw, options);
-    kerf_drawn asked = {true, .count = options->count, .rows = draw.has_rows ? options->rows : 1,
+    kerf_drawn asked = {true,
+                        .count = options->count,
+                        .rows = draw.has_rows ? options->rows : 1,
                         .special = options->special,
+                        .min = options->min,
+                        .max = options->max,
                         .stated = read_tolerance(t, draw.place, options)};
     const bool is_input = kind == KERF_DRAWS_IN || kind == KERF_DRAWS_INOUT;
     if (!is_input && states_values(options))

@@ -1,6 +1,7 @@
 /* Holds a check's kernel against what its reference gave. */
 #include "harness/check/checks.h"
 #include "harness/check/spread.h"
+#include "harness/oracle/error_curve.h"
 #include "harness/oracle/mismatch.h"
 #include "harness/oracle/slices.h"
 #include "reference/decode.h"
@@ -320,6 +321,27 @@ static void count_wrong(const judgement *j, const kerf_doubt *doubt, int reporte
                         position_of(stage, reported, doubt->scalar / parts_of(j, doubt)), verdict);
 }
 
+/* Adds the scalars of one output from `first` up to `end`, if it has one element for each input. */
+static void add_to_curve(const judgement *j, int tensor, int64_t first, int64_t end, bool right)
+{
+    const kerf_stage *stage = &j->step->stage;
+    const kerf_geometry *geometry = &stage->plan.geometry;
+    const kerf_format *format = kerf_format_of(geometry->tensors[tensor].dtype);
+    const uint64_t *expected = j->expected->outputs.bits[tensor];
+    const kerf_reference reference = {{&j->kernel->op, .tensors = geometry->tensors},
+                                      j->step->runnable->arithmetic,
+                                      tensor,
+                                      .bits = j->expected->inputs};
+    if (kerf_measured_curve->count == 0 ||
+        geometry->elements[tensor] != geometry->elements[kerf_measured_curve->tensor])
+        return;
+    for (int64_t i = first; i < end; i++)
+        if (expected[i] != stage->results[tensor][i])
+            kerf_error_curve_add(kerf_measured_curve, &reference, i / format->parts,
+                                 kerf_exact(kerf_decode(format->scalar, expected[i])),
+                                 stage->results[tensor][i], right);
+}
+
 static void settle_doubts(judgement *j)
 {
     static unsigned turn;
@@ -342,6 +364,8 @@ static void settle_doubts(judgement *j)
             reported = doubt->tensor;
         }
         count_wrong(j, doubt, reported);
+        if (kerf_measured_curve)
+            add_to_curve(j, doubt->tensor, doubt->scalar, doubt->scalar + 1, false);
     }
 }
 
@@ -350,7 +374,8 @@ static void compare(kerf_step *step)
     const kerf_stage *stage = &step->stage;
     const kerf_check_kernel *kernel = kerf_check_kernel_of(step->call.it->op);
     const kerf_check_model *model = kernel->model;
-    judgement j = {step, kernel, kerf_expected_of(step), &step->call.progress->verdict};
+    judgement j = {step, kernel, kerf_expected_of(step), &step->call.progress->verdict,
+                   step->call.it->all_values};
     for (int draw = 0; draw < model->draw_count; draw++)
         j.special |= j.expected->drawn[draw].made && j.expected->drawn[draw].special;
     doubt_count = 0;
@@ -362,9 +387,14 @@ static void compare(kerf_step *step)
         if (count == 0)
             continue;
         /* It is no result, so two calls need not leave the same there either. */
-        if (draw >= 0 && model->draws[draw].kind == KERF_DRAWS_SCRATCH)
+        if (draw >= 0 && model->draws[draw].kind == KERF_DRAWS_SCRATCH) {
             memset(stage->results[tensor], 0, (size_t)count * sizeof(uint64_t));
-        else if (kerf_format_of(scalar)->floating)
+            continue;
+        }
+        /* Those that prove wrong are added again, as such. */
+        if (kerf_measured_curve)
+            add_to_curve(&j, tensor, 0, count, true);
+        if (kerf_format_of(scalar)->floating)
             judge_floats(&j, tensor, scalar, count);
         else
             judge_integers(&j, tensor, scalar, count);

@@ -50,6 +50,7 @@ typedef struct {
     double value;       /* of a parameter */
     int64_t count, rows;
     bool special;
+    double min, max; /* of an input, as they were stated, or NaN */
     kerf_stated stated;
 } kerf_drawn;
 

@@ -56,8 +56,12 @@ static void constrain(const kerf_args *args, int tensor, uint64_t *bits)
     const kerf_tensor *view = &args->tensors[tensor];
     const kerf_format *format = kerf_format_of(view->dtype);
     kerf_trace(kernel->model, args->params, kernel->model->draw_count);
-    kerf_fold_values(&kernel->model->traced[kernel->draw_of_tensor[tensor]].values, format->scalar,
-                     bits, kerf_elements(view) * format->parts);
+    const int draw = kernel->draw_of_tensor[tensor];
+    const kerf_drawn *traced = kernel->model->traced;
+    const kerf_values values = args->all_values && traced[draw].made
+                                   ? kerf_all_values(kernel->model, draw, traced)
+                                   : traced[draw].values;
+    kerf_fold_values(&values, format->scalar, bits, kerf_elements(view) * format->parts);
 }
 
 /* Integers are compared as i64, and floats in the narrower of the two types. */

@@ -158,7 +158,10 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
     const kerf_stage *stage = &m->step->stage;
     const kerf_walk *walk = &stage->plan.walks[tensor];
     const kerf_format *format = kerf_format_of(stage->plan.geometry.tensors[tensor].dtype);
-    kerf_values range = m->expected->drawn[m->kernel->draw_of_tensor[tensor]].values;
+    const int draw = m->kernel->draw_of_tensor[tensor];
+    kerf_values range = m->step->call.it->all_values
+                            ? kerf_all_values(m->kernel->model, draw, m->expected->drawn)
+                            : m->expected->drawn[draw].values;
     const double step = plan->kind == NUDGE ? m->nudge : plan->step;
     const int64_t count = kerf_walk_scalars(walk);
     const double *values = (const double *)input_values.bits[tensor];

@@ -63,6 +63,17 @@ bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options,
     return true;
 }
 
+kerf_values kerf_all_values(const kerf_check_model *model, int draw, const kerf_drawn *drawn)
+{
+    const kerf_buffer_options options = {drawn[draw].min, drawn[draw].max, .special = true};
+    const bool stated = !isnan(options.min) || !isnan(options.max) ||
+                        model->contract->input_min != 0 || model->contract->input_max != 0;
+    kerf_values values;
+    kerf_values_of(model->draws[draw].dtype, &options, model->contract, &values);
+    values.nan &= drawn[draw].special || !stated;
+    return values;
+}
+
 /* The same bits go to the same value, so that a fill with few values keeps few. */
 static double folded(const kerf_values *values, double value, uint64_t bits)
 {

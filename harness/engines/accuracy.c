@@ -3,7 +3,7 @@
 #include "harness/case/describe.h"
 #include "harness/case/fill.h"
 #include "harness/engines/engines.h"
-#include "harness/generate/every_input.h"
+#include "harness/engines/every_input.h"
 #include "harness/memory/arena.h"
 #include "harness/oracle/error_curve.h"
 #include "harness/oracle/mismatch.h"
@@ -29,7 +29,7 @@ typedef struct {
     int64_t own;  /* elements of the latest */
     int64_t tried, faults, declined, traced, setbacks;
     double turn_end, spent;
-    bool has_finding;
+    int64_t wrong; /* of the curve, when triage last looked at it */
     /* By bin, the error of the last wrong result that triage was given, or -1. */
     double reported[KERF_ERROR_BINS];
     kerf_error_curve curve;
@@ -74,9 +74,8 @@ static void case_done(void *context, const kerf_case *it, const kerf_verdict *ve
     count_inputs(s, verdict);
 }
 
-static void triage(stream *s, const kerf_case *it, const kerf_verdict *verdict)
+static void triage(const stream *s, const kerf_case *it, const kerf_verdict *verdict)
 {
-    s->has_finding = true;
     kerf_triage_failure(s->session->triage, kernel_of(s), it, verdict, 0);
 }
 
@@ -98,6 +97,7 @@ static bool triage_input(stream *s, uint64_t input)
 {
     static kerf_case it;
     kerf_domain_start(&kernel_of(s)->domain, &it);
+    it.all_values = s->all.start.all_values;
     if (triage_throughout(s, &it, input))
         return true;
     kerf_case_copy(&it, &s->all.start);
@@ -107,15 +107,18 @@ static bool triage_input(stream *s, uint64_t input)
 /* Of millions of wrong results, triage gets the first in each bin, and any that is far worse. */
 static void triage_results(stream *s, const kerf_case *it, const kerf_verdict *verdict)
 {
-    bool needs_case = verdict->signature.kind != KERF_MISMATCH;
-    for (int i = 0; i < KERF_ERROR_BINS && !kerf_interrupted(); i++) {
+    bool needs_case = verdict->signature.kind != KERF_MISMATCH || s->curve.wrong == s->wrong;
+    s->wrong = s->curve.wrong;
+    for (int i = 0; i < KERF_ERROR_BINS; i++) {
         const kerf_error_bin bin = s->curve.bins[i];
         if (bin.wrong > 0 && bin.error > 2 * s->reported[i]) {
             s->reported[i] = bin.error;
             needs_case |= !triage_input(s, bin.input);
+            if (kerf_interrupted())
+                break;
         }
     }
-    if (needs_case || !s->has_finding)
+    if (needs_case)
         triage(s, it, verdict);
 }
 

@@ -50,6 +50,7 @@ int kerf_case_from_any_bytes(const kerf_domain *domains, int count, const void *
     }
     KERF_SET_STRING(it->kernel, domains[index].kernel);
     it->target[0] = '\0';
+    it->all_values = false;
     kerf_case_make_ordinary(it);
     kerf_random random = {0};
     const bool valid = kerf_fit(&domains[index], it, KERF_LARGE, NULL, 0, &random) ||

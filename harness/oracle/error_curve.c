@@ -40,23 +40,25 @@ static void add(kerf_error_curve *curve, struct kerf_worst_result result, bool r
               : bin->wrong == 0 || result.error > bin->error)
         *bin = (kerf_error_bin){bin->wrong, result.error, result.input};
     bin->wrong += !right;
+    curve->wrong += !right;
     if (result.error > curve->worst.error)
         curve->worst = result;
 }
 
-/* Flushing is allowed as a whole, and its millions of ULPs would hide every other error. */
-static bool may_be_flushed(const kerf_reference *reference, int tensor, long double value)
+static bool is_subnormal(const kerf_reference *reference, int tensor, long double value)
 {
     const kerf_format *format = kerf_format_of(reference->args.tensors[tensor].dtype);
-    return reference->arithmetic.contract.flush_to_zero && format->floating &&
-           fabsl(value) < kerf_power_of_two(format->min_exponent);
+    return format->floating && fabsl(value) < kerf_power_of_two(format->min_exponent);
 }
 
+/* Flushing is allowed as a whole, and its millions of ULPs would hide every other error. */
 static inline bool is_excused(const kerf_error_curve *curve, const kerf_reference *reference,
                               int64_t position, long double expected)
 {
-    return may_be_flushed(reference, reference->output, expected) ||
-           may_be_flushed(reference, curve->tensor, reference->values[curve->tensor][position]);
+    return reference->arithmetic.contract.flush_to_zero &&
+           (is_subnormal(reference, reference->output, expected) ||
+            is_subnormal(reference, curve->tensor,
+                         kerf_exact_at(reference, curve->tensor, position)));
 }
 
 void kerf_error_curve_add(kerf_error_curve *curve, const kerf_reference *reference,

@@ -11,6 +11,7 @@ typedef struct {
     /* An input's bin follows from its place among all values of the dtype. */
     uint64_t sign, flipped_if_negative, lowest;
     int shift;
+    int64_t wrong; /* in all bins */
     kerf_error_bin bins[KERF_ERROR_BINS];
     struct kerf_worst_result {
         double error;

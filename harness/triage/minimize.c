@@ -303,6 +303,12 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
         kerf_probe_adopt(probe, it, &candidate);
         minimize_params(probe, it, false);
     }
+    /* If a check's usual values will do, this is a fault that any run may find. */
+    if (it->all_values && !it->inputs.limited) {
+        kerf_case_copy(&candidate, it);
+        candidate.all_values = false;
+        kerf_probe_adopt(probe, it, &candidate);
+    }
     kerf_shrink_scenario(kerf_probe_shrinker(probe), it);
     kerf_widen_far_strides(kerf_probe_shrinker(probe), it);
     kerf_minimize_placement(probe, it);

@@ -27,6 +27,7 @@ typedef struct kerf_args {
     const kerf_value *params;
     const kerf_tensor *tensors; /* not yet set when a range or shape rule is asked */
     int param;                  /* the one whose range is asked for */
+    bool all_values;            /* for a check's `constrain`: its default range does not apply */
 } kerf_args;
 
 typedef struct kerf_range {

@@ -169,3 +169,45 @@ def test_the_curve_is_in_the_report_and_outlives_a_merge(kerf, planted):
     [shown] = json.loads(kerf("report", "--json", "--dir", "all").stdout)["accuracy"]
     assert len(shown["curve"].split(",")) == len(curve)
     assert shown["curve"] in kerf("report", "--format", "html", "--dir", "all").stdout
+
+
+def test_a_check_gets_all_inputs_in_the_range_that_it_states(kerf, planted):
+    printed = kerf("accuracy", "--target", planted("unary_checks")).stdout
+    in_range = sum(-1 <= bf16(bits) <= 2 for bits in range(1 << 16))
+    assert {row["kernel"]: row["tried"] for row in kerf.rows("SELECT * FROM accuracy")} == {
+        "huge_input": 65536,
+        "nan_input": 65536,
+        "tiny_in_range": in_range,
+        "outside_range": in_range,
+        "nan_beside_range": in_range + 254,
+        "in_place": 65536,
+        "returned": 256,
+    }
+    assert re.search(r"not run \(it does not have one result for each input\).*: reduces", printed)
+    assert re.search(r"not run \(it has a size that does not set .*: reads_a_part", printed)
+
+
+def test_a_check_that_is_wrong_at_one_input_is_found_outside_its_default_range(kerf, planted):
+    target = planted("unary_checks", "1")
+    kerf("accuracy", "--target", target, status=1)
+    rows = kerf.rows("SELECT * FROM accuracy WHERE wrong > 0")
+    assert {row["kernel"]: (row["wrong"], row["worst"], row["input"]) for row in rows} == {
+        "huge_input": (1, 4, "1.585e+29"),
+        "nan_input": (1, math.inf, "nan:0xffc5"),
+        "tiny_in_range": (1, 4, "3.94e-31"),
+        "nan_beside_range": (1, math.inf, "nan:0xffc5"),
+        "in_place": (1, 12345, "-12345"),
+        "returned": (1, 10737418, "200"),
+    }
+    findings = kerf.findings()
+    assert sorted(each["kernel"] for each in findings) == sorted(row["kernel"] for row in rows)
+    for finding in findings:
+        lifted = finding["kernel"] in ("huge_input", "nan_input", "tiny_in_range")
+        assert json.loads(finding["case_json"]).get("all_values", False) == lifted
+        kerf("replay", finding["id"], status=1)
+
+
+def test_a_contract_file_limits_the_inputs_of_a_check(kerf, planted):
+    target = planted("unary_checks", "1")
+    _, row = accuracy(kerf, target, "nan_input", contract="finite_inputs = true")
+    assert row["tried"] == 65536 - 256

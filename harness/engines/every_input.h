@@ -1,7 +1,7 @@
 /* The cases that together give a kernel of one argument each of its inputs, or for f64 the hardest
  * and a dense spread. They are ordinary cases of one size. All types are plain values. */
-#ifndef KERF_GENERATE_EVERY_INPUT_H
-#define KERF_GENERATE_EVERY_INPUT_H
+#ifndef KERF_ENGINES_EVERY_INPUT_H
+#define KERF_ENGINES_EVERY_INPUT_H
 
 #include "harness/case/domain.h"
 
@@ -11,12 +11,14 @@ typedef struct {
     int64_t count;
 } kerf_span;
 
+enum { KERF_SPANS = 4 };
+
 typedef struct {
     int tensor;       /* the argument */
     kerf_dtype dtype; /* and its dtype */
     kerf_input_range range;
     bool exhaustive;
-    kerf_span spans[2]; /* of the range, without the sign bit and with it */
+    kerf_span spans[KERF_SPANS]; /* the numbers and the NaNs, without the sign bit and with it */
     int64_t inputs, cases;
     int64_t elements; /* in each case */
     uint64_t step;    /* from one case to the next, in the order of their inputs */

@@ -1,6 +1,9 @@
-#include "harness/generate/every_input.h"
+#include "harness/engines/every_input.h"
 
+#include "harness/check/argument.h"
 #include "harness/generate/draw.h"
+
+#include <string.h>
 
 /* Enough to hide the cost of a case, and few enough to stay in the CPU's cache. */
 enum { EXHAUSTIVE_ELEMENTS = 4096 };
@@ -33,15 +36,19 @@ static bool find_argument(const kerf_op *op, int *argument, kerf_error *error)
     }
     if (inputs != 1)
         return kerf_fail(error, "it does not have one input");
-    return (op->elementwise && !op->constrain) || kerf_fail(error, "it is not element-wise");
+    return op->is_check || (op->elementwise && !op->constrain) ||
+           kerf_fail(error, "it is not element-wise");
 }
 
-/* Each size grows as far as the kernel allows, the innermost first. */
+/* Each size grows as far as the kernel allows: an op's innermost first, and a check's in the order
+ * in which their ranges follow from each other. */
 static void grow(const kerf_domain *domain, int64_t most, kerf_every_input *all)
 {
     static kerf_case larger;
     kerf_slot sizes[KERF_MAX_SLOTS];
-    for (int i = kerf_list_slots(domain, &all->start, KERF_SIZES, sizes) - 1; i >= 0; i--) {
+    const int count = kerf_list_slots(domain, &all->start, KERF_SIZES, sizes);
+    for (int turn = 0; turn < count; turn++) {
+        const int i = domain->op->is_check ? turn : count - 1 - turn;
         for (int64_t size = most; size > *kerf_slot_in(&all->start, sizes[i]); size /= 2) {
             kerf_geometry geometry;
             kerf_case_copy(&larger, &all->start);
@@ -56,6 +63,44 @@ static void grow(const kerf_domain *domain, int64_t most, kerf_every_input *all)
     }
 }
 
+/* Only a check's shapes can tell. Where a size leaves the count as it is, the buffer may hold
+ * inputs that neither function reads. */
+static bool check_shapes(const kerf_domain *domain, const kerf_every_input *all, kerf_error *error)
+{
+    static kerf_case other;
+    kerf_slot sizes[KERF_MAX_SLOTS];
+    kerf_geometry geometry;
+    if (!kerf_case_geometry(&all->start, &geometry) ||
+        !kerf_maps_elements(&all->start, &geometry, all->tensor))
+        return kerf_fail(error, "it does not have one result for each input");
+    for (int i = kerf_list_slots(domain, &all->start, KERF_SIZES, sizes) - 1; i >= 0; i--) {
+        kerf_case_copy(&other, &all->start);
+        const int64_t larger = ++*kerf_slot_in(&other, sizes[i]);
+        if (kerf_repair(domain, &other, &geometry) && *kerf_slot_in(&other, sizes[i]) == larger &&
+            geometry.elements[all->tensor] == all->elements)
+            return kerf_fail(error, "it has a size that does not set its count");
+    }
+    return true;
+}
+
+/* Returns whether it takes NaN beside its range. */
+static bool find_range(kerf_every_input *all)
+{
+    const kerf_case *it = &all->start;
+    all->range = kerf_is_limited(it, all->tensor) ? kerf_input_range_on(it->inputs, all->dtype)
+                                                  : (kerf_input_range){0};
+    if (!it->op->is_check)
+        return false;
+    const kerf_values values = kerf_all_values_in(it, all->tensor);
+    if (all->range.limited) {
+        all->range.min = fmax(all->range.min, values.min);
+        all->range.max = fmin(all->range.max, values.max);
+        return false;
+    }
+    all->range = (kerf_input_range){true, values.min, values.max};
+    return values.nan;
+}
+
 static kerf_span span_between(kerf_dtype dtype, double first, double last)
 {
     const uint64_t bits = kerf_encode(dtype, first);
@@ -63,7 +108,7 @@ static kerf_span span_between(kerf_dtype dtype, double first, double last)
 }
 
 /* A range that holds 0 holds both zeros. */
-static void find_spans(kerf_every_input *all)
+static void find_spans(kerf_every_input *all, bool nan)
 {
     const kerf_input_range range = all->range;
     const kerf_dtype dtype = all->dtype;
@@ -77,6 +122,13 @@ static void find_spans(kerf_every_input *all)
         all->spans[1] = span_between(dtype, range.max < 0 ? range.max : -0.0, -fabs(range.min));
     else if (range.min < 0)
         all->spans[1] = span_between(dtype, range.min, fmin(range.max, -1));
+    if (!nan)
+        return;
+    const kerf_format *format = kerf_format_of(dtype);
+    const uint64_t sign = kerf_wrap(dtype, UINT64_MAX) / 2 + 1;
+    const uint64_t first = kerf_encode(dtype, format->highest) + 1 + format->has_infinity;
+    all->spans[2] = (kerf_span){first, (int64_t)(sign - first)};
+    all->spans[3] = (kerf_span){sign + first, (int64_t)(sign - first)};
 }
 
 /* Each is taken with both signs. */
@@ -88,13 +140,14 @@ static int64_t landmark_blocks(const kerf_op *op)
     return 2 * count;
 }
 
-static void count_cases(kerf_every_input *all)
+static void count_cases(kerf_every_input *all, bool nan)
 {
     if (all->exhaustive) {
-        find_spans(all);
-        all->inputs = all->spans[0].count + all->spans[1].count;
-        all->cases = cases_for(all->spans[0].count, all->elements) +
-                     cases_for(all->spans[1].count, all->elements);
+        find_spans(all, nan);
+        for (const kerf_span *span = all->spans; span < all->spans + KERF_SPANS; span++) {
+            all->inputs += span->count;
+            all->cases += cases_for(span->count, all->elements);
+        }
         return;
     }
     int64_t blocks = BINADES + landmark_blocks(all->start.op);
@@ -117,9 +170,11 @@ static bool are_coprime(uint64_t a, uint64_t b)
 bool kerf_every_input_of(const kerf_domain *domain, kerf_every_input *all, kerf_error *error)
 {
     kerf_geometry geometry;
+    memset(all, 0, offsetof(kerf_every_input, start));
     if (!find_argument(domain->op, &all->tensor, error))
         return false;
     kerf_domain_start(domain, &all->start);
+    all->start.all_values = domain->op->is_check;
     if (!kerf_repair(domain, &all->start, &geometry))
         return kerf_fail(error, "it takes no plain case");
     all->dtype = geometry.tensors[all->tensor].dtype;
@@ -130,10 +185,12 @@ bool kerf_every_input_of(const kerf_domain *domain, kerf_every_input *all, kerf_
     grow(domain, all->exhaustive ? EXHAUSTIVE_ELEMENTS : BLOCK, all);
     if (all->elements == 0)
         return kerf_fail(error, "its input is empty");
-    all->range =
-        kerf_is_limited(&all->start, all->tensor) ? all->start.inputs : (kerf_input_range){0};
-    all->spans[0] = all->spans[1] = (kerf_span){0};
-    count_cases(all);
+    if (domain->op->is_check && !check_shapes(domain, all, error))
+        return false;
+    const bool nan = find_range(all);
+    if (all->range.min > all->range.max)
+        return kerf_fail(error, "its contract leaves it no input");
+    count_cases(all, nan);
     /* Steps of the golden ratio leave the most even gaps. */
     all->step = (uint64_t)(0.6180339887498949 * (double)all->cases);
     while (!are_coprime(all->step, (uint64_t)all->cases))
@@ -143,11 +200,12 @@ bool kerf_every_input_of(const kerf_domain *domain, kerf_every_input *all, kerf_
 
 static int64_t count_through(const kerf_every_input *all, int64_t place, kerf_case *it)
 {
-    const int64_t in_first = cases_for(all->spans[0].count, all->elements);
-    const kerf_span span = all->spans[place >= in_first];
-    const int64_t before = (place - (place >= in_first ? in_first : 0)) * all->elements;
-    kerf_case_refill(it, all->tensor, KERF_FILL_COUNTING, span.first + (uint64_t)before);
-    return kerf_min(span.count - before, all->elements);
+    const kerf_span *span = all->spans;
+    for (; place >= cases_for(span->count, all->elements); span++)
+        place -= cases_for(span->count, all->elements);
+    const int64_t before = place * all->elements;
+    kerf_case_refill(it, all->tensor, KERF_FILL_COUNTING, span->first + (uint64_t)before);
+    return kerf_min(span->count - before, all->elements);
 }
 
 /* The first blocks are the neighbours of each power of two and landmark. */

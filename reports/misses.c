@@ -28,10 +28,15 @@ static kerf_miss miss_at(const kerf_covered_file *file, const kerf_place *place,
     return (kerf_miss){place, what, line + start, end > start ? (int)(end - start) : 0};
 }
 
-/* Braces and the like: what they hold is listed. */
-static bool is_punctuation(const kerf_miss *miss)
+/* LLVM counts the braces, comments and directives within a region as its lines, and so too the
+ * definition of each macro that is used there. */
+static bool is_no_statement(const kerf_miss *miss)
 {
-    return miss->code_size > 0 && strspn(miss->code, "{}(); \t") >= (size_t)miss->code_size;
+    const size_t size = (size_t)miss->code_size;
+    const char *comment_end = strncmp(miss->code, "/*", 2) == 0 ? strstr(miss->code, "*/") : NULL;
+    return strspn(miss->code, "{}(); \t") >= size || miss->code[0] == '#' ||
+           strncmp(miss->code, "//", 2) == 0 ||
+           (comment_end && comment_end + 2 == miss->code + size);
 }
 
 /* A switch without a default has a branch at its value, which is true if no case takes that. */
@@ -69,7 +74,7 @@ kerf_miss *kerf_misses_of(const kerf_covered_file *file, size_t *count)
         } else {
             continue;
         }
-        if (!is_punctuation(&miss))
+        if (file->line_count == 0 || !is_no_statement(&miss))
             *KERF_APPEND(misses, *count) = miss;
     }
     return misses;

@@ -154,7 +154,10 @@ static void visit_function(const cJSON *function, const visitor *v)
     const records branches = records_of(function, "branches");
     for (size_t i = 0; i < regions.count; i++) {
         const record *region = &regions.list[i];
-        if (region->at[REGION_KIND] == CODE_REGION && region->at[REGION_FILE] < files)
+        /* That says no more than the macro's use does. */
+        const bool is_whole_macro = i > 0 && region->at[REGION_FILE] != region[-1].at[REGION_FILE];
+        if (region->at[REGION_KIND] == CODE_REGION && !is_whole_macro &&
+            region->at[REGION_FILE] < files)
             visit_range(v, paths[region->at[REGION_FILE]], region, KERF_PLACE_REGION,
                         region->at[COUNT]);
     }

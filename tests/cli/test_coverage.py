@@ -103,6 +103,27 @@ do { /* no branch */ } while (0);"""
     ]
 
 
+def test_only_statements_are_listed(kerf):
+    body = """\
+#define ONE 1
+if (n == 77777) {
+    // a remark
+    x[0] += ONE;
+
+#if ONE
+    /* another */
+    /* and code */ x[1] = 0;
+#endif
+}"""
+    build(kerf, body)
+    run(kerf)
+    assert [miss.split(": ")[-1] for miss in misses(kerf)] == [
+        "n == 77777",
+        "x[0] += ONE;",
+        "/* and code */ x[1] = 0;",
+    ]
+
+
 def test_lcov_reads_the_tracefile(kerf):
     build(kerf, HIDDEN, name="a k.c")
     run(kerf)

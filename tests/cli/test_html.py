@@ -67,7 +67,9 @@ def tab_to(page, selector):
 
 
 def test_it_leads_with_what_changed(page):
-    assert texts(page, "h1") == ["kerf: 2 new, 1 fixed, 1 known (1 not accepted), 1 losing accuracy"]
+    assert texts(page, "h1") == [
+        "kerf: 2 new, 1 fixed, 1 known (1 not accepted), 1 losing accuracy"
+    ]
     assert texts(page, "h2")[0].startswith("What changed since")
     assert texts(page, "#changes .state") == ["new", "new", "fixed"]
 

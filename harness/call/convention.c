@@ -137,6 +137,7 @@ kerf_abi_function kerf_abi_begin(kerf_abi_call *call, const kerf_abi_site *site,
     return kerf_abi_trampoline;
 }
 
+#ifndef __x86_64__ /* which has a faster one */
 int kerf_convention_call(kerf_abi_function function, const void *argument)
 {
     int (*volatile trampoline)(const void *) = (int (*)(const void *))kerf_abi_trampoline;
@@ -144,6 +145,7 @@ int kerf_convention_call(kerf_abi_function function, const void *argument)
     kerf_abi_this_thread.pending = &call;
     return trampoline(argument); /* NOLINT(clang-analyzer-core.StackAddressEscape): it takes it */
 }
+#endif
 
 #else /* There is no trampoline for this machine. */
 

@@ -20,7 +20,7 @@ typedef struct {
 
 extern kerf_convention *kerf_convention_now;
 
-/* Calls a function of one pointer through the trampoline. */
+/* Calls a function of one pointer with the checks of the registers. */
 int kerf_convention_call(kerf_abi_function function, const void *argument);
 
 /* Each writes a few words on what `broken` holds: on its first bit, and on the others. */

@@ -18,6 +18,7 @@ SUMMARIES = {
     "plain_call": ("does not preserve r12", "does not preserve x21"),
     "frame_pointer": ("does not preserve rbp", "does not preserve x29"),
     "special": ("does not preserve the direction flag", "does not preserve d8"),
+    "plain_special": ("does not preserve the direction flag", "does not preserve d8"),
     "half_saved": ("does not preserve r13", "does not preserve d15"),
     "all_saved": (
         "does not preserve rbx or r12 or r13 or r14 or r15 or rbp",
@@ -27,6 +28,7 @@ SUMMARIES = {
     "callers_frame": ("writes to its caller's stack frame",),
     "upper_register": (f"{UPPER} 3 (with garbage there: reads at least",),
     "upper_stack": (f"{UPPER} 9 (with garbage there: reads at least",),
+    "upper_signed": (f"{UPPER} 8 (with garbage there: reads at least",),
     "upper_skips": (f"{UPPER} 3 (with garbage there: output[0] is never written)",),
 }
 QUICK = ("saved", "plain_call", "callers_frame", "upper_stack")

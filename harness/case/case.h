@@ -247,7 +247,8 @@ static inline bool kerf_is_limited(const kerf_case *it, int tensor)
     const kerf_operand *operand = &it->op->tensors[tensor];
     if (it->all_values)
         return it->inputs.limited && operand->role != KERF_OUTPUT;
-    return it->inputs.limited && !operand->dtype &&
+    return it->inputs.limited &&
+           (it->op->is_check ? operand->dtype == it->dtype : !operand->dtype) &&
            (operand->role == KERF_INPUT ||
             (operand->role == KERF_IN_OUT && it->dtype == it->out_dtype));
 }

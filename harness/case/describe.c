@@ -110,43 +110,58 @@ static bool is_plain(const kerf_case *it, int param)
     return true;
 }
 
-static void describe_contents(const kerf_case *it, const kerf_geometry *geometry, int tensor,
-                              kerf_text *text)
+enum { MOST_SHOWN = 6 };
+
+/* `bits` holds the whole tensor, or is NULL. */
+static void describe_patches(const kerf_case *it, int tensor, kerf_dtype dtype,
+                             const uint64_t *bits, kerf_text *text)
 {
-    enum { MOST_SHOWN = 6 };
-    const kerf_tensor_spec *spec = &it->tensors[tensor];
-    const kerf_dtype dtype = geometry->tensors[tensor].dtype;
-    const char *name = it->op->tensors[tensor].name;
     int patches = 0;
-    for (int i = 0; i < it->patch_count; i++)
-        patches += it->patches[i].tensor == (uint32_t)tensor;
-    const bool folded = kerf_is_limited(it, tensor) && (it->inputs.min > 1 || it->inputs.max < 1);
-    if (geometry->elements[tensor] == 0 ||
-        (spec->fill == KERF_FILL_ONES && patches == 0 && !folded))
-        return;
-    if (geometry->elements[tensor] <= MOST_SHOWN) {
-        uint64_t bits[2 * MOST_SHOWN];
-        const int64_t count = kerf_fill(it, geometry, tensor, bits);
-        kerf_text_printf(text, ", %s=[", name);
-        for (int64_t i = 0; i < count; i++) {
-            kerf_describe_scalar(dtype, bits[i], text);
-            kerf_text_printf(text, "%s", i + 1 < count ? "," : "]");
-        }
-        return;
-    }
-    kerf_text_printf(text, ", %s=", name);
-    if (spec->fill == KERF_FILL_CONSTANT)
-        kerf_describe_scalar(dtype, spec->seed, text);
-    else
-        kerf_text_printf(text, "%s", kerf_fill_names[spec->fill]);
-    for (int i = 0, shown = 0; i < it->patch_count && shown < MOST_SHOWN; i++) {
-        if (it->patches[i].tensor != (uint32_t)tensor)
+    for (const kerf_patch *patch = it->patches; patch < it->patches + it->patch_count; patch++) {
+        if (patch->tensor != (uint32_t)tensor || patches++ >= MOST_SHOWN)
             continue;
-        kerf_text_printf(text, "%s [%" PRIu32 "]=", shown++ ? "" : " but", it->patches[i].position);
-        kerf_describe_scalar(dtype, it->patches[i].bits, text);
+        kerf_text_printf(text, "%s [%" PRIu32 "]=", patches > 1 ? "" : " but", patch->position);
+        kerf_describe_scalar(dtype, bits ? bits[patch->position] : patch->bits, text);
     }
     if (patches > MOST_SHOWN)
         kerf_text_printf(text, " and %d more", patches - MOST_SHOWN);
+}
+
+/* With the values that the kernel gets, which a range or the op may have changed. */
+static void describe_contents(const kerf_case *it, const kerf_geometry *geometry, int tensor,
+                              kerf_text *text)
+{
+    const kerf_tensor_spec *spec = &it->tensors[tensor];
+    const kerf_dtype dtype = geometry->tensors[tensor].dtype;
+    const char *name = it->op->tensors[tensor].name;
+    const int64_t elements = geometry->elements[tensor];
+    const bool is_short = elements <= MOST_SHOWN;
+    const bool is_check = it->op->is_check && !geometry->tiled;
+    if (elements == 0 || !kerf_is_input(it->op, tensor))
+        return;
+    uint64_t *bits = is_short || is_check ? kerf_new(2 * (size_t)elements, sizeof *bits) : NULL;
+    const int64_t count = bits ? kerf_fill(it, geometry, tensor, bits) : 0;
+    int patches = 0;
+    for (int i = 0; i < it->patch_count; i++)
+        patches += it->patches[i].tensor == (uint32_t)tensor;
+    const bool is_even = spec->fill == KERF_FILL_CONSTANT || spec->fill == KERF_FILL_ONES;
+    const bool folded =
+        is_check ? is_even && patches == 0 && bits[0] != kerf_encode(dtype, 1)
+                 : kerf_is_limited(it, tensor) && (it->inputs.min > 1 || it->inputs.max < 1);
+    if (spec->fill != KERF_FILL_ONES || patches > 0 || folded) {
+        kerf_text_printf(text, ", %s=%s", name, is_short ? "[" : "");
+        for (int64_t i = 0; is_short && i < count; i++) {
+            kerf_describe_scalar(dtype, bits[i], text);
+            kerf_text_printf(text, "%s", i + 1 < count ? "," : "]");
+        }
+        if (!is_short && (spec->fill == KERF_FILL_CONSTANT || (is_check && folded)))
+            kerf_describe_scalar(dtype, is_check && folded ? bits[0] : spec->seed, text);
+        else if (!is_short)
+            kerf_text_printf(text, "%s", kerf_fill_names[spec->fill]);
+        if (!is_short)
+            describe_patches(it, tensor, dtype, is_check ? bits : NULL, text);
+    }
+    free(bits);
 }
 
 static void describe_tensor(const kerf_case *it, const kerf_geometry *geometry, int tensor,
@@ -216,6 +231,7 @@ static void describe_schedule(const kerf_case *it, kerf_text *text)
 void kerf_describe_case(const kerf_case *it, kerf_text *text)
 {
     const char *separator = "";
+    const size_t start = text->size;
     for (int param = 0; it->op->params[param].name; param++) {
         const kerf_param *about = &it->op->params[param];
         if (about->kind == KERF_RANK || (about->optional && is_plain(it, param)))
@@ -237,4 +253,8 @@ void kerf_describe_case(const kerf_case *it, kerf_text *text)
         kerf_describe_invalid(it, text);
     }
     describe_schedule(it, text);
+    if (text->size == start)
+        kerf_text_printf(text, "dense inputs of ones");
+    else if (text->data[start] == ',') /* it has no parameter */
+        memmove(text->data + start, text->data + start + 2, (text->size -= 2) - start + 1);
 }

@@ -203,7 +203,7 @@ void *kerf_take_buffer(kerf_check *t, const char *name, kerf_draw_kind kind, ker
                        "'%s' is not compared; state the tolerance on an output, or with "
                        "kerf_returns",
                        name);
-    if (is_input && !kerf_values_of(dtype, options, t->model->contract, &asked.values))
+    if (is_input && !kerf_values_of(dtype, options, &asked.values))
         kerf_body_fail(t, draw.place, "'%s' has an empty range: %s has no value from %g to %g",
                        name, kerf_format_of(dtype)->name, asked.values.min, asked.values.max);
     if (kind == KERF_DRAWS_SCRATCH && draw.has_rows)

@@ -9,56 +9,68 @@
 #include <string.h>
 
 typedef enum {
-    ROUND_UP,
-    ROUND_DOWN,
+    ROUND,       /* the same inputs, with another rounding */
     NUDGE,       /* all floats move by a few roundings */
-    FIRST_HALF,  /* the inputs at half of the positions move further, and then */
-    SECOND_HALF, /* those at the others */
-    FEW          /* those at a few positions shrink */
+    NUDGE_ROUND, /* both, for a result that is coarser than the errors behind it */
+    SHAKE,       /* the inputs at some positions move further */
+    SHIFT        /* zeros move too, which shows how many inputs an output depends on */
 } run_kind;
+
+typedef enum { EVERYWHERE, FIRST_HALF, SECOND_HALF, FEW } positions;
 
 typedef struct {
     run_kind kind;
+    int rounding;
+    positions where;
     double step;  /* the largest relative change of an input */
     int64_t skip; /* one position in so many is among the few */
+    bool mirrors; /* it moves each input the other way than the run before */
 } run_plan;
+
+#define TWICE(kind)       \
+    {kind, FE_UPWARD},    \
+    {                     \
+        kind, FE_DOWNWARD \
+    }
+#define NUDGED                               \
+    {NUDGE, FE_TONEAREST},                   \
+    {                                        \
+        NUDGE, FE_TONEAREST, .mirrors = true \
+    }
+#define IN_HALVES(kind, step)                 \
+    {kind, FE_TONEAREST, FIRST_HALF, step},   \
+    {                                         \
+        kind, FE_TONEAREST, SECOND_HALF, step \
+    }
 
 /* A step of 2^-7 gets through a quantizer of 8 bits in the body, and 2^-2 one of 4 bits. One run
  * sees a sixteenth of the usual change, or less, once in 20 times. So there are eight of a kind. */
-static const run_plan plans[] = {{ROUND_UP},
-                                 {ROUND_DOWN},
-                                 {NUDGE},
-                                 {FIRST_HALF, 0x1p-7},
-                                 {SECOND_HALF, 0x1p-7},
-                                 {FIRST_HALF, 0x1p-2},
-                                 {SECOND_HALF, 0x1p-2},
-                                 {NUDGE},
-                                 {NUDGE},
-                                 {NUDGE},
-                                 {FIRST_HALF, 0x1p-7},
-                                 {SECOND_HALF, 0x1p-7},
-                                 {FIRST_HALF, 0x1p-2},
-                                 {SECOND_HALF, 0x1p-2},
-                                 {NUDGE},
-                                 {NUDGE},
-                                 {NUDGE},
-                                 {NUDGE},
-                                 {FEW, 0x1p-2, 32},
-                                 {FEW, 0x1p-2, 1024}};
+/* clang-format off */
+static const run_plan plans[] = {
+    TWICE(ROUND), NUDGED, IN_HALVES(SHAKE, 0x1p-7), IN_HALVES(SHAKE, 0x1p-2),
+    TWICE(NUDGE_ROUND), NUDGED, NUDGED, IN_HALVES(SHAKE, 0x1p-7), IN_HALVES(SHAKE, 0x1p-2),
+    TWICE(NUDGE_ROUND), TWICE(NUDGE_ROUND), TWICE(NUDGE_ROUND), NUDGED, NUDGED, NUDGED,
+    IN_HALVES(SHIFT, 0x1p-2), {SHIFT, FE_TONEAREST, FEW, 0x1p-2, 32},
+    {SHIFT, FE_TONEAREST, FEW, 0x1p-2, 1024}};
+/* clang-format on */
 
 /* An output that stays as it was when one position in k moves has no more terms than this times k.
  */
 enum { TERMS_PER_SKIP = 32, NUDGE_ROUNDINGS = 4 };
 
+/* Where the reference gives only zeros whatever its inputs, as a layer norm of one element does, it
+ * shows no scale for the error. A kernel may leave so many roundings of its largest input. */
+enum { RESIDUE_ROUNDINGS = 1 << 12 };
+
 typedef struct {
     kerf_step *step;
     const kerf_check_kernel *kernel;
     const kerf_expected *expected;
-    int64_t longest;        /* of the inputs, in scalars */
-    double nudge;           /* the step of such a run */
-    double largest_input;   /* or 1 */
-    bool rounds;            /* the reference has been seen to, with its inputs or nudged ones */
-    bool has_both, is_last; /* directions of rounding; runs */
+    int64_t longest; /* of the inputs, in scalars */
+    double nudge;    /* the step of such a run */
+    double largest_input;
+    bool rounds;  /* the reference has been seen to, with its inputs or nudged ones */
+    bool is_last; /* all runs are made */
     struct output {
         kerf_dtype scalar;
         double unit, highest, largest;
@@ -135,12 +147,21 @@ static void survey(measurement *m)
 /* The same positions move in each input, so that an element-wise output is changed by one half. */
 static bool moves(const run_plan *plan, int64_t element)
 {
-    if (plan->kind == NUDGE)
+    if (plan->where == EVERYWHERE)
         return true;
-    const uint64_t turn = (uint64_t)(plan - plans) - (plan->kind == SECOND_HALF);
+    const uint64_t turn = (uint64_t)(plan - plans) - (plan->where == SECOND_HALF);
     const uint64_t dice = kerf_hash_number(turn, (uint64_t)element);
-    return plan->kind == FEW ? dice % (uint64_t)plan->skip == 0
-                             : (dice & 1) == (plan->kind == SECOND_HALF);
+    return plan->where == FEW ? dice % (uint64_t)plan->skip == 0
+                              : (dice & 1) == (plan->where == SECOND_HALF);
+}
+
+/* Of the step. Each pair of nudges goes both ways, so that no tie within their reach is missed. */
+static double draw_share(const run_plan *plan, kerf_random *random)
+{
+    const double share = kerf_signed_unit(random);
+    if (plan->kind != NUDGE)
+        return share;
+    return (share / 2 + copysign(0.5, share)) * (plan->mirrors ? -1 : 1);
 }
 
 /* One that would leave the range goes the other way. */
@@ -162,11 +183,11 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
     kerf_values range = m->step->call.it->all_values
                             ? kerf_all_values(m->kernel->model, draw, m->expected->drawn)
                             : m->expected->drawn[draw].values;
-    const double step = plan->kind == NUDGE ? m->nudge : plan->step;
+    const double step = plan->where == EVERYWHERE ? m->nudge : plan->step;
     const int64_t count = kerf_walk_scalars(walk);
     const double *values = (const double *)input_values.bits[tensor];
     const uint64_t mask = kerf_wrap(walk->scalar, UINT64_MAX);
-    if (count == 0 || (!format->floating && plan->kind == NUDGE))
+    if (count == 0 || (!format->floating && plan->where == EVERYWHERE))
         return NULL;
     range.min = fmax(range.min, (double)format->lowest);
     range.max = fmin(range.max, (double)format->highest);
@@ -175,8 +196,9 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
     for (int64_t i = 0; i < count; i++) {
         if (!moves(plan, i >> (format->parts - 1)) || !isfinite(values[i]))
             continue;
-        const double share = plan->kind == FEW ? -1 : kerf_signed_unit(random);
-        const double change = format->floating ? values[i] * step * share : copysign(1, share);
+        const double share = plan->kind == SHIFT ? -1 : draw_share(plan, random);
+        const double size = plan->kind == SHIFT && values[i] == 0 ? 1 : values[i];
+        const double change = format->floating ? size * step * share : copysign(1, share);
         const double value = moved_within(&range, values[i], change);
         bits[i] = format->floating ? kerf_encode_quickly(walk->scalar, value)
                                    : (bits[i] + (uint64_t)(int64_t)(value - values[i])) & mask;
@@ -185,7 +207,8 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
 }
 
 /* NULL if it has none. */
-static const kerf_value *nudge_numbers(const measurement *m, kerf_random *random)
+static const kerf_value *nudge_numbers(const measurement *m, const run_plan *plan,
+                                       kerf_random *random)
 {
     static kerf_value params[KERF_MAX_PARAMS];
     const kerf_check_model *model = m->kernel->model;
@@ -196,7 +219,7 @@ static const kerf_value *nudge_numbers(const measurement *m, kerf_random *random
         if (m->kernel->op.params[param].kind != KERF_SCALAR || !drawn->made)
             continue;
         params[param].real = moved_within(&drawn->values, drawn->value,
-                                          drawn->value * m->nudge * kerf_signed_unit(random));
+                                          drawn->value * m->nudge * draw_share(plan, random));
         any = true;
     }
     return any ? params : NULL;
@@ -210,41 +233,48 @@ static double change_in(const measurement *m, const kerf_doubt *doubt, uint64_t 
                         : fabs(fmax(fmin(value, output->highest), -output->highest) - doubt->value);
 }
 
+/* A directed rounding also turns rint into ceil or floor. That is no error of arithmetic, and
+ * shows as a change far above the rounding of any number in sight. */
+static bool may_be_rounding(const measurement *m, const struct output *output, double change)
+{
+    return change <=
+           2 * KERF_SPREAD_FACTOR * output->unit * fmax(1, fmax(m->largest_input, output->largest));
+}
+
+static void note_rounding(const measurement *m, const run_plan *plan, double change,
+                          kerf_doubt *doubt)
+{
+    const struct output *output = &m->outputs[doubt->tensor];
+    /* The last rounding of a narrow output says nothing of those before it. */
+    if (output->is_narrow)
+        change = fmax(change - (double)kerf_ulp(output->scalar, doubt->value), 0);
+    if (may_be_rounding(m, output, change) ||
+        (plan->kind == ROUND && m->expected->exceptions & FE_OVERFLOW))
+        doubt->rounded = fmax(doubt->rounded, change);
+}
+
 static void note_change(const measurement *m, const run_plan *plan, uint64_t bits,
                         kerf_doubt *doubt)
 {
     const struct output *output = &m->outputs[doubt->tensor];
     const double change = change_in(m, doubt, bits);
-    if (plan->kind == ROUND_UP || plan->kind == ROUND_DOWN) {
-        /* The last rounding of a narrow output says nothing of those before it. */
-        const double last = output->is_narrow ? (double)kerf_ulp(output->scalar, doubt->value) : 0;
-        *(plan->kind == ROUND_UP ? &doubt->up : &doubt->down) = fmax(change - last, 0);
-    } else if (plan->kind == NUDGE) {
-        doubt->nudged = fmax(doubt->nudged, change * output->unit / m->nudge);
+    if (plan->rounding != FE_TONEAREST)
+        note_rounding(m, plan, change, doubt);
+    if (plan->kind == NUDGE) {
+        /* An element-wise result that is rounded to an integer is held to it, as integers are. */
+        const bool is_integer = change == 1 && doubt->value == rint(doubt->value) &&
+                                !doubt->mixes && kerf_ulp(output->scalar, doubt->value) <= 0.125;
+        doubt->nudged = fmax(doubt->nudged, is_integer ? 0 : change * output->unit / m->nudge);
         doubt->saturates |=
             m->nudge > NUDGE_ROUNDINGS * output->unit && change > output->largest / 4;
-    } else if (plan->kind == FEW) {
-        doubt->terms =
-            change > 0 ? doubt->terms : kerf_min(doubt->terms, TERMS_PER_SKIP * plan->skip);
-    } else {
-        /* So large a step may leave the function's domain. */
-        if (isfinite(change))
-            doubt->shaken = fmax(doubt->shaken, change * output->unit / plan->step);
-        doubt->mixes |= plan->kind == SECOND_HALF && doubt->changed_by_half && change > 0;
-        doubt->changed_by_half = change > 0;
     }
-}
-
-/* A directed rounding also turns rint into ceil or floor. That is no error of arithmetic, and
- * shows as a change far above the rounding of any number in sight, in one direction. */
-static double rounding_spread(const measurement *m, const kerf_doubt *doubt)
-{
-    const struct output *output = &m->outputs[doubt->tensor];
-    const double larger = fmax(doubt->up, doubt->down);
-    if (m->expected->exceptions & FE_OVERFLOW ||
-        larger <= 2 * KERF_SPREAD_FACTOR * output->unit * fmax(m->largest_input, output->largest))
-        return larger;
-    return m->has_both ? fmin(doubt->up, doubt->down) : 0;
+    /* So large a step may leave the function's domain. */
+    if (plan->kind == SHAKE && isfinite(change))
+        doubt->shaken = fmax(doubt->shaken, change * output->unit / plan->step);
+    if (plan->where == FEW && change == 0)
+        doubt->terms = kerf_min(doubt->terms, TERMS_PER_SKIP * plan->skip);
+    doubt->mixes |= plan->where == SECOND_HALF && doubt->last_change > 0 && change > 0;
+    doubt->last_change = change;
 }
 
 /* A sum in any order is the exact sum of terms that are each off by a rounding for each term. */
@@ -261,8 +291,10 @@ static double allowed_error(const measurement *m, const kerf_doubt *doubt)
                             : 0;
     const double underflow =
         m->expected->exceptions & FE_UNDERFLOW ? (output->unit < 0x1p-50 ? DBL_MIN : FLT_MIN) : 0;
+    const bool is_constant_zero = m->is_last && output->largest == 0 && doubt->shaken == 0;
     return doubt->stated + last +
-           KERF_SPREAD_FACTOR * (rounding_spread(m, doubt) + moved + underflow) +
+           (is_constant_zero ? RESIDUE_ROUNDINGS * output->unit * m->largest_input : 0) +
+           KERF_SPREAD_FACTOR * (doubt->rounded + moved + underflow) +
            (terms > 0 ? terms * fmax(moved, output->unit * fabs(doubt->value)) : 0);
 }
 
@@ -278,28 +310,34 @@ static bool update(const measurement *m, kerf_doubt *doubts, size_t count)
     return all_settled;
 }
 
+/* A run that both nudges and rounds cannot be scaled down, and where nothing rounds it only shows
+ * the function's own steps. */
+static bool is_for(const measurement *m, const run_plan *plan, const kerf_doubt *doubt)
+{
+    return plan->kind != NUDGE_ROUND ||
+           (m->rounds && m->nudge <= NUDGE_ROUNDINGS * m->outputs[doubt->tensor].unit);
+}
+
 static void run_once(measurement *m, const run_plan *plan, kerf_doubt *doubts, size_t count)
 {
     static kerf_scalars outputs;
-    kerf_random random = {(uint64_t)(plan - plans)};
-    kerf_variation variation = {plan->kind == ROUND_UP     ? FE_UPWARD
-                                : plan->kind == ROUND_DOWN ? FE_DOWNWARD
-                                                           : FE_TONEAREST};
-    for (int tensor = 0; plan->kind >= NUDGE && m->kernel->op.tensors[tensor].name; tensor++)
+    kerf_random random = {(uint64_t)(plan - plans) - plan->mirrors};
+    kerf_variation variation = {plan->rounding};
+    for (int tensor = 0; plan->kind != ROUND && m->kernel->op.tensors[tensor].name; tensor++)
         if (kerf_is_input(&m->kernel->op, tensor))
             variation.inputs[tensor] = vary_input(m, plan, tensor, &random);
-    variation.params = plan->kind == NUDGE ? nudge_numbers(m, &random) : NULL;
+    variation.params =
+        plan->kind == NUDGE || plan->kind == NUDGE_ROUND ? nudge_numbers(m, plan, &random) : NULL;
     int exceptions = kerf_rerun_reference(m->step, &variation, &outputs);
     if (exceptions < 0 && variation.params) {
         variation.params = NULL;
         exceptions = kerf_rerun_reference(m->step, &variation, &outputs);
     }
-    m->has_both |= plan->kind == ROUND_DOWN;
     if (exceptions < 0)
         return;
     m->rounds |= plan->kind == NUDGE && exceptions & FE_INEXACT;
     for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++)
-        if (doubt->measured && !kerf_is_settled(doubt))
+        if (doubt->measured && !kerf_is_settled(doubt) && is_for(m, plan, doubt))
             note_change(m, plan, outputs.bits[doubt->tensor][doubt->scalar], doubt);
 }
 
@@ -307,7 +345,7 @@ void kerf_measure_spread(kerf_step *step, kerf_doubt *doubts, size_t count)
 {
     const kerf_expected *expected = kerf_expected_of(step);
     const bool tiled = step->stage.plan.geometry.tiled != 0;
-    measurement m = {step, kerf_check_kernel_of(step->call.it->op), expected, .largest_input = 1,
+    measurement m = {step, kerf_check_kernel_of(step->call.it->op), expected,
                      .rounds = expected->exceptions & FE_INEXACT};
     survey(&m);
     for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++) {
@@ -317,9 +355,9 @@ void kerf_measure_spread(kerf_step *step, kerf_doubt *doubts, size_t count)
     for (const run_plan *plan = plans; plan < plans + KERF_COUNT_OF(plans); plan++) {
         if (update(&m, doubts, count))
             return;
-        const bool needless = plan->kind == FEW && m.longest <= TERMS_PER_SKIP * plan->skip;
+        const bool needless = plan->where == FEW && m.longest <= TERMS_PER_SKIP * plan->skip;
         /* A tiled input cannot be changed. */
-        if (!needless && !(tiled && plan->kind >= NUDGE))
+        if (!needless && !(tiled && plan->kind != ROUND))
             run_once(&m, plan, doubts, count);
     }
     m.is_last = true;

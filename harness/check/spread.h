@@ -18,11 +18,11 @@ typedef struct {
     bool measured;     /* false if its tolerance is final */
 
     /* The changes that were seen, each scaled to one rounding. */
-    double up, down, nudged, shaken;
-    bool saturates;       /* a step of a narrow input changes it too much for that to scale down */
-    bool changed_by_half; /* by the first of the latest two runs that each move half the inputs */
-    bool mixes;           /* it depends on inputs at several positions */
-    int64_t terms;        /* at most about so many */
+    double rounded, nudged, shaken;
+    double last_change; /* as it was, in the latest run */
+    bool saturates;     /* a step of a narrow input changes it too much for that to scale down */
+    bool mixes;         /* it depends on inputs at several positions */
+    int64_t terms;      /* at most about so many */
 } kerf_doubt;
 
 static inline bool kerf_is_settled(const kerf_doubt *doubt)

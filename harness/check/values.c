@@ -34,8 +34,7 @@ static bool work_out(kerf_dtype scalar, double min, double max, bool special, ke
     return true;
 }
 
-bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options,
-                    const kerf_contract *contract, kerf_values *values)
+bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options, kerf_values *values)
 {
     enum { REMEMBERED = 16 };
     static _Thread_local struct {
@@ -43,11 +42,7 @@ bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options,
         kerf_values answer;
     } memory[REMEMBERED];
     const kerf_dtype scalar = kerf_format_of(dtype)->scalar;
-    const bool by_contract = (contract->input_min != 0 || contract->input_max != 0) &&
-                             isnan(options->min) && isnan(options->max);
-    const double question[] = {by_contract ? contract->input_min : options->min,
-                               by_contract ? contract->input_max : options->max,
-                               2 * (double)scalar + options->special};
+    const double question[] = {options->min, options->max, 2 * (double)scalar + options->special};
     uint64_t words[3];
     __builtin_memcpy(words, question, sizeof words);
     __auto_type slot = &memory[kerf_scramble(words[0] * 3 + words[1] * 5 + words[2]) % REMEMBERED];
@@ -69,7 +64,7 @@ kerf_values kerf_all_values(const kerf_check_model *model, int draw, const kerf_
     const bool stated = !isnan(options.min) || !isnan(options.max) ||
                         model->contract->input_min != 0 || model->contract->input_max != 0;
     kerf_values values;
-    kerf_values_of(model->draws[draw].dtype, &options, model->contract, &values);
+    kerf_values_of(model->draws[draw].dtype, &options, &values);
     values.nan &= drawn[draw].special || !stated;
     return values;
 }

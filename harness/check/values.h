@@ -5,8 +5,7 @@
 #include "harness/check/model.h"
 
 /* False if the dtype has none in the range, which `values` then holds as it was stated. */
-bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options,
-                    const kerf_contract *contract, kerf_values *values);
+bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options, kerf_values *values);
 
 /* The values of an input where no default applies: all in the range that is stated, and NaN if it
  * is `special` or none is. `drawn` is a run's, by draw. */

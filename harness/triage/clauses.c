@@ -85,7 +85,7 @@ static int level_count(const struct clause *clause, const kerf_op *op)
     int count = 0;
     while (clause->values[count])
         count++;
-    return op->elementwise ? count : count - clause->elementwise_levels;
+    return op->elementwise || op->is_check ? count : count - clause->elementwise_levels;
 }
 
 static void write_clauses(const uint8_t *levels, const char *separator, kerf_text *text)
@@ -120,6 +120,7 @@ static const kerf_runnable *under_clauses(const search *s)
     write_clauses(s->levels, "\n", &text);
     const bool good = kerf_contract_apply(kerf_text_string(&text), "", &contract, &error) &&
                       kerf_runnable_init(variant, own->kernel, &contract, &error);
+    variant->own_reference = own->own_reference;
     kerf_text_free(&text);
     return good ? variant : NULL;
 }
@@ -149,7 +150,9 @@ static int64_t raise_one(search *s, const kerf_case *it, int64_t wrong)
         s->levels[i] = (uint8_t)top;
         const int64_t least = before < top ? run(s, under_clauses(s), it) : wrong;
         s->levels[i] = before;
-        if (least >= wrong || (clauses[i].is_for_sums && it->op->elementwise))
+        /* A check may be element-wise too, for all that kerf knows. */
+        if (least >= wrong || (clauses[i].is_for_sums && it->op->elementwise) ||
+            (i == NORMWISE && it->op->is_check))
             continue;
         do
             s->levels[i]++;

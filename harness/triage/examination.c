@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "base/random.h"
+#include "harness/triage/check_ids.h"
 #include "harness/triage/core.h"
 
 #include <stdlib.h>
@@ -166,9 +167,13 @@ uint64_t kerf_measure_trigger(kerf_examination *q)
     kerf_trigger_measure(&q->probe, &q->it, &q->trigger);
     q->probe.runs = NULL;
     const kerf_known_findings *known_findings = q->investigator->known_findings;
-    uint64_t hash =
-        kerf_core_hash(kerf_signature_hash(q->investigator, q->kernel, &q->verdict.signature),
-                       &q->trigger, &q->it, &q->verdict);
+    const kerf_signature signature =
+        q->it.op->is_check ? kerf_check_signature(&q->trigger, &q->it, &q->verdict.signature)
+                           : q->verdict.signature;
+    uint64_t hash = kerf_signature_hash(q->investigator, q->kernel, &signature);
+    hash = q->it.op->is_check && q->trigger.scenario == KERF_ORDINARY
+               ? kerf_check_hash(hash, &q->trigger, &q->it, signature.kind)
+               : kerf_core_hash(hash, &q->trigger, &q->it, &q->verdict);
     /* A library's name is no part of an id, so the later of two crashes with one core gives way. */
     for (int i = 0; i < known_findings->region_count; i++)
         if (known_findings->regions[i].hash == hash &&

@@ -151,7 +151,7 @@ void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domai
         const kerf_tensor_spec *spec = &smallest->tensors[tensor];
         const kerf_layout_domain *may = &domain->layouts[tensor];
         const unsigned possible = 1U << KERF_DENSE | (unsigned)(may->gaps != 0) << KERF_GAPPED |
-                                  (unsigned)may->reversed << KERF_REVERSED |
+                                  (unsigned)(may->reversed != 0) << KERF_REVERSED |
                                   (unsigned)may->broadcast << KERF_BROADCAST;
         if (trigger->layouts[tensor] != KERF_ALL_LAYOUTS)
             describe_set(name, "is", kerf_layout_class_names, KERF_LAYOUT_CLASSES,

@@ -191,7 +191,10 @@ static unsigned measure_layout(const measurement *m, int tensor)
         kerf_layout *layout = &varied.tensors[tensor].layout;
         kerf_case_copy(&varied, m->smallest);
         const bool own = kerf_layout_class_of(layout) == class;
+        const uint8_t reversible = m->probe->kernel->domain.layouts[tensor].reversed;
         kerf_layout_set_class(layout, class);
+        if (layout->reversed)
+            layout->reversed = reversible & (uint8_t)-reversible;
         const bool gone = !own && reshape_varied(m) && kerf_layout_class_of(layout) == class &&
                           kerf_probe_run(m->probe, &varied) == KERF_GONE;
         kept |= (unsigned)!gone << class;
@@ -239,6 +242,9 @@ static unsigned measure_values(const measurement *m, int tensor)
         for (int i = 0; i < varied.patch_count; i++)
             if (varied.patches[i].tensor == (uint32_t)tensor)
                 tried |= replace_value(dtype, needed, which, &varied.patches[i].bits);
+        /* The op may put another value in its place. */
+        if (tried & ~classes && varied.op->constrain)
+            tried &= kerf_classes_in(&varied, &m->geometry, tensor);
         if (tried & ~classes && kerf_probe_run(m->probe, &varied) == KERF_SAME_FAULT)
             classes |= tried;
     }

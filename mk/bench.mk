@@ -1,6 +1,6 @@
 # Speed. Run these on an idle machine; docs/performance.md has the method and the figures.
 
-.PHONY: bench bench-speed bench-sooner bench-engines bench-coverage bench-memory
+.PHONY: bench bench-speed bench-sooner bench-checks bench-engines bench-coverage bench-memory
 
 SPEED_KERNELS := $(call objects,bench/speed_tools/kernels.c)
 SPEED_LIBS := -lXNNPACK -lm
@@ -25,6 +25,10 @@ bench-sooner: all zoo-in-other-lanes ## time to each fault of the zoo, beside th
 	test -f $(BASELINE_DIR)/Makefile || git archive $(BASELINE) | tar -x -C $(BASELINE_DIR)
 	$(MAKE) -C $(BASELINE_DIR) all $(ZOO_IN_OTHER_LANES)
 	$(PYTHON) -B bench/sooner.py $(BASELINE_DIR)/$(KERF) $(ARGS)
+
+bench-checks: all ## speed, false alarms and misses of checks; ARGS='--only speed' picks one
+	scripts/install-packages python3
+	$(PYTHON) -B bench/checks.py $(ARGS)
 
 bench-engines: all ## the three engines on nested conditions, and their coverage of simd
 	scripts/install-packages python3

@@ -15,6 +15,7 @@
 #ifndef KERF_CHECK_H
 #define KERF_CHECK_H
 
+#include "kerf/abi.h"
 #include "kerf/target.h"
 
 typedef struct kerf_check kerf_check;
@@ -89,14 +90,15 @@ typedef struct kerf_buffer_options {
     })
 
 /* KERF_COMPARE(t, reference, kernel, ARGUMENT...) calls each with those arguments, and compares
- * what they write and return. Each such line of a check is one kernel. */
+ * what they write and return. Each such line of a check is one kernel. The kernel must also keep
+ * the calling convention, as in kerf/abi.h. */
 #define KERF_COMPARE(t, reference, kernel, ...) \
     KERF_COMPARE_ON(t, "", reference, kernel, __VA_ARGS__)
 
 /* For a kernel that needs CPU features, as /proc/cpuinfo spells them: "avx2 fma". */
 #define KERF_COMPARE_ON(t, cpu_flags, reference, kernel, ...)                                      \
     KERF_TWO_CALLS(t, cpu_flags, #reference, #kernel, reference(__VA_ARGS__), kernel(__VA_ARGS__), \
-                   kernel(__VA_ARGS__))
+                   KERF_CHECKED_CALL(kernel, __VA_ARGS__))
 
 /* For two calls that differ in their arguments, or that are not of plain functions. */
 #define KERF_COMPARE_CALLS(t, reference_call, kernel_call) \

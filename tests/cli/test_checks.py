@@ -144,6 +144,7 @@ FAULTS = {
     "overwrite": ("{ while (n--)", "{ y[-1] = 0; while (n--)"),
     "input-modified": ("{ while (n--)", "{ plain(n, x, y); *(float *)x += 1; n = 0; while (n--)"),
     "abort": ("{ while (n--)", "{ if (n == 5) abort(); while (n--)"),
+    "abi": ("{ while (n--)", '{ __asm__ volatile("xor %r15d, %r15d"); while (n--)'),
     "leak": ("{ while (n--)", "{ void *volatile kept = malloc(8); while (n--)"),
 }
 

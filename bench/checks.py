@@ -13,7 +13,8 @@ from tools import KERF, ROOT, Command, clang, query
 
 EXAMPLES = ROOT / "examples" / "checks"
 STYLES = sorted((ROOT / "tests" / "fixtures" / "checks").glob("*.c"))
-KERNELS = ["add_rms_quant", "sad8x8.sad8x8_sse2", "dot_q8_0"]
+# With the mean elements of a case whose size is even over the range that its check states.
+KERNELS = {"add_rms_quant": 3 * 4096, "dot_q8_0": 98 * 128, "sad8x8.sad8x8_sse2": 0}
 SANITIZERS = {"asan": ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"], "plain": []}
 
 
@@ -31,16 +32,17 @@ def beside_loops(folder: Path, lane: str, seconds: float) -> bool:
     loop_source = "bench/speed_tools/check_loop.c"
     clang("-I.", *SANITIZERS[lane], loop_source, sources[1], "-lm", "-o", loop)
 
-    def beside_loop(kernel: str) -> bool:
+    def beside_loop(kernel: str, elements: int) -> bool:
         def measure() -> tuple[Run, float]:
             flags = f"--kernel {kernel} --lane {lane} --jobs 1 --engine sweep".split()
             ours = run(seconds, "--target", plugin, *flags)
-            command: Command = [loop, kernel, str(ours.elements), str(seconds)]
+            command: Command = [loop, kernel, str(elements or ours.elements), str(seconds)]
             return ours, float(subprocess.check_output(command))
 
-        return compare(f"{kernel}, {lane} : its loop", 0.5, measure)
+        return compare(f"{kernel}, {lane}{', whole range' if elements else ''}", 0.5, measure)
 
-    return all([beside_loop(kernel) for kernel in KERNELS])
+    rows = [(kernel, size) for kernel, whole in KERNELS.items() for size in sorted({0, whole})]
+    return all([beside_loop(kernel, size) for kernel, size in rows])
 
 
 def findings(plugin: Path, kernels: str, *flags: str) -> tuple[int, list[str]]:

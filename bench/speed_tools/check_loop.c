@@ -72,7 +72,9 @@ int main(int argc, char **argv)
 {
     if (argc != 4)
         return 2;
-    bool (*const passes)(double) = argv[1][0] == 'a' ? add_rms_quant : argv[1][0] == 's' ? sad8x8 : dot_q8_0;
+    bool (*const passes)(double) = argv[1][0] == 'a'   ? add_rms_quant
+                                   : argv[1][0] == 's' ? sad8x8
+                                                       : dot_q8_0;
     const double elements = fmin(strtod(argv[2], NULL), ROOM / 2.0);
     const double seconds = strtod(argv[3], NULL);
     const double start = kerf_now();

@@ -31,14 +31,14 @@ bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_ca
     step->canary = staging.canary;
     step->changed_mode = NULL;
     step->call = (kerf_call){runnable->kernel, it, step->stage.plan.geometry.tensors, progress};
-    if (!kerf_stage_set(&step->stage, it, &staging))
+    if (runnable->own_reference)
+        runnable->own_reference->prepare(step);
+    else if (!kerf_stage_set(&step->stage, it, &staging))
         progress->verdict.outcome = KERF_REJECTED;
     if (step == kerf_steps) {
         progress->verdict.elements = step->stage.plan.geometry.total_elements;
         progress->verdict.longest = step->stage.plan.geometry.longest;
     }
-    if (runnable->own_reference && progress->verdict.outcome == KERF_PASSED)
-        runnable->own_reference->prepare(step);
     return progress->verdict.outcome == KERF_PASSED;
 }
 

@@ -51,6 +51,12 @@ static inline uint64_t encode(kerf_dtype scalar, double value)
         return narrow.bits;
     if (scalar == KERF_F16 || scalar == KERF_BF16)
         return scalar == KERF_F16 ? encode_half(11, -14, value) : encode_half(8, -126, value);
+    if ((scalar == KERF_U8 || scalar == KERF_I8) && !isnan(value)) {
+        const double lowest = scalar == KERF_U8 ? 0 : INT8_MIN;
+        return (uint8_t)(int)(value < lowest         ? lowest
+                              : value > lowest + 255 ? lowest + 255
+                                                     : value);
+    }
     return scalar == KERF_F64 ? wide.bits : kerf_encode(scalar, value);
 }
 
@@ -334,8 +340,8 @@ bool kerf_fill_starts_longer_ones(const kerf_case *it, int tensor, int64_t count
     const kerf_tensor_spec *spec = &it->tensors[tensor];
     kerf_random random = {spec->seed};
     kerf_random_bits(&random); /* the amplitude's */
-    return it->patch_count == 0 && !it->op->constrain && !it->inputs.limited &&
-           !has_spikes(spec->fill) && !spec->layout.broadcast &&
+    return it->patch_count == 0 && !it->inputs.limited && !has_spikes(spec->fill) &&
+           !spec->layout.broadcast &&
            (spec->fill != KERF_FILL_SPECIAL || count >= draw_rarity(&random));
 }
 

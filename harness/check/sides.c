@@ -1,8 +1,11 @@
 #include "harness/check/sides.h"
 
 #include "base/clock.h"
+#include "harness/case/fill.h"
 #include "harness/check/body.h"
 #include "harness/check/trace.h"
+#include "harness/check/values.h"
+#include "harness/memory/fill_cache.h"
 #include "harness/memory/heap.h"
 #include "harness/oracle/fp_mode.h"
 #include "reference/vectors.h"
@@ -15,6 +18,7 @@
 
 /* A kernel under the sanitizers may well be slower than its plain twin. */
 static const double kernel_seconds_per_second = 20;
+enum { TIMED_WORK = 1 << 14 };
 
 static kerf_expected expected_by_bank[KERF_BANKS];
 
@@ -226,22 +230,13 @@ static bool restage(kerf_step *step, const uint64_t *const *inputs)
         &(kerf_staging){step->canary, &step->runnable->arithmetic.contract, .keeps_bits = true});
 }
 
-/* The executor blames the culprit. */
-_Noreturn static void report_failure(const kerf_step *step)
-{
-    step->call.progress->phase = KERF_REPORTING;
-    _exit(1);
-}
-
 /* On a step that is staged. */
-static void run_reference(kerf_step *step, side *self, kerf_scalars *outputs)
+static void run_reference(kerf_step *step, side *self)
 {
-    kerf_stage *stage = &step->stage;
-    kerf_progress *progress = step->call.progress;
     const kerf_fp_mode mode = kerf_fp_mode_now();
     jmp_buf astray;
     self->astray = self->variation && self->variation->params ? &astray : NULL;
-    progress->culprit = self->t.model->body_text;
+    step->call.progress->culprit = self->t.model->body_text;
     kerf_step_enter(step);
     if (!self->astray || !_setjmp(astray))
         run_body(self);
@@ -249,26 +244,39 @@ static void run_reference(kerf_step *step, side *self, kerf_scalars *outputs)
         self->called = false;
     self->astray = NULL;
     kerf_step_leave(step);
+    step->call.progress->culprit = NULL;
     if (kerf_fp_mode_change(mode, kerf_fp_mode_now()))
         fesetenv(FE_DFL_ENV);
+}
 
+static void reserve_outputs(const side *self, kerf_scalars *outputs)
+{
+    const kerf_plan *plan = &self->step->stage.plan;
+    for (int tensor = 0; tensor < plan->geometry.count; tensor++)
+        if (kerf_is_output(&self->kernel->op, tensor))
+            kerf_scalars_reserve(outputs, tensor, kerf_walk_scalars(&plan->walks[tensor]));
+}
+
+static void collect_reference(kerf_step *step, const side *self, kerf_scalars *outputs)
+{
+    kerf_stage *stage = &step->stage;
+    kerf_progress *progress = step->call.progress;
     uint64_t *results[KERF_MAX_TENSORS];
     kerf_location damage;
+    reserve_outputs(self, outputs);
     memcpy(results, stage->results, sizeof results);
-    for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++)
-        if (kerf_is_output(&self->kernel->op, tensor))
-            stage->results[tensor] = kerf_scalars_reserve(
-                outputs, tensor, kerf_walk_scalars(&stage->plan.walks[tensor]));
+    memcpy(stage->results, outputs->bits, sizeof results);
     const bool intact = kerf_stage_collect(stage, step->call.it, false, &damage);
     memcpy(stage->results, results, sizeof results);
-    if (!intact && (self->called || damage.side != KERF_INSIDE)) {
-        progress->culprit = self->kernel->reference_text;
-        kerf_verdict_fail_at(&progress->verdict,
-                             damage.side == KERF_INSIDE ? KERF_INPUT_MODIFIED : KERF_OVERWRITE,
-                             &damage);
-        report_failure(step);
-    }
-    progress->culprit = NULL;
+    if (intact || (!self->called && damage.side == KERF_INSIDE))
+        return;
+    /* The executor blames the culprit. */
+    progress->culprit = self->kernel->reference_text;
+    kerf_verdict_fail_at(&progress->verdict,
+                         damage.side == KERF_INSIDE ? KERF_INPUT_MODIFIED : KERF_OVERWRITE,
+                         &damage);
+    progress->phase = KERF_REPORTING;
+    _exit(1);
 }
 
 int kerf_rerun_reference(kerf_step *step, const kerf_variation *variation, kerf_scalars *outputs)
@@ -282,7 +290,8 @@ int kerf_rerun_reference(kerf_step *step, const kerf_variation *variation, kerf_
             variation->inputs[tensor] ? variation->inputs[tensor] : self.expected->inputs[tensor];
     if (!restage(step, inputs))
         return -1;
-    run_reference(step, &self, outputs);
+    run_reference(step, &self);
+    collect_reference(step, &self, outputs);
     return self.called ? self.exceptions : -1;
 }
 
@@ -320,31 +329,79 @@ static bool take_trace(const kerf_step *step, kerf_check_model *model, kerf_expe
     return fits;
 }
 
+static void fold(const void *values, kerf_dtype scalar, uint64_t *bits, int64_t count)
+{
+    kerf_fold_values(values, scalar, bits, count);
+}
+
+static bool stage_inputs(kerf_step *step, const side *self)
+{
+    const kerf_case *it = step->call.it;
+    kerf_stage *stage = &step->stage;
+    if (!kerf_plan_compile(&stage->plan, it, NULL))
+        return false;
+    for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
+        if (!kerf_is_input(it->op, tensor))
+            continue;
+        const kerf_values *values =
+            &self->expected->drawn[self->kernel->draw_of_tensor[tensor]].values;
+        const kerf_fill_constraint constraint = {kerf_hash_values(values), fold, values};
+        const uint64_t **bits = &self->expected->inputs[tensor];
+        if (it->all_values ||
+            !kerf_cached_fill(stage, it, tensor, &constraint, bits, &stage->values[tensor])) {
+            kerf_fill(it, &stage->plan.geometry, tensor, stage->rooms[tensor].bits);
+            *bits = stage->rooms[tensor].bits;
+        }
+    }
+    return restage(step, self->expected->inputs);
+}
+
+/* Leaves the step staged for the kernel. Each process checks its first cases in full, so that a
+ * fault of the reference is never confirmed as the kernel's. */
+static bool take_outputs(kerf_step *step, const side *self, bool leaks)
+{
+    enum { FIRST_CASES = 256, FULL_SAMPLING = 64 };
+    static uint64_t cases;
+    kerf_expected *expected = self->expected;
+    reserve_outputs(self, &expected->outputs);
+    if (++cases > FIRST_CASES && cases % FULL_SAMPLING != 0 && !leaks && !expected->changed &&
+        kerf_stage_rewind(&step->stage, step->call.it, expected->outputs.bits))
+        return true;
+    collect_reference(step, self, &expected->outputs);
+    if (leaks)
+        check_leak(step);
+    if (!restage(step, expected->inputs))
+        return false;
+    for (int tensor = 0; expected->changed >> tensor; tensor++)
+        if (expected->changed >> tensor & 1)
+            step->stage.bits[tensor] = expected->prepared.bits[tensor];
+    return true;
+}
+
 void kerf_run_reference_side(kerf_step *step)
 {
     side self = start_side(step, KERF_CALL_REFERENCE);
     kerf_expected *expected = self.expected;
+    const bool fits = take_trace(step, self.t.model, expected);
     expected->ran = false;
     expected->changed = 0;
-    if (!take_trace(step, self.t.model, expected))
-        return;
-    memcpy(expected->inputs, step->stage.bits, sizeof expected->inputs);
-    const int64_t live = kerf_heap_live;
-    const double start = kerf_now();
-    run_reference(step, &self, &expected->outputs);
-    expected->seconds = kerf_now() - start;
-    expected->exceptions = self.exceptions;
-    expected->returned = self.t.returned;
-    if (kerf_heap_live > live)
-        check_leak(step);
-    if (!restage(step, expected->inputs)) {
+    if (!stage_inputs(step, &self)) {
         step->call.progress->verdict.outcome = KERF_REJECTED;
         return;
     }
-    for (int tensor = 0; expected->changed >> tensor; tensor++)
-        if (expected->changed >> tensor & 1)
-            step->stage.bits[tensor] = expected->prepared.bits[tensor];
-    expected->ran = self.called;
+    if (!fits)
+        return;
+    const int64_t live = kerf_heap_live;
+    const bool is_timed = step->stage.plan.geometry.work > TIMED_WORK;
+    const double start = is_timed ? kerf_now() : 0;
+    run_reference(step, &self);
+    expected->seconds = is_timed ? kerf_now() - start : 0;
+    expected->exceptions = self.exceptions;
+    expected->returned = self.t.returned;
+    if (take_outputs(step, &self, kerf_heap_live > live))
+        expected->ran = self.called;
+    else
+        step->call.progress->verdict.outcome = KERF_REJECTED;
 }
 
 kerf_status kerf_run_kernel_side(const kerf_call *call)

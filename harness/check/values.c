@@ -10,6 +10,11 @@
 static const double usual_largest = 1e4;
 static const double usual_smallest = 0x1p-27;
 
+static uint64_t bits_of(double value)
+{
+    return kerf_encode_quickly(KERF_F64, value);
+}
+
 static bool work_out(kerf_dtype scalar, double min, double max, bool special, kerf_values *values)
 {
     const kerf_format *format = kerf_format_of(scalar);
@@ -36,26 +41,34 @@ static bool work_out(kerf_dtype scalar, double min, double max, bool special, ke
 
 bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options, kerf_values *values)
 {
-    enum { REMEMBERED = 16 };
-    static _Thread_local struct {
-        double question[3];
-        kerf_values answer;
+    enum { REMEMBERED = 2 * KERF_MAX_TENSORS };
+    static _Thread_local struct answered {
+        uint64_t min, max;
+        int kind;
+        kerf_values values;
     } memory[REMEMBERED];
+    static _Thread_local unsigned answers;
     const kerf_dtype scalar = kerf_format_of(dtype)->scalar;
-    const double question[] = {options->min, options->max, 2 * (double)scalar + options->special};
-    uint64_t words[3];
-    __builtin_memcpy(words, question, sizeof words);
-    __auto_type slot = &memory[kerf_scramble(words[0] * 3 + words[1] * 5 + words[2]) % REMEMBERED];
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): NaN is to equal NaN */
-    if (__builtin_memcmp(slot->question, question, sizeof question) == 0) {
-        *values = slot->answer;
-        return true;
+    struct answered asked = {bits_of(options->min), bits_of(options->max),
+                             2 * (int)scalar + options->special};
+    for (const struct answered *each = memory; each < memory + REMEMBERED; each++) {
+        if (each->min == asked.min && each->max == asked.max && each->kind == asked.kind) {
+            *values = each->values;
+            return true;
+        }
     }
-    if (!work_out(scalar, question[0], question[1], options->special, values))
+    if (!work_out(scalar, options->min, options->max, options->special, values))
         return false;
-    __builtin_memcpy(slot->question, question, sizeof question);
-    slot->answer = *values;
+    asked.values = *values;
+    memory[answers++ % REMEMBERED] = asked;
     return true;
+}
+
+uint64_t kerf_hash_values(const kerf_values *values)
+{
+    return kerf_hash_number(
+        kerf_hash_number(bits_of(values->smallest) + values->nan, bits_of(values->min)),
+        bits_of(values->max));
 }
 
 kerf_values kerf_all_values(const kerf_check_model *model, int draw, const kerf_drawn *drawn)
@@ -118,10 +131,11 @@ void kerf_fold_values(const kerf_values *values, kerf_dtype scalar, uint64_t *bi
                                values->max >= fmin((double)format->highest, 0x1p63 - 1024))
         return;
     for (; count > 0; count -= BLOCK, bits += BLOCK) {
-        uint64_t padded[BLOCK] = {0};
+        uint64_t padded[BLOCK + KERF_WIDTH];
         double numbers[BLOCK];
         const int64_t length = kerf_min(count, BLOCK);
         __builtin_memcpy(padded, bits, (size_t)length * sizeof *bits);
+        KERF_MASK_AT(padded + length) = (kerf_mask){0};
         kerf_decode_all(scalar, padded, numbers, length);
         if (are_all_among(values, numbers, length))
             continue;

@@ -11,6 +11,8 @@ bool kerf_values_of(kerf_dtype dtype, const kerf_buffer_options *options, kerf_v
  * is `special` or none is. `drawn` is a run's, by draw. */
 kerf_values kerf_all_values(const kerf_check_model *model, int draw, const kerf_drawn *drawn);
 
+uint64_t kerf_hash_values(const kerf_values *values);
+
 /* Leaves the scalars that are among the values, and moves each other one to some that is. Stored
  * cases depend on where. */
 void kerf_fold_values(const kerf_values *values, kerf_dtype scalar, uint64_t *bits, int64_t count);

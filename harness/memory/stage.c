@@ -78,13 +78,9 @@ static void fill_input(kerf_stage *stage, const kerf_case *it, int tensor)
     const kerf_walk *walk = &stage->plan.walks[tensor];
     stage->bits[tensor] = room->bits;
     stage->values[tensor] = room->values;
-    /* The cache holds one call's inputs at a time, and they must not be changed. */
-    if (stage->bank == 0 && !it->huge && !it->invalid.kind &&
-        kerf_cached_fill(it, tensor, walk, &stage->bits[tensor], &stage->values[tensor]))
-        return;
-    const int64_t count = kerf_fill(it, &stage->plan.geometry, tensor, room->bits);
-    if (!it->op->is_check)
-        kerf_decode_all(walk->scalar, room->bits, room->values, count);
+    if (!kerf_cached_fill(stage, it, tensor, NULL, &stage->bits[tensor], &stage->values[tensor]))
+        kerf_decode_all(walk->scalar, room->bits, room->values,
+                        kerf_fill(it, &stage->plan.geometry, tensor, room->bits));
 }
 
 static bool set_tensor(kerf_stage *stage, const kerf_case *it, int tensor,
@@ -244,4 +240,34 @@ bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too
         }
     }
     return intact;
+}
+
+bool kerf_stage_rewind(kerf_stage *stage, const kerf_case *it, uint64_t *const *outputs)
+{
+    const kerf_geometry *geometry = &stage->plan.geometry;
+    for (int tensor = 0; tensor < geometry->count; tensor++) {
+        const kerf_walk *walk = &stage->plan.walks[tensor];
+        const kerf_buffer *buffer = stage->buffers[tensor];
+        const uint64_t canary = stage->prefill[tensor];
+        if (geometry->large || !buffer ||
+            kerf_canary_broken(buffer->low, buffer->begin, canary, walk->width) ||
+            kerf_canary_broken(buffer->end, buffer->high, canary, walk->width) ||
+            (kerf_is_output(it->op, tensor)
+                 ? !walk->solid
+                 : !kerf_holds(walk, buffer->begin, stage->bits[tensor])))
+            return false;
+    }
+    for (int tensor = 0; tensor < geometry->count; tensor++) {
+        const kerf_walk *walk = &stage->plan.walks[tensor];
+        const kerf_buffer *buffer = stage->buffers[tensor];
+        if (!kerf_is_output(it->op, tensor))
+            continue;
+        if (outputs[tensor])
+            kerf_gather(walk, buffer->begin, outputs[tensor]);
+        if (kerf_is_input(it->op, tensor))
+            kerf_scatter(walk, stage->bits[tensor], buffer->begin);
+        else
+            kerf_canary_spread(buffer->begin, buffer->end, stage->prefill[tensor], walk->width);
+    }
+    return true;
 }

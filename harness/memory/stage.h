@@ -62,4 +62,9 @@ void kerf_stage_unpoison(const kerf_stage *stage);
 bool kerf_stage_collect(kerf_stage *stage, const kerf_case *it, bool outputs_too,
                         kerf_location *damage);
 
+/* Quicker than collecting and setting again: copies the outputs to those of `outputs` that are not
+ * NULL, and makes them as they were. It does not look into the gaps of inputs. False, with nothing
+ * done, if anything else has changed or the stage is not of the simplest kind. */
+bool kerf_stage_rewind(kerf_stage *stage, const kerf_case *it, uint64_t *const *outputs);
+
 #endif

@@ -70,7 +70,9 @@ def test_the_worst_error_is_that_of_a_plain_loop(kerf, planted):
         k = round(x / math.log(2))
         held = math.ldexp(1 + (x - k * math.log(2)), k)
         step = 2.0 ** (math.frexp(held)[1] - 8)
-        return abs(round(held / step) * step - math.exp(x)) / 2.0 ** (math.frexp(math.exp(x))[1] - 8)
+        return abs(round(held / step) * step - math.exp(x)) / 2.0 ** (
+            math.frexp(math.exp(x))[1] - 8
+        )
 
     errors = [error(x) for x in map(bf16, range(1 << 16)) if abs(x) < 80]
     target = planted("inputs", "MANY_INPUTS")

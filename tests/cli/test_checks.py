@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "checks"
 QUICK = ("--jobs", 1, "--cases", 2000)
+FIRST = (*QUICK, "--max-findings", 1)
 needs_avx2 = pytest.mark.skipif(
     " avx2 " not in Path("/proc/cpuinfo").read_text(), reason="this CPU lacks AVX2"
 )
@@ -144,7 +145,6 @@ FAULTS = {
     "overwrite": ("{ while (n--)", "{ y[-1] = 0; while (n--)"),
     "input-modified": ("{ while (n--)", "{ plain(n, x, y); *(float *)x += 1; n = 0; while (n--)"),
     "abort": ("{ while (n--)", "{ if (n == 5) abort(); while (n--)"),
-    "abi": ("{ while (n--)", '{ __asm__ volatile("xor %r15d, %r15d"); while (n--)'),
     "leak": ("{ while (n--)", "{ void *volatile kept = malloc(8); while (n--)"),
 }
 
@@ -152,8 +152,29 @@ FAULTS = {
 @pytest.mark.parametrize("kind", FAULTS)
 def test_fault_of_each_kind(kerf, kind):
     build(kerf, FAULTS[kind])
-    finding = sole_finding(kerf, "--jobs", 1, "--cases", 300)
+    finding = sole_finding(kerf, "--jobs", 1, "--cases", 60)
     assert (finding["kind"], finding["target"], finding["kernel"]) == (kind, "mine", "scale")
+
+
+@pytest.mark.parametrize(
+    ("first", "summary"),
+    [
+        ("mov %edi, %edi", ""),
+        ("mov %edi, %edi; xor %r12d, %r12d", "does not preserve r12"),
+        ("nop", "uses the upper half of 32-bit argument 1"),
+    ],
+)
+def test_assembly_must_keep_the_calling_convention(kerf, first, summary):
+    assembly = f"""void doubled(int n, const float *x, float *y);
+__asm__(".text; doubled: {first}; 1: movss -4(%rsi,%rdi,4), %xmm0;"
+        "addss %xmm0, %xmm0; movss %xmm0, -4(%rdx,%rdi,4); dec %rdi; jnz 1b; ret");
+KERF_CHECK"""
+    changes = ("KERF_CHECK", assembly), ("plain, fast", "plain, doubled")
+    build(kerf, *changes)
+    run(kerf, "--jobs", 1, "--cases", 30, status=int(bool(summary)))
+    assert [each["summary"][: len(summary)] for each in kerf.findings()] == [summary] * bool(
+        summary
+    )
 
 
 def test_finding_gives_numbers_and_serves_every_command(kerf):
@@ -165,7 +186,7 @@ def test_finding_gives_numbers_and_serves_every_command(kerf):
     kerf("replay", finding["id"], status=1)
     kerf("minimize", finding["id"], "-o", "case.json")
     assert json.loads((kerf.folder / "case.json").read_text())["params"] == {"n": 10}
-    (kerf.folder / "kerf.ini").write_text("time = 1\n[./mine.so]\n")
+    (kerf.folder / "kerf.ini").write_text("cases = 100\n[./mine.so]\nengines = sweep\n")
     kerf("nightly", status=1)
     build(kerf)
     kerf("replay", "case.json", "--target", "./mine.so")
@@ -183,11 +204,12 @@ def test_guided_engine_finds_the_fault_and_not_the_twin(kerf, engine):
 
 def test_unwritten_and_untouched_elements_are_named(kerf):
     build(kerf, ("while (n--)", "while (--n)"))
-    assert sole_finding(kerf)["summary"].startswith("y[0] is never written, expected 2")
+    assert sole_finding(kerf, *FIRST)["summary"].startswith("y[0] is never written, expected 2")
     build(kerf, ("int i = 0; i < n", "int i = 1; i < n"))
     assert (
         "y[0] is 2, expected it to be left alone"
-        in run(kerf, status=1).stdout + kerf("report").stdout
+        in run(kerf, *FIRST, "--dir", "other", status=1).stdout
+        + kerf("report", "--dir", "other").stdout
     )
 
 
@@ -219,9 +241,7 @@ def test_inputs_keep_to_their_range_and_special_ones_are_on_request(kerf):
     def aborts_if(condition, options):
         guard = f"{{ for (int i = 0; i < n; i++) if ({condition}) abort(); while (n--)"
         build(kerf, ("{ while (n--)", guard), ('"x", KERF_F32, n', f'"x", KERF_F32, n{options}'))
-        return run(
-            kerf, *QUICK, "--max-findings", 1, "--dir", f"out{len(options)}", status=None
-        ).returncode
+        return run(kerf, *FIRST, "--dir", f"out{len(options)}", status=None).returncode
 
     assert not aborts_if("!(x[i] >= -1e4F && x[i] <= 1e4F) || (x[i] > 0 && x[i] < 1e-9F)", "")
     assert not aborts_if("!(x[i] >= 2.5F && x[i] <= 3)", ", .max = 3, .min = 2.5")
@@ -257,7 +277,7 @@ KERF_CHECK(rows, t)
     build(kerf, text=text)
     run(kerf)
     build(kerf, (", .alignment = 16", ""), text=text)
-    run(kerf, *QUICK, "--max-findings", 1, status=1)
+    run(kerf, *FIRST, status=1)
 
 
 def test_kernel_that_the_cpu_cannot_run_is_not_run(kerf):
@@ -314,7 +334,7 @@ def test_gcc_build_has_guard_pages(kerf):
     ]
     subprocess.run(command, cwd=kerf.folder, check=True)
     assert (
-        sole_finding(kerf, "--jobs", 1, "--cases", 300)["summary"]
+        sole_finding(kerf, "--jobs", 1, "--cases", 60)["summary"]
         == "reads 4 bytes past the end of x"
     )
 

@@ -81,6 +81,13 @@ const sleef_function sleef_functions[] = {
 };
 /* clang-format on */
 
+/* If it were inlined, clang would move powl ahead of all tests, for each result of each function.
+ */
+__attribute__((noinline)) static bool has_finite_power(kerf_dtype dtype, double a, double b)
+{
+    return isfinite(kerf_round(dtype, powl(a, b)));
+}
+
 static bool allows(const sleef_function *function, const sleef_excuse *excuse, kerf_dtype dtype,
                    double a, double b, double got)
 {
@@ -90,7 +97,7 @@ static bool allows(const sleef_function *function, const sleef_excuse *excuse, k
     if (excuse->kind == SLEEF_LARGE_ARGUMENT)
         return isfinite(a) && fabs(a) > limit && fabs(got) <= 1;
     if (excuse->kind == SLEEF_NOT_FINITE)
-        return !isfinite(a) || !isfinite(b) || !isfinite(kerf_round(dtype, powl(a, b)));
+        return !isfinite(a) || !isfinite(b) || !has_finite_power(dtype, a, b);
     const bool applies = excuse->kind == SLEEF_EARLY_INFINITY
                              ? fabs(a) > limit && isinf(got)
                              : excuse->kind == SLEEF_ABSOLUTE_ERROR || a < 0;

@@ -13,7 +13,7 @@ CASES = 30000
 WITHOUT = ("-fno-profile-instr-generate", "-fno-coverage-mapping")
 # The source, what its path follows in --target, and the op.
 KERNELS = [
-    ("examples/starter/kernel.c", "", "axpy"),
+    ("examples/plugin/axpy.c", "", "axpy"),
     ("tests/fixtures/planted_blas.c", "cblas:", "gemm"),
 ]
 

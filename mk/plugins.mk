@@ -2,7 +2,7 @@
 # installation, so they work from either.
 
 FRAMES := $(wildcard harness/repro/frames/*) include/kerf/dtype.h reference/dtype.c \
-	include/kerf/trampoline.h $(wildcard harness/call/convention.* harness/call/trampoline_*.c)
+	include/kerf/abi.h include/kerf/trampoline.h $(wildcard harness/call/convention.* harness/call/trampoline_*.c)
 STARTER := $(addprefix starter/,kernel.c README.md .gitignore CMakeLists.txt kerf.ini \
 	.github/workflows/kerf.yml)
 
@@ -38,6 +38,13 @@ all: $(patsubst %,$(HOME_DIR)/%/plugin-flags,$(LANES))
 $(HOME_DIR)/%/plugin-flags: Makefile $(wildcard mk/*.mk lanes/*.mk)
 	@mkdir -p $(@D)
 	echo '$(call plugin_flags,$*)' >$@
+
+# For find_package(kerf).
+CMAKE_FILES := $(addprefix cmake/kerf/kerf-config,.cmake -version.cmake)
+all: $(addprefix $(BUILD)/share/,$(CMAKE_FILES))
+$(BUILD)/share/cmake/kerf/%: packaging/%.in Makefile | packages
+	@mkdir -p $(@D)
+	sed "s/@VERSION@/$(VERSION)/; s/@CLANG@/$$($(CC) -dumpversion | cut -d. -f1)/" $< >$@
 
 SOURCE_FOLDERS += examples packaging
 lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard examples/*/*.c))

@@ -18,7 +18,7 @@ $(SHARE)/pkgconfig/kerf.pc: packaging/kerf.pc.in Makefile $(wildcard mk/*.mk)
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/; s/@FLAGS@/$(call plugin_flags,asan)/' $< >$@
 
-SHARED_FILES := man/man1/kerf.1 bash-completion/completions/kerf pkgconfig/kerf.pc
+SHARED_FILES := man/man1/kerf.1 bash-completion/completions/kerf pkgconfig/kerf.pc $(CMAKE_FILES)
 installable: all $(addprefix $(SHARE)/,$(SHARED_FILES))
 
 PACK := tar -cf - --mode=u+w,go=rX --exclude=__pycache__
@@ -27,7 +27,7 @@ UNPACK := tar -xf - --no-same-owner
 # $(1) is the prefix, quoted. Only folders of kerf's own are removed, so that no stale file stays.
 define remove_from
 ! test $(1) -ef $(BUILD) || { echo "PREFIX is the build folder; choose another" >&2; false; }
-rm -rf $(1)/lib/kerf $(1)/include/kerf $(1)/share/doc/kerf
+rm -rf $(1)/lib/kerf $(1)/include/kerf $(1)/share/doc/kerf $(1)/share/cmake/kerf
 rm -f $(1)/bin/kerf $(addprefix $(1)/share/,$(SHARED_FILES))
 endef
 define install_into
@@ -73,5 +73,5 @@ deb: installable ## write a Debian package as build/kerf_VERSION_ARCH.deb
 	dpkg-deb --root-owner-group -Zzstd -z3 --build $(DEB_ROOT) $(BUILD)
 	rm -rf $(DEB_ROOT)
 
-TEST_PACKAGES += cmake g++ pkg-config man-db
+TEST_PACKAGES += cmake ninja-build g++ pkg-config man-db
 test-programs: installable

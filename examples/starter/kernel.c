@@ -1,16 +1,22 @@
-/* A kernel, and the adapter that offers it to kerf. Put your own in its place. */
-#include "kerf/target.h"
+/* A kernel, its plain twin, and the check that holds one against the other. Put your own in their
+ * place. */
+#include <kerf/check.h>
 
 #include <string.h>
+
+/* y = alpha * x + y */
+static void plain_axpy(int64_t n, float alpha, const float *x, float *y)
+{
+    for (int64_t at = 0; at < n; at++)
+        y[at] += alpha * x[at];
+}
 
 typedef float vector __attribute__((vector_size(32)));
 enum { LANES = sizeof(vector) / sizeof(float) };
 
-/* y = alpha * x + y. To see a finding, change `i + LANES <= n` to `i < n`. */
+/* To see a finding, change `i + LANES <= n` to `i < n`. */
 static void my_axpy(int64_t n, float alpha, const float *x, float *y)
 {
-    if (alpha == 0) /* as in BLAS, x then does not reach the result, even if it holds NaN */
-        return;
     int64_t i = 0;
     for (; i + LANES <= n; i += LANES) {
         vector a;
@@ -24,27 +30,12 @@ static void my_axpy(int64_t n, float alpha, const float *x, float *y)
         y[i] += alpha * x[i];
 }
 
-/* The names are those of the op: `kerf list ops --json` shows them. */
-static kerf_status run_axpy(const kerf_call *call)
+/* With `concurrent`, kerf also calls the kernel from several threads at once. */
+KERF_CHECK(my_axpy, t, .concurrent = true)
 {
-    my_axpy(kerf_int(call, "n"), (float)kerf_scalar(call, "alpha"), kerf_data(call, "x"),
-            kerf_data(call, "y"));
-    return KERF_OK;
+    const int64_t n = kerf_size(t, "n", 0, 100000);
+    const float alpha = (float)kerf_number(t, "alpha", -100, 100);
+    const float *x = kerf_in(t, "x", KERF_F32, n);
+    float *y = kerf_inout(t, "y", KERF_F32, n);
+    KERF_COMPARE(t, plain_axpy, my_axpy, n, alpha, x, y);
 }
-
-/* kerf holds each kernel to its contract (kerf/contract.h). This one says that several threads may
- * call it at once. A kernel that takes strides says so, as in .layouts = "x=step|reversed". */
-static const kerf_kernel kernels[] = {
-    {.name = "my_axpy",
-     .op = "axpy",
-     .dtype = KERF_F32,
-     .contract = {.concurrent = true},
-     .run = run_axpy},
-};
-
-const kerf_target kerf_plugin = {
-    .abi_version = KERF_ABI_VERSION,
-    .name = "mine",
-    .kernels = kernels,
-    .kernel_count = KERF_COUNT_OF(kernels),
-};

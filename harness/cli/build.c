@@ -2,15 +2,15 @@
 
 #include "base/files.h"
 #include "base/suggest.h"
+#include "harness/cli/compiler.h"
+#include "harness/protocol/build_record.h"
 #include "harness/supervisor/home.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct {
@@ -28,17 +28,6 @@ typedef struct {
 static void add(word_list *list, const char *word)
 {
     *KERF_APPEND(list->at, list->count) = word ? kerf_strdup(word) : NULL;
-}
-
-static bool ends_with_any(const char *word, const char *const *suffixes)
-{
-    const char *dot = strrchr(word, '.');
-    return dot && kerf_index_of(suffixes, dot + 1) >= 0;
-}
-
-static bool is_cpp(const char *source)
-{
-    return ends_with_any(source, (const char *const[]){"cc", "cpp", "cxx", "c++", "C", NULL});
 }
 
 /* Files such as OpenCL kernels, which the target of that name loads as they are. */
@@ -73,11 +62,11 @@ static bool read_file_word(build *b, const char *word, kerf_error *error)
 {
     if (access(word, R_OK) != 0)
         return kerf_fail(error, "%s: %s", word, strerror(errno));
-    if (is_cpp(word) || ends_with_any(word, (const char *const[]){"c", "s", "S", NULL}))
+    if (kerf_is_source(word))
         add(&b->sources, word);
     else if (is_for_target(word))
         add(&b->devices, word);
-    else if (strstr(word, ".so") || ends_with_any(word, (const char *const[]){"o", "a", NULL}))
+    else if (strstr(word, ".so") || kerf_has_suffix(word, (const char *const[]){"o", "a", NULL}))
         add(&b->passed, word);
     else
         return kerf_fail(error, "%s: give C, C++ or assembly sources, objects or libraries", word);
@@ -87,10 +76,6 @@ static bool read_file_word(build *b, const char *word, kerf_error *error)
 static bool read_words(build *b, char **words, kerf_error *error)
 {
     static const char *const own[] = {"-o", "--lane", "--engine", NULL};
-    static const char *const with_value[] = {
-        "-I",       "-L",      "-l",     "-D",       "-U",          "-include", "-isystem",
-        "-iquote",  "-Xclang", "-mllvm", "-Xlinker", "-Xassembler", "-target",  "--sysroot",
-        "-imacros", "-MF",     "-MT",    "-z",       "-u",          NULL};
     for (; *words; words++) {
         char name[16];
         const char *equals = strchr(*words, '=');
@@ -101,7 +86,7 @@ static bool read_words(build *b, char **words, kerf_error *error)
             words += !equals;
         } else if (kerf_same(*words, "--flags")) {
             b->prints_flags = true;
-        } else if (kerf_index_of(with_value, *words) >= 0 && words[1]) {
+        } else if (kerf_flag_takes_value(*words) && words[1]) {
             add(&b->passed, *words);
             add(&b->passed, *++words);
         } else if (strchr("-@", **words)) {
@@ -152,15 +137,14 @@ static bool run_clang(const build *b, bool cpp, const word_list *words, kerf_err
             add(&line, b->passed.at[i]);
     add(&line, "-lm");
     add(&line, NULL);
-    pid_t child;
-    int status = 0;
-    const int failure = posix_spawnp(&child, line.at[0], NULL, NULL, line.at, environ);
-    if (failure != 0)
-        return kerf_fail(error, "%s: %s; get it with: sudo apt-get install clang libclang-rt-dev",
-                         line.at[0], strerror(failure));
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status == 0 || kerf_fail(error, "%s failed, so %s was not built", line.at[0], b->output);
+    bool built;
+    if (kerf_run_compiler(line.at, &built, error))
+        return built || kerf_fail(error, "%s failed, so %s was not built", line.at[0], b->output);
+    if (!kerf_have_program(line.at[0]))
+        kerf_error_set(error,
+                       "%s is missing; get it with: sudo apt-get install clang libclang-rt-dev",
+                       line.at[0]);
+    return false;
 }
 
 /* So that the plugin finds at run time the libraries that it was linked with. */
@@ -184,17 +168,6 @@ static void add_search_paths(const word_list *passed, word_list *link)
     }
 }
 
-/* Coverage names a static function after its file, by default without the folder. Of those in
- * sse/gemm.c and avx/gemm.c, one would hide the other. */
-static void name_by_path(const char *source, word_list *words)
-{
-    char *path = realpath(source, NULL);
-    const char *const flags[] = {"-Xclang", "-main-file-name", "-Xclang", path};
-    for (size_t i = 0; path && i < KERF_COUNT_OF(flags); i++)
-        add(words, flags[i]);
-    free(path);
-}
-
 /* Each source is compiled by itself, so that C and C++ can be mixed. */
 static bool compile(const build *b, const char *scratch, kerf_error *error)
 {
@@ -209,11 +182,10 @@ static bool compile(const build *b, const char *scratch, kerf_error *error)
         add(&words, b->sources.at[i]);
         add(&words, "-o");
         add(&words, object);
-        name_by_path(b->sources.at[i], &words);
         add(&link, object);
         free(object);
-        any_cpp |= is_cpp(b->sources.at[i]);
-        good = run_clang(b, is_cpp(b->sources.at[i]), &words, error);
+        any_cpp |= kerf_is_cpp_source(b->sources.at[i]);
+        good = run_clang(b, kerf_is_cpp_source(b->sources.at[i]), &words, error);
     }
     add(&link, "-shared");
     /* A kernel called `exp` or `select` must be the user's own, and not the C library's. */
@@ -234,8 +206,8 @@ static bool check_output(const build *b, kerf_error *error)
             if (stat(lists[list]->at[i], &input) == 0 && input.st_dev == output.st_dev &&
                 input.st_ino == output.st_ino)
                 return kerf_fail(error, "%s is an input; choose another file with -o", b->output);
-    return !(is_cpp(b->output) ||
-             ends_with_any(b->output, (const char *const[]){"c", "h", NULL})) ||
+    return !(kerf_is_cpp_source(b->output) ||
+             kerf_has_suffix(b->output, (const char *const[]){"c", "h", NULL})) ||
            kerf_fail(error, "-o %s: that is the name of a source; give one that ends with .so",
                      b->output);
 }
@@ -316,9 +288,21 @@ static kerf_exit make_plugin(build *b, kerf_error *error)
     return status;
 }
 
+static kerf_exit launch(char *const *command, kerf_error *error)
+{
+    bool built = false;
+    if (!*command)
+        kerf_error_set(error, "--launch needs a compiler, and then its arguments");
+    else if (!kerf_run_compiler(command, &built, error))
+        return KERF_EXIT_NOT_DONE;
+    return built ? KERF_EXIT_CLEAN : KERF_EXIT_BAD_INPUT;
+}
+
 static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
     static build b;
+    if (arguments->words[0] && kerf_same(arguments->words[0], "--launch"))
+        return launch(arguments->words + 1, error);
     b.lane = kerf_lane_names[0];
     for (char **word = arguments->words; *word; word++) {
         if (kerf_same(*word, "--help")) {
@@ -360,6 +344,8 @@ const kerf_command kerf_build_command = {
         "  --lane L            asan (the default), plain, tsan, m32 or arm64\n"
         "  --engine E          sweep, libfuzzer or afl; the same build serves all three\n"
         "  --flags             only print the lane's flags, for a build system of your own\n"
+        "  --launch CC ARG...  only run that command of such a system, and note it for 'kerf "
+        "repro'\n"
         "  -o FILE             the plugin (default: the first source's name, with .so)",
     .reads_words = true,
     .run = run,

@@ -61,7 +61,7 @@ const kerf_command kerf_init_command = {
     .name = "init",
     .operand = "DIR",
     .summary = "write an example to start your own kernels from",
-    .details = "Writes a correct kernel with its adapter, a CMake file, a kerf.ini, and a GitHub\n"
+    .details = "Writes a correct kernel with its check, a CMake file, a kerf.ini, and a GitHub\n"
                "Actions workflow with the sources of this kerf for it to build. It makes the\n"
                "folder if need be, and overwrites nothing.\n\n"
                "  kerf init mine\n",

@@ -8,7 +8,7 @@ import pytest
 from nights import ROOT
 from repros import run_repro
 
-STARTER = (ROOT / "examples" / "starter" / "kernel.c").read_text()
+PLUGIN = (ROOT / "examples" / "plugin" / "axpy.c").read_text()
 ADDR_NO_RANDOMIZE = 0x40000
 QUICK = ("--target", "./kernel.so", "--cases", 300, "--jobs", 1)
 
@@ -30,7 +30,7 @@ def test_sanitized_worker_has_a_fixed_address(lane):
 
 
 def test_sanitized_repro_has_a_fixed_address_and_names_the_line(kerf):
-    build(kerf, STARTER.replace("for (; i < n; i++)", "for (; i <= n; i++)"))
+    build(kerf, PLUGIN.replace("for (; i < n; i++)", "for (; i <= n; i++)"))
     kerf("run", *QUICK, "--max-findings", 1, status=1)
     finding = kerf.findings()[0]
     assert "kernel.c:" in finding["report"]
@@ -55,7 +55,7 @@ def test_tsan_worker_runs_without_random_addresses(kerf):
         pytest.skip("not run: this system does not let a process turn random addresses off")
     check = f"if (!(personality(0xffffffff) & {ADDR_NO_RANDOMIZE})) abort();\n    if (alpha == 0)"
     headers = "#include <stdlib.h>\n#include <sys/personality.h>\n"
-    build(kerf, headers + STARTER.replace("if (alpha == 0)", check), "--lane", "tsan")
+    build(kerf, headers + PLUGIN.replace("if (alpha == 0)", check), "--lane", "tsan")
     kerf("run", *QUICK, "--lane", "tsan")
 
 

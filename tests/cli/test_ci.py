@@ -62,7 +62,7 @@ def test_workflow_of_a_new_project_is_green_until_its_kernel_is_broken(kerf, git
     first = github.play(workflow, event="push")
     assert first.green, first.log
     targets = Kerf(first.workspace).rows("SELECT DISTINCT target FROM libraries")
-    assert targets == [{"target": "mine"}]
+    assert targets == [{"target": "kernel"}]
     break_kernel(kerf)
     proposed = github.play(workflow, event="pull_request", branch="change")
     assert not proposed.green and "my_axpy" in proposed.summary.replace("\\", ""), proposed.log
@@ -102,7 +102,7 @@ def test_job_in_the_manual_fuzzes_what_it_builds(kerf, github):
     break_kernel(kerf)
     job = github.play(workflow)
     assert not job.green
-    assert {finding["target"] for finding in Kerf(job.workspace).findings()} == {"mine"}
+    assert {finding["target"] for finding in Kerf(job.workspace).findings()} == {"kernel"}
 
 
 @pytest.mark.parametrize("config", [None, f"{QUICK}# [./mine.so]\n[accepted]\n41b13ee1 = why\n"])

@@ -31,6 +31,15 @@ def test_example_plugin_is_clean_until_it_is_broken(kerf):
         kerf("run", "--target", "./mine.so", "--cases", 100, status=status)
 
 
+def test_checks_of_the_tutorial_pass_the_example_kernels(kerf):
+    page = (ROOT / "docs" / "tutorials" / "c-kernel.md").read_text()
+    (kerf.folder / "checks.c").write_text("".join(re.findall(r"```c\n(.*?)```", page, re.S)))
+    folder = ROOT / "examples" / "checks"
+    built = kerf("build", "checks.c", folder / "kernels.c", f"-I{folder}", "--lane", "plain")
+    assert all(name in built.stdout for name in ("add_rms_quant", "sad8x8_avx2", "dot_q8_0"))
+    kerf("run", "--target", "./checks-plain.so", "--lane", "plain", "--cases", 400, "--jobs", 1)
+
+
 def test_example_case_and_contract_are_read(kerf, planted):
     (kerf.folder / "case.json").write_text(example("cases.md", "json"))
     (kerf.folder / "c.ini").write_text(example("targets.md", "ini"))

@@ -82,6 +82,15 @@ def test_installed_files_are_complete(prefix, tmp_path):
             assert re.search(rf"^ +{flag}\b", manual, re.M)
 
 
+def test_cmake_finds_it_by_the_path(prefix, tmp_path):
+    here = {"cwd": tmp_path, "PATH": f"{prefix}/bin:{os.environ['PATH']}", "CC": "gcc"}
+    shell("kerf", "init", ".", **here)
+    shell("cmake", "-B", "build", "-DKERF_TIME=1", **here)
+    shell("cmake", "--build", "build", **here)
+    assert "no findings" in shell("ctest", "--test-dir", "build", "-V", **here)
+    assert str(ROOT) not in (tmp_path / "build" / "CTestTestfile.cmake").read_text()
+
+
 def test_completion(prefix, tmp_path):
     def complete(line):
         script = """. "$1"; shift; COMP_WORDS=(kerf "$@"); COMP_CWORD=$#

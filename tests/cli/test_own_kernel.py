@@ -10,6 +10,7 @@ import scal
 
 ROOT = Path(__file__).parents[2]
 STARTER = ROOT / "examples" / "starter" / "kernel.c"
+PLUGIN = ROOT / "examples" / "plugin" / "axpy.c"
 HEADERS = f"-I{ROOT}/build/include"
 QUICK = ("--jobs", 1, "--cases", 300)
 
@@ -23,7 +24,7 @@ def shell(kerf, *command):
 def test_starter_is_clean_until_it_is_changed_as_it_suggests(kerf):
     kerf("init", "a folder")
     source = kerf.folder / "a folder" / "kernel.c"
-    assert "my_axpy (axpy)" in kerf("build", source).stdout
+    assert "has my_axpy." in kerf("build", source).stdout
     kerf("run", "--target", "./kernel.so", *QUICK)
     right, wrong = re.search("change `(.*)` to `(.*)`", source.read_text()).groups()
     source.write_text(source.read_text().replace(right, wrong))
@@ -43,8 +44,9 @@ def test_init_overwrites_nothing(kerf):
 
 def test_cmake_builds_the_starter(kerf):
     kerf("init", ".")
-    shell(kerf, "cmake", "-B", "build", f"-DKERF={kerf.program}")
+    shell(kerf, "cmake", "-B", "build", f"-DKERF={kerf.program}", "-DKERF_TIME=1")
     shell(kerf, "cmake", "--build", "build")
+    shell(kerf, "ctest", "--test-dir", "build", "--no-tests=error")
     assert b"__asan_init" in (kerf.folder / "build" / "kernel.so").read_bytes()
     assert "% of branches" in kerf("run", "--target", "build/kernel.so", *QUICK).stdout
 
@@ -82,7 +84,7 @@ def test_headers_are_cpp(kerf, compiler):
     ],
 )
 def test_build_reports_a_mistake(kerf, change, message):
-    (kerf.folder / "k.c").write_text(STARTER.read_text().replace(*change))
+    (kerf.folder / "k.c").write_text(PLUGIN.read_text().replace(*change))
     assert message in kerf("build", "k.c", "--lane=plain", status=2).stderr
 
 

@@ -369,7 +369,7 @@ static void settle_doubts(judgement *j)
     }
 }
 
-static void compare(kerf_step *step)
+static judgement find_doubts(kerf_step *step)
 {
     const kerf_stage *stage = &step->stage;
     const kerf_check_kernel *kernel = kerf_check_kernel_of(step->call.it->op);
@@ -399,6 +399,19 @@ static void compare(kerf_step *step)
         else
             judge_integers(&j, tensor, scalar, count);
     }
+    return j;
+}
+
+kerf_doubt *kerf_find_doubts(kerf_step *step, size_t *count)
+{
+    find_doubts(step);
+    *count = doubt_count;
+    return doubts;
+}
+
+static void compare(kerf_step *step)
+{
+    judgement j = find_doubts(step);
     if (doubt_count > 0)
         settle_doubts(&j);
     j.verdict->judged = j.judged;

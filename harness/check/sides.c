@@ -31,6 +31,7 @@ typedef struct {
     const kerf_variation *variation; /* NULL in the first run of each side */
     const kerf_value *params;
     int earlier; /* comparisons on the line of the kernel's */
+    int passed_by;
     bool called;
     int exceptions;
     jmp_buf *astray; /* where a variation goes if it draws differently */
@@ -141,8 +142,10 @@ static kerf_turn begin_call(kerf_check *t, const kerf_comparison *comparison)
     const kerf_site *site = self->kernel->site;
     if (comparison->line != site->about.line ||
         (comparison->file != site->about.file && !kerf_same(comparison->file, site->about.file)) ||
-        self->earlier++ != site->earlier)
+        self->earlier++ != site->earlier) {
+        self->passed_by += !self->called;
         return KERF_CALL_NEITHER;
+    }
     self->called = true;
     if (self->turn == KERF_CALL_KERNEL) {
         check_prepared_inputs(self);
@@ -398,6 +401,7 @@ void kerf_run_reference_side(kerf_step *step)
     expected->seconds = is_timed ? kerf_now() - start : 0;
     expected->exceptions = self.exceptions;
     expected->returned = self.t.returned;
+    expected->passed_by = self.passed_by;
     if (take_outputs(step, &self, kerf_heap_live > live))
         expected->ran = self.called;
     else

@@ -17,6 +17,7 @@ uint64_t *kerf_scalars_reserve(kerf_scalars *scalars, int tensor, int64_t count)
 /* What the reference did with a step's case. */
 typedef struct {
     bool ran;
+    int passed_by; /* the comparisons before the kernel's */
     kerf_drawn drawn[KERF_MOST_DRAWS];
     kerf_stated returned;
     const uint64_t *inputs[KERF_MAX_TENSORS]; /* as they were drawn */

@@ -304,7 +304,7 @@ static bool update(const measurement *m, kerf_doubt *doubts, size_t count)
     for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++) {
         if (!doubt->measured || kerf_is_settled(doubt))
             continue;
-        doubt->allowed = allowed_error(m, doubt);
+        doubt->allowed = fmax(doubt->allowed, allowed_error(m, doubt));
         all_settled &= kerf_is_settled(doubt);
     }
     return all_settled;

@@ -33,6 +33,9 @@ static inline bool kerf_is_settled(const kerf_doubt *doubt)
 /* The relative error of one rounding on the way to an output of that dtype. */
 double kerf_working_unit(const kerf_step *step, kerf_dtype scalar);
 
+/* In judge.c. Those of the step's results, which last until the next are judged. */
+kerf_doubt *kerf_find_doubts(kerf_step *step, size_t *count);
+
 /* Widens `allowed` of those that are `measured`, until all are settled or the runs are over. */
 void kerf_measure_spread(kerf_step *step, kerf_doubt *doubts, size_t count);
 

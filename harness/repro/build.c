@@ -2,6 +2,7 @@
 #include "harness/repro/repro.h"
 
 #include "harness/exec/elf.h"
+#include "harness/protocol/build_record.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -103,15 +104,37 @@ void kerf_repro_library(kerf_repro *repro, const char *usual)
     free(sought);
 }
 
-void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text)
+/* --- The build line ----------------------------------------------------------------------------
+ */
+
+typedef struct {
+    const char *source, *program;
+    bool is_c;
+} file_names;
+
+static void add_string(const char *word, kerf_text *text)
 {
-    const char *file = repro->facts.file;
-    const char *dot = strrchr(file, '.');
-    const bool is_c = dot && dot > file && kerf_same(dot, ".c");
-    char *source = kerf_format_string("%s%s", file[0] == '-' ? "./" : "", file);
-    char *program = is_c ? kerf_format_string("%.*s", (int)strlen(source) - 2, source)
-                         : kerf_format_string("%s.out", source);
-    kerf_text_printf(text, "// build:%s", kerf_text_string(&repro->before_build));
+    add_word(word, strlen(word), text);
+}
+
+/* Each line but those of `known`. A tab parts a flag from its value. */
+static void add_words(const char *words, const char *known, kerf_text *text)
+{
+    const char *lines = kerf_repro_text("\n%s", known);
+    for (const char *line = words; *line; line += strcspn(line, "\n") + 1) {
+        const size_t length = strcspn(line, "\n");
+        const size_t first = *line == '-' ? strcspn(line, "\t\n") : length;
+        if (strstr(lines, kerf_repro_text("\n%.*s\n", (int)length, line)))
+            continue;
+        add_word(line, first, text);
+        if (first < length)
+            add_word(line + first + 1, length - first - 1, text);
+    }
+}
+
+/* The start of the command for the program's own text. */
+static void add_compiler(const kerf_repro *repro, kerf_text *text)
+{
 #if defined(__aarch64__)
     kerf_text_printf(text, " clang --target=aarch64-linux-gnu");
 #else
@@ -120,22 +143,148 @@ void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text)
 #endif
     if (repro->sanitizers.size > 0)
         kerf_text_printf(text, " -g -fsanitize=%s", repro->sanitizers.data);
+}
+
+static void add_own_file(const file_names *names, const char *language, kerf_text *text)
+{
+    const bool obvious = names->is_c && kerf_same(language, "c");
+    kerf_text_printf(text, "%s%s", obvious ? "" : " -x ", obvious ? "" : language);
+    add_string(names->source, text);
+    kerf_text_printf(text, "%s", obvious ? "" : " -x none");
+}
+
+static const char *object_of(const file_names *names, size_t number)
+{
+    return kerf_repro_text("%s-%zu.o", names->program, number);
+}
+
+void kerf_repro_note_sources(kerf_repro *repro)
+{
+    kerf_repro_note_sanitizers(repro, repro->request->plugin);
+    bool has_library = false;
+    for (const char *word = repro->sources.link.words; *word; word = strchr(word, '\n') + 1) {
+        has_library |= *word != '-' || word[1] == 'l';
+        if (*word != '-')
+            kerf_repro_note_sanitizers(repro,
+                                       kerf_repro_text("%.*s", (int)strcspn(word, "\n"), word));
+    }
+    /* The sources are compiled without coverage. */
+    if (!has_library)
+        kerf_text_clear(&repro->coverage_stubs);
+}
+
+static void add_unit(const kerf_check_sources *sources, const kerf_compiler_command *unit,
+                     const file_names *names, kerf_text *text)
+{
+    if (unit != sources->own) {
+        add_string(unit->source, text);
+        return;
+    }
+    kerf_text_printf(text, " -iquote");
+    add_word(unit->source, (size_t)(strrchr(unit->source, '/') - unit->source) + 1, text);
+    add_own_file(names, kerf_is_cpp_source(unit->source) ? "c++" : "c", text);
+}
+
+static void start_command(const kerf_repro *repro, const char *compiler, const file_names *names,
+                          kerf_text *text)
+{
+    void *plugin = dlopen(repro->request->plugin, RTLD_LAZY | RTLD_NOLOAD);
+    kerf_text_printf(text, " &&");
+    add_string(compiler, text);
+    kerf_text_printf(text, " -w%s", plugin && dlsym(plugin, "main") ? " -Dmain=other_main" : "");
+    if (repro->sources.headers.size > 0)
+        add_string(kerf_repro_text("-I%s.d", names->program), text);
+}
+
+static void replace_headers(const kerf_check_sources *sources, const file_names *names,
+                            kerf_text *text)
+{
+    kerf_text_printf(text, " mkdir -p");
+    add_string(kerf_repro_text("%s.d", names->program), text);
+    kerf_text_printf(text, " && ln -sfn .");
+    add_string(kerf_repro_text("%s.d/kerf", names->program), text);
+    for (char *rest = kerf_strdup(sources->headers.data), *name; (name = strsep(&rest, " "));) {
+        if (!*name)
+            continue;
+        kerf_text_printf(text, " && cp");
+        add_string(names->source, text);
+        add_string(kerf_repro_text("%s.d/%s", names->program, name), text);
+    }
+    kerf_text_printf(text, " &&");
+}
+
+/* The program must not get the user's flags, such as -ffast-math. The command that links also
+ * compiles those sources that were compiled as the check was. */
+static void build_from_sources(const kerf_repro *repro, const file_names *names, kerf_text *text)
+{
+    const kerf_check_sources *sources = &repro->sources;
+    const kerf_compiler_command *link = &sources->link;
+    const char *flags =
+        kerf_same(sources->own->compiler, link->compiler) ? sources->own->words : "";
+    kerf_text inputs = {0};
+    if (sources->headers.size > 0)
+        replace_headers(sources, names, text);
+    add_compiler(repro, text);
+    kerf_text_printf(text, " -DREPRO_MAIN -c%s", names->is_c ? "" : " -x c");
+    add_string(names->source, text);
+    kerf_text_printf(text, " -o");
+    add_string(object_of(names, 0), text);
+    add_string(object_of(names, 0), &inputs);
+    for (size_t i = 0; i < sources->unit_count; i++) {
+        const kerf_compiler_command *unit = &sources->units[i];
+        if (kerf_same(unit->compiler, link->compiler) && kerf_same(unit->words, flags)) {
+            add_unit(sources, unit, names, &inputs);
+            continue;
+        }
+        start_command(repro, unit->compiler, names, text);
+        add_words(unit->words, "", text);
+        kerf_text_printf(text, " -c");
+        add_unit(sources, unit, names, text);
+        kerf_text_printf(text, " -o");
+        add_string(object_of(names, i + 1), text);
+        add_string(object_of(names, i + 1), &inputs);
+    }
+    start_command(repro, link->compiler, names, text);
+    add_words(flags, "", text);
+    kerf_text_printf(text, "%s", inputs.data);
+    add_words(link->words, flags, text);
+    /* Only a library has them. */
+    if (repro->sanitizers.size > 0 &&
+        (!strstr(link->words, "-fsanitize=") || strstr(link->words, "-fno-sanitize=all")))
+        kerf_text_printf(text, " -fsanitize=%s", repro->sanitizers.data);
+    /* Binding a symbol during the call would overwrite what the stack was filled with. */
+    if (kerf_repro_has(repro, "garbage"))
+        kerf_text_printf(text, " -Wl,-z,now");
+}
+
+void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text)
+{
+    const char *file = repro->facts.file;
+    const char *source = kerf_repro_text("%s%s", file[0] == '-' ? "./" : "", file);
+    const char *dot = strrchr(file, '.');
+    const bool has_suffix = dot && dot > file && (kerf_same(dot, ".c") || kerf_is_cpp_source(dot));
+    const file_names names = {
+        source,
+        has_suffix ? kerf_repro_text("%.*s", (int)(strlen(source) - strlen(dot)), source)
+                   : kerf_repro_text("%s.out", source),
+        has_suffix && kerf_same(dot, ".c")};
+    kerf_text_printf(text, "// build:%s", kerf_text_string(&repro->before_build));
+    if (repro->sources.own)
+        build_from_sources(repro, &names, text);
+    else
+        add_compiler(repro, text);
     /* Where vm.mmap_rnd_bits is 32, a position-independent program may land on clang 14's heap. */
     if (repro->sanitizers.size > 0 && sizeof(void *) == 8)
         kerf_text_printf(text, " -no-pie");
-    kerf_text_printf(text, "%s", is_c ? "" : " -x c");
-    add_word(source, strlen(source), text);
-    kerf_text_printf(text, "%s -o", is_c ? "" : " -x none");
-    add_word(program, strlen(program), text);
-    for (const char *word = kerf_text_string(&repro->parts[KERF_PART_FLAGS]); *word;
-         word += strcspn(word, "\n") + 1)
-        add_word(word, strcspn(word, "\n"), text);
+    if (!repro->sources.own)
+        add_own_file(&names, "c", text);
+    kerf_text_printf(text, " -o");
+    add_string(names.program, text);
+    add_words(kerf_text_string(&repro->parts[KERF_PART_FLAGS]), "", text);
     kerf_text_printf(text, " -lm\n");
 #if defined(__aarch64__)
     kerf_text_printf(text, "// run: qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu");
-    add_word(program, strlen(program), text);
+    add_string(names.program, text);
     kerf_text_printf(text, "\n");
 #endif
-    free(source);
-    free(program);
 }

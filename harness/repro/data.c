@@ -140,24 +140,53 @@ static void add_place(kerf_repro *repro, int index, kerf_text *text)
     kerf_text_printf(text, ", .canary = 0x%" PRIx64, tensor->canary);
 }
 
+/* Says which scalars are checked, if not all are. Returns their number. */
+static int64_t add_sample(kerf_repro *repro, int index, kerf_text *text)
+{
+    const kerf_sample *sample = &repro->samples[index];
+    const int parts = kerf_format_of(repro->geometry.tensors[index].dtype)->parts;
+    int64_t count = 0;
+    for (int run = 0; run < sample->count; run++)
+        count += sample->runs[run].length * parts;
+    const bool sampled = count < repro->tensors[index].scalars;
+    for (int run = 0; sampled && run < sample->count; run++)
+        kerf_text_printf(text, "     .checked[%d] = {%" PRId64 ", %" PRId64 "},\n", run,
+                         sample->runs[run].first * parts, sample->runs[run].length * parts);
+    kerf_repro_feature(repro, "sampled", sampled);
+    return count;
+}
+
+/* An input is compared if the body prepares it, and must then be the same on both sides. */
+static void add_tolerance(kerf_repro *repro, int index, kerf_text *text)
+{
+    const kerf_format *format = kerf_format_of(repro->geometry.tensors[index].dtype);
+    const bool is_output = kerf_is_output(repro->it->op, index);
+    const int64_t count =
+        is_output ? add_sample(repro, index, text) : repro->tensors[index].scalars;
+    uint64_t *bits = kerf_new((size_t)count + 1, sizeof *bits);
+    bool any = false;
+    for (int64_t i = 0; is_output && i < count; i++) {
+        bits[i] = kerf_encode(KERF_F64, repro->allowed[index][i]);
+        any |= bits[i] != 0;
+    }
+    kerf_text_printf(text, "     .compared = %" PRId64, count);
+    if (kerf_format_of(format->scalar)->floating)
+        kerf_text_printf(text, ", .largest = %a", (double)format->highest);
+    kerf_text_printf(text, ",\n");
+    if (any)
+        add_column("allowed", &(column){KERF_F64, bits, NULL, count}, text);
+}
+
 static void add_answers(kerf_repro *repro, int index, kerf_text *text)
 {
     const kerf_repro_tensor *output = &repro->tensors[index];
-    const kerf_sample *sample = &repro->samples[index];
     const kerf_format *format = kerf_format_of(repro->geometry.tensors[index].dtype);
     const bool bounded = !output->exact && !repro->it->op->accepts;
-    int64_t count = 0;
-    for (int run = 0; run < sample->count; run++)
-        count += sample->runs[run].length * format->parts;
-    for (int run = 0; count < output->scalars && run < sample->count; run++)
-        kerf_text_printf(text, "     .checked[%d] = {%" PRId64 ", %" PRId64 "},\n", run,
-                         sample->runs[run].first * format->parts,
-                         sample->runs[run].length * format->parts);
+    const int64_t count = add_sample(repro, index, text);
     add_column("exactly", &(column){format->scalar, output->exact, NULL, count}, text);
     add_column("wrong", &(column){format->scalar, output->wrong, NULL, count}, text);
     if (bounded)
         add_column("right", &(column){format->scalar, NULL, output->accepted, count}, text);
-    kerf_repro_feature(repro, "sampled", count < output->scalars);
     kerf_repro_feature(repro, "exactly", output->exact);
     kerf_repro_feature(repro, "wrong", output->wrong);
     kerf_repro_feature(repro, "right", bounded);
@@ -180,7 +209,8 @@ void kerf_repro_data(kerf_repro *repro, int index, kerf_text *text)
     add_layout(view, text);
     kerf_text_printf(text, ",\n     ");
     add_place(repro, index, text);
-    kerf_text_printf(text, "%s,\n", kerf_is_output(it->op, held) ? ", .output = 1" : "");
+    kerf_text_printf(text, "%s,\n",
+                     kerf_is_output(it->op, held) || repro->allowed[held] ? ", .output = 1" : "");
 
     const int64_t count =
         repro->geometry.tiled >> index & 1 ? (int64_t)KERF_TILE * format->parts : tensor->scalars;
@@ -191,6 +221,8 @@ void kerf_repro_data(kerf_repro *repro, int index, kerf_text *text)
     add_column("values", &(column){format->scalar, tensor->bits, NULL, period}, text);
     if (repro->tensors[held].accepted)
         add_answers(repro, held, text);
+    if (repro->allowed[held])
+        add_tolerance(repro, held, text);
     text->size -= strlen(",\n");
     text->data[text->size] = '\0';
 }

@@ -61,6 +61,19 @@ void kerf_c_number(long double value, kerf_text *text)
         kerf_text_printf(text, "%.0Lf", value);
 }
 
+bool kerf_is_c_letter(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+bool kerf_c_mentions(const char *text, const char *name)
+{
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        if ((at == text || !kerf_is_c_letter(at[-1])) && !kerf_is_c_letter(at[strlen(name)]))
+            return true;
+    return false;
+}
+
 const char *kerf_repro_numbers(kerf_dtype dtype, const void *values, int count)
 {
     const kerf_format *scalar = kerf_format_of(kerf_format_of(dtype)->scalar);

@@ -9,29 +9,52 @@
 /* Those of frames/plugin.c.in, and of reference/dtype.c. */
 static const char accessors[] =
     " kerf_plugin kerf_tensor_of kerf_data kerf_int kerf_ints kerf_scalar kerf_is kerf_context "
-    "kerf_instance kerf_pool_threads kerf_fault kerf_fault_at kerf_allow_seconds kerf_allocate "
-    "kerf_reallocate kerf_free kerf_give_up kerf_explaining kerf_contract_set "
-    "kerf_abi_recorder kerf_abi_begin ";
+    "kerf_instance kerf_pool_threads kerf_fault kerf_fault_at kerf_allow_seconds "
+    "kerf_give_up kerf_explaining kerf_contract_set ";
 static const char formats[] =
     " kerf_format_of kerf_dtype_named kerf_decode kerf_encode kerf_round kerf_ulp kerf_wrap ";
 
-/* The plugin's own ops, and its other kernels' `repro` functions, need their names to be there. */
-static void supply_imports(kerf_repro *repro, kerf_text *supplied)
+/* Those of frames/supplied.c.in. */
+static const char for_any_plugin[] =
+    " kerf_allocate kerf_reallocate kerf_free kerf_abi_recorder kerf_abi_begin ";
+
+bool kerf_repro_needs_formats(const kerf_repro *repro)
 {
     kerf_text names = {0};
     kerf_elf_names(repro->request->plugin, "kerf_", &names);
-    bool needs_formats = false;
+    bool needs = false;
+    for (char *rest = names.data, *name; (name = strsep(&rest, " "));)
+        needs |= *name && kerf_c_mentions(formats, name);
+    return needs;
+}
+
+/* The plugin's own ops, and its other kernels' `repro` functions, need their names to be there. */
+static void supply_imports(kerf_repro *repro, const char *defined, kerf_text *supplied)
+{
+    const char *all_defined = kerf_repro_text("%s%s%s", defined, for_any_plugin, formats);
+    kerf_text names = {0};
+    kerf_elf_names(repro->request->plugin, "kerf_", &names);
     for (char *rest = names.data, *name; (name = strsep(&rest, " "));) {
-        const char *word = kerf_format_string(" %s ", name);
         kerf_repro_feature(repro, name, *name);
-        if (strstr(formats, word))
-            needs_formats = true;
-        else if (*name && !strstr(accessors, word) && dlsym(RTLD_DEFAULT, name))
+        if (*name && !kerf_c_mentions(all_defined, name) && dlsym(RTLD_DEFAULT, name))
             kerf_text_printf(supplied, "void %s(void) { exit(125); }\n", name);
     }
     const kerf_insert none[] = {{0}};
-    if (needs_formats && kerf_repro_frame(repro, "dtype.h", none, supplied, &repro->problem))
+    if (kerf_repro_needs_formats(repro) &&
+        kerf_repro_frame(repro, "dtype.h", none, supplied, &repro->problem))
         kerf_repro_frame(repro, "dtype.c", none, supplied, &repro->problem);
+}
+
+void kerf_repro_load_plugin(kerf_repro *repro, const char *defined, kerf_text *supplied)
+{
+    kerf_repro_feature(repro, "plugin", true);
+    kerf_repro_note_sanitizers(repro, repro->request->plugin);
+    if (repro->facts.library)
+        kerf_repro_note_sanitizers(repro, repro->facts.library);
+    kerf_repro_flag(repro, "-rdynamic");
+    /* Binding a symbol during the call would overwrite what the stack was filled with. */
+    kerf_repro_flag(repro, "-Wl,-z,now");
+    supply_imports(repro, defined, supplied);
 }
 
 static void add_head(kerf_repro *repro)
@@ -58,7 +81,7 @@ static void add_head(kerf_repro *repro)
         offsetof(kerf_library, kernels), sizeof(kerf_kernel), offsetof(kerf_kernel, run),
         offsetof(kerf_kernel, context), offsetof(kerf_kernel, create),
         offsetof(kerf_kernel, destroy));
-    supply_imports(repro, &supplied);
+    kerf_repro_load_plugin(repro, accessors, &supplied);
     const kerf_insert inserts[] = {{"facts", &facts}, {"supplied", &supplied}, {0}};
     kerf_repro_frame(repro, "plugin.c.in", inserts, &repro->parts[KERF_PART_HEAD], &repro->problem);
 }
@@ -96,13 +119,6 @@ void kerf_repro_through_plugin(const kerf_call *call, kerf_repro *repro)
 {
     kerf_text arguments = {0};
     describe_call(call, &arguments);
-    kerf_repro_feature(repro, "plugin", true);
-    kerf_repro_note_sanitizers(repro, repro->request->plugin);
-    if (repro->facts.library)
-        kerf_repro_note_sanitizers(repro, repro->facts.library);
-    kerf_repro_flag(repro, "-rdynamic");
-    /* Binding a symbol during the call would overwrite what the stack was filled with. */
-    kerf_repro_flag(repro, "-Wl,-z,now");
     if (repro->facts.step == 0)
         add_head(repro);
     kerf_repro_start(repro, "if (!load_kernel())\n    return CANNOT_RUN;");

@@ -4,7 +4,6 @@
 #include "harness/case/schedule.h"
 #include "harness/memory/canary.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -45,17 +44,9 @@ static int place_in_list(const kerf_repro *repro, int step, int tensor)
     }
 }
 
-static bool is_letter(char letter)
+int kerf_repro_memory_of(const kerf_repro *repro, int tensor)
 {
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static bool mentions(const char *text, const char *name)
-{
-    for (const char *at = text; (at = strstr(at, name)); at++)
-        if ((at == text || !is_letter(at[-1])) && !is_letter(at[strlen(name)]))
-            return true;
-    return false;
+    return place_in_list(repro, repro->facts.step, tensor);
 }
 
 static void add_body(const kerf_text *lines, kerf_text *text)
@@ -75,8 +66,8 @@ static void add_function(kerf_repro *repro, const char *name, kerf_repro_part pa
     const char *whole = own_step(repro) > 0 ? kerf_format_string("%s_%d", name, step) : name;
     if (needed && lines->size > 0) {
         kerf_text_printf(&program.functions, "\nstatic int %s(void *const *memory)\n{\n", whole);
-        for (int i = 0; part != KERF_PART_DESTROY && op->tensors[i].name; i++)
-            if (mentions(lines->data, op->tensors[i].name))
+        for (int i = 0; part != KERF_PART_DESTROY && !op->is_check && op->tensors[i].name; i++)
+            if (kerf_c_mentions(lines->data, op->tensors[i].name))
                 kerf_text_printf(&program.functions, "    %s *%s = memory[%d];\n",
                                  kerf_c_type(repro->geometry.tensors[i].dtype), op->tensors[i].name,
                                  place_in_list(repro, step, i));
@@ -236,7 +227,8 @@ bool kerf_repro_write_program(kerf_repro *repro, kerf_text *text, kerf_error *er
     write_settings(repro, &settings);
     kerf_repro_build_line(repro, text);
     add_comment(repro->facts.about, text);
-    const kerf_insert inserts[] = {{"head", &repro->parts[KERF_PART_HEAD]},
+    const kerf_insert inserts[] = {{"check", &repro->parts[KERF_PART_CHECK]},
+                                   {"head", &repro->parts[KERF_PART_HEAD]},
                                    {"environment", &repro->parts[KERF_PART_ENVIRONMENT]},
                                    {"functions", &program.functions},
                                    {"coverage", &repro->coverage_stubs},

@@ -40,7 +40,10 @@ static bool write_step(kerf_repro *repro, kerf_error *error)
     if (!kerf_repro_stage(repro, error))
         return false;
     repro->facts.seconds += seconds_per_work * (double)repro->geometry.work;
-    (kernel->repro ? kernel->repro : kerf_repro_through_plugin)(&repro->call, repro);
+    if (repro->it->op->is_check)
+        kerf_repro_of_check(&repro->call, repro);
+    else
+        (kernel->repro ? kernel->repro : kerf_repro_through_plugin)(&repro->call, repro);
     return !repro->problem.text[0] ||
            kerf_fail(error, "its repro function: %s", repro->problem.text);
 }

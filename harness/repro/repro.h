@@ -10,6 +10,7 @@
 
 /* What a frame's "//put NAME" lines stand for. */
 typedef enum {
+    KERF_PART_CHECK,
     KERF_PART_HEAD,
     KERF_PART_START,
     KERF_PART_CREATE,
@@ -29,6 +30,24 @@ typedef struct {
     bool reads_garbage; /* its result depends on what memory held before */
 } kerf_failure;
 
+/* One command that built a plugin, as in harness/protocol/build_record.h. */
+typedef struct {
+    const char *source, *compiler;
+    const char *words; /* each followed by a line break */
+} kerf_compiler_command;
+
+/* What the repro of a check is built from. */
+typedef struct {
+    kerf_compiler_command *units, link;
+    size_t unit_count;
+    const kerf_compiler_command
+        *own;       /* the unit with the check; NULL if the plugin is to be loaded */
+    kerf_text copy; /* of that source, without kerf's headers */
+    /* The sources are compiled where they lie, and the repro takes the place of these headers, each
+     * between spaces. If there are none, the copy is compiled. */
+    kerf_text headers;
+} kerf_check_sources;
+
 struct kerf_repro {
     const kerf_request *request;
     const kerf_loaded *target;
@@ -43,6 +62,10 @@ struct kerf_repro {
     kerf_geometry geometry;
     kerf_repro_tensor tensors[KERF_MAX_TENSORS];
     kerf_sample samples[KERF_MAX_TENSORS];
+    /* Of a check: how far each such scalar may be from the reference's. NULL if it is not compared.
+     */
+    double *allowed[KERF_MAX_TENSORS];
+    kerf_check_sources sources;
 
     kerf_text parts[KERF_PART_END];
     kerf_text before_build;   /* commands, each followed by " && " */
@@ -63,14 +86,20 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error);
 /* program.c. The first takes the step's lines and tensors, and the second ends the program. */
 void kerf_repro_add_step(kerf_repro *repro);
 bool kerf_repro_write_program(kerf_repro *repro, kerf_text *program, kerf_error *error);
+int kerf_repro_memory_of(const kerf_repro *repro,
+                         int tensor); /* its index in the step's `memory` */
 
 /* pieces.c */
 const char *kerf_c_type(kerf_dtype dtype);
 void kerf_c_scalar(kerf_dtype dtype, uint64_t bits, kerf_text *text); /* of that type */
 void kerf_c_number(long double value, kerf_text *text);
+bool kerf_is_c_letter(char letter);                       /* of a name */
+bool kerf_c_mentions(const char *text, const char *name); /* as a whole name */
 
 /* build.c */
 void kerf_repro_note_sanitizers(kerf_repro *repro, const char *library);
+void kerf_repro_note_sources(
+    kerf_repro *repro); /* the sanitizers of a check's plugin and libraries */
 void kerf_repro_build_line(const kerf_repro *repro, kerf_text *text);
 
 /* data.c. Adds the fields of one of the step's tensors. */
@@ -78,6 +107,19 @@ void kerf_repro_data(kerf_repro *repro, int tensor, kerf_text *data);
 
 /* plugin.c. The `repro` function of a kernel that has none. */
 void kerf_repro_through_plugin(const kerf_call *call, kerf_repro *repro);
+/* For a program that loads the plugin and defines the names in `defined`, each between spaces. Adds
+ * the definitions of the others that the plugin needs. */
+void kerf_repro_load_plugin(kerf_repro *repro, const char *defined, kerf_text *supplied);
+bool kerf_repro_needs_formats(const kerf_repro *repro); /* the functions of kerf/dtype.h */
+
+/* check.c. The `repro` function of a check. */
+void kerf_repro_of_check(const kerf_call *call, kerf_repro *repro);
+
+/* sources.c. These set `sources` in turn, for a check in that file. `stand_in` takes the place of
+ * kerf's headers, so it must have every name of theirs that the sources use. */
+#define KERF_INCLUDES_OF_CHECKS "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n"
+void kerf_repro_read_record(kerf_repro *repro);
+void kerf_repro_find_sources(kerf_repro *repro, const char *file, const char *stand_in);
 
 /* frame.c. A frame is a file of C under lib/kerf/frames with more kinds of line: "//if A B" or
  * "//if !A" keeps what is up to its "//end" if any of the conditions holds, "//put NAME" stands for

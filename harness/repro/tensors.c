@@ -4,6 +4,7 @@
 #include "harness/call/step.h"
 #include "harness/case/invalid.h"
 #include "harness/case/schedule.h"
+#include "harness/check/allowed.h"
 #include "harness/oracle/tolerance.h"
 #include "harness/scenarios/scenario.h"
 #include "reference/memo.h"
@@ -169,7 +170,8 @@ static bool set_call(kerf_repro *repro, kerf_stage *stage)
         memcpy(it.params, broken.params, sizeof it.params);
         staging.geometry = &broken.memory;
     }
-    if (!kerf_stage_set(stage, &it, &staging))
+    /* That also runs the reference of a check. */
+    if (!kerf_step_set(kerf_steps, repro->kernel, &it, staging, repro->call.progress))
         return false;
     if (invalid->kind == KERF_BAD_INDEX)
         stage->rooms[invalid->which]
@@ -183,6 +185,17 @@ static bool set_call(kerf_repro *repro, kerf_stage *stage)
     return true;
 }
 
+/* The program runs the reference itself, so it only needs to know how far off the kernel may be. */
+static void set_check(kerf_repro *repro, kerf_stage *stage)
+{
+    const kerf_expected *expected = kerf_expected_of(kerf_steps);
+    kerf_allowed_errors(kerf_steps, repro->allowed);
+    memcpy(stage->bits, expected->inputs, sizeof stage->bits);
+    for (int i = 0; i < stage->plan.geometry.count; i++)
+        set_tensor(repro, stage, i);
+    kerf_stage_unpoison(stage);
+}
+
 bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
 {
     static kerf_memo memo;
@@ -190,6 +203,10 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
     if (!set_call(repro, stage))
         return kerf_fail(error, "the system will not map its tensors");
     const kerf_op *op = repro->it->op;
+    if (op->is_check) {
+        set_check(repro, stage);
+        return true;
+    }
     kerf_reference reference = {.args = kerf_case_args(repro->call.it),
                                 .arithmetic = repro->kernel->arithmetic,
                                 .values = stage->values,

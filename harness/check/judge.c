@@ -376,8 +376,16 @@ static judgement find_doubts(kerf_step *step)
     const kerf_check_model *model = kernel->model;
     judgement j = {step, kernel, kerf_expected_of(step), &step->call.progress->verdict,
                    step->call.it->all_values};
-    for (int draw = 0; draw < model->draw_count; draw++)
-        j.special |= j.expected->drawn[draw].made && j.expected->drawn[draw].special;
+    double largest_size = 0;
+    for (int draw = 0; draw < model->draw_count; draw++) {
+        const kerf_drawn *drawn = &j.expected->drawn[draw];
+        j.special |= drawn->made && drawn->special;
+        if (drawn->made && model->draws[draw].kind == KERF_DRAWS_SIZE &&
+            drawn->value > largest_size)
+            largest_size = drawn->value;
+    }
+    j.verdict->longest =
+        largest_size > 0 ? (int64_t)largest_size : kerf_max(stage->plan.geometry.longest, 1);
     doubt_count = 0;
     for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
         const int draw = kernel->draw_of_tensor[tensor];

@@ -12,8 +12,9 @@ typedef enum {
     ROUND,       /* the same inputs, with another rounding */
     NUDGE,       /* all floats move by a few roundings */
     NUDGE_ROUND, /* both, for a result that is coarser than the errors behind it */
-    SHAKE,       /* the inputs at some positions move further */
-    SHIFT        /* zeros move too, which shows how many inputs an output depends on */
+    SHAKE,       /* each input moves further, by a share of its own size */
+    STIR,        /* by a share of its buffer's largest, which shows terms that a zero hides */
+    SHIFT        /* those at some positions move, which shows how many an output depends on */
 } run_kind;
 
 typedef enum { EVERYWHERE, FIRST_HALF, SECOND_HALF, FEW } positions;
@@ -27,31 +28,24 @@ typedef struct {
     bool mirrors; /* it moves each input the other way than the run before */
 } run_plan;
 
-#define TWICE(kind)       \
-    {kind, FE_UPWARD},    \
-    {                     \
-        kind, FE_DOWNWARD \
-    }
-#define NUDGED                               \
-    {NUDGE, FE_TONEAREST},                   \
-    {                                        \
-        NUDGE, FE_TONEAREST, .mirrors = true \
-    }
-#define IN_HALVES(kind, step)                 \
-    {kind, FE_TONEAREST, FIRST_HALF, step},   \
-    {                                         \
-        kind, FE_TONEAREST, SECOND_HALF, step \
-    }
-
-/* A step of 2^-7 gets through a quantizer of 8 bits in the body, and 2^-2 one of 4 bits. One run
- * sees a sixteenth of the usual change, or less, once in 20 times. So there are eight of a kind. */
 /* clang-format off */
+#define ROUNDED(kind) {kind, FE_UPWARD}, {kind, FE_DOWNWARD}
+#define PAIR(kind, step) \
+    {kind, FE_TONEAREST, EVERYWHERE, step}, {kind, FE_TONEAREST, EVERYWHERE, step, .mirrors = true}
+#define SHIFTED(where, skip) {SHIFT, FE_TONEAREST, where, 0x1p-2, skip}
+
+/* A step of 2^-7 gets through a quantizer of 8 bits in the body, and larger ones through one of
+ * fewer. One pair sees a sixteenth of the usual change, or less, once in 20 times, so each kind comes
+ * several times. Those that settle most come first. */
 static const run_plan plans[] = {
-    TWICE(ROUND), NUDGED, IN_HALVES(SHAKE, 0x1p-7), IN_HALVES(SHAKE, 0x1p-2),
-    TWICE(NUDGE_ROUND), NUDGED, NUDGED, IN_HALVES(SHAKE, 0x1p-7), IN_HALVES(SHAKE, 0x1p-2),
-    TWICE(NUDGE_ROUND), TWICE(NUDGE_ROUND), TWICE(NUDGE_ROUND), NUDGED, NUDGED, NUDGED,
-    IN_HALVES(SHIFT, 0x1p-2), {SHIFT, FE_TONEAREST, FEW, 0x1p-2, 32},
-    {SHIFT, FE_TONEAREST, FEW, 0x1p-2, 1024}};
+    ROUNDED(ROUND), PAIR(NUDGE, 0), PAIR(SHAKE, 0x1p-7), PAIR(STIR, 0x1p-1),
+    SHIFTED(FIRST_HALF, 0), SHIFTED(SECOND_HALF, 0),
+    ROUNDED(NUDGE_ROUND), PAIR(NUDGE, 0), PAIR(SHAKE, 0x1p-2), PAIR(STIR, 0x1p-4),
+    ROUNDED(NUDGE_ROUND), PAIR(NUDGE, 0), PAIR(SHAKE, 0x1p-7), PAIR(STIR, 1),
+    SHIFTED(FIRST_HALF, 0), SHIFTED(SECOND_HALF, 0),
+    ROUNDED(NUDGE_ROUND), PAIR(NUDGE, 0), PAIR(SHAKE, 0x1p-2), PAIR(STIR, 0x1p-1),
+    ROUNDED(NUDGE_ROUND), PAIR(NUDGE, 0), PAIR(NUDGE, 0), PAIR(STIR, 1),
+    PAIR(SHAKE, 0x1p-10), PAIR(SHAKE, 0x1p-13), PAIR(SHAKE, 0x1p-16), SHIFTED(FEW, 32), SHIFTED(FEW, 1024)};
 /* clang-format on */
 
 /* An output that stays as it was when one position in k moves has no more terms than this times k.
@@ -59,18 +53,19 @@ static const run_plan plans[] = {
 enum { TERMS_PER_SKIP = 32, NUDGE_ROUNDINGS = 4 };
 
 /* Where the reference gives only zeros whatever its inputs, as a layer norm of one element does, it
- * shows no scale for the error. A kernel may leave so many roundings of its largest input. */
+ * shows no scale for the error. A kernel may leave so many roundings of its largest term. */
 enum { RESIDUE_ROUNDINGS = 1 << 12 };
 
 typedef struct {
     kerf_step *step;
     const kerf_check_kernel *kernel;
     const kerf_expected *expected;
-    int64_t longest; /* of the inputs, in scalars */
-    double nudge;    /* the step of such a run */
-    double largest_input;
-    bool rounds;  /* the reference has been seen to, with its inputs or nudged ones */
-    bool is_last; /* all runs are made */
+    int64_t longest;      /* of the inputs, in scalars */
+    double nudge;         /* the step of such a run */
+    double largest_float; /* of the inputs */
+    double largest_term;  /* the product of each input's largest, where that is above 1 */
+    bool rounds;          /* the reference has been seen to, with its inputs or nudged ones */
+    bool is_last;         /* all runs are made */
     struct output {
         kerf_dtype scalar;
         double unit, highest, largest;
@@ -115,6 +110,9 @@ static void survey(measurement *m)
 {
     static kerf_scalars room;
     const kerf_stage *stage = &m->step->stage;
+    for (int param = 0; m->kernel->op.params[param].name; param++)
+        if (m->kernel->op.params[param].kind == KERF_SCALAR)
+            m->largest_term *= fmax(1, fabs(m->step->call.it->params[param].real));
     for (int tensor = 0; tensor < stage->plan.geometry.count; tensor++) {
         const kerf_walk *walk = &stage->plan.walks[tensor];
         const kerf_format *format = kerf_format_of(walk->scalar);
@@ -124,8 +122,9 @@ static void survey(measurement *m)
                 decoded(&input_values, tensor, walk->scalar, m->expected->inputs[tensor], count);
             m->longest =
                 kerf_max(m->longest, kerf_max(count, stage->plan.geometry.elements[tensor]));
-            if (format->floating)
-                m->largest_input = fmax(m->largest_input, largest_finite(values, count));
+            const double largest = largest_finite(values, count);
+            m->largest_term *= fmax(1, largest);
+            m->largest_float = fmax(m->largest_float, format->floating ? largest : 0);
         }
         if (!format->floating)
             continue;
@@ -155,13 +154,11 @@ static bool moves(const run_plan *plan, int64_t element)
                               : (dice & 1) == (plan->where == SECOND_HALF);
 }
 
-/* Of the step. Each pair of nudges goes both ways, so that no tie within their reach is missed. */
+/* Of the step. A pair of runs goes both ways, so that no tie within their reach is missed. */
 static double draw_share(const run_plan *plan, kerf_random *random)
 {
     const double share = kerf_signed_unit(random);
-    if (plan->kind != NUDGE)
-        return share;
-    return (share / 2 + copysign(0.5, share)) * (plan->mirrors ? -1 : 1);
+    return (plan->step > 0 ? share : share / 2 + copysign(0.5, share)) * (plan->mirrors ? -1 : 1);
 }
 
 /* One that would leave the range goes the other way. */
@@ -183,12 +180,13 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
     kerf_values range = m->step->call.it->all_values
                             ? kerf_all_values(m->kernel->model, draw, m->expected->drawn)
                             : m->expected->drawn[draw].values;
-    const double step = plan->where == EVERYWHERE ? m->nudge : plan->step;
+    const double step = plan->step > 0 ? plan->step : m->nudge;
     const int64_t count = kerf_walk_scalars(walk);
     const double *values = (const double *)input_values.bits[tensor];
     const uint64_t mask = kerf_wrap(walk->scalar, UINT64_MAX);
-    if (count == 0 || (!format->floating && plan->where == EVERYWHERE))
+    if (count == 0 || (!format->floating && plan->step == 0))
         return NULL;
+    const double largest = plan->kind == STIR ? largest_finite(values, count) : 0;
     range.min = fmax(range.min, (double)format->lowest);
     range.max = fmin(range.max, (double)format->highest);
     uint64_t *bits = kerf_scalars_reserve(&varied, tensor, count);
@@ -197,8 +195,12 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
         if (!moves(plan, i >> (format->parts - 1)) || !isfinite(values[i]))
             continue;
         const double share = plan->kind == SHIFT ? -1 : draw_share(plan, random);
-        const double size = plan->kind == SHIFT && values[i] == 0 ? 1 : values[i];
-        const double change = format->floating ? size * step * share : copysign(1, share);
+        const double size = plan->kind == STIR ? largest : values[i];
+        const double change =
+            !format->floating
+                ? copysign(plan->kind == STIR ? ceil(size * step * fabs(share) + 0.5) : 1, share)
+            : size == 0 && plan->kind >= STIR ? step * share
+                                              : size * step * share;
         const double value = moved_within(&range, values[i], change);
         bits[i] = format->floating ? kerf_encode_quickly(walk->scalar, value)
                                    : (bits[i] + (uint64_t)(int64_t)(value - values[i])) & mask;
@@ -233,24 +235,22 @@ static double change_in(const measurement *m, const kerf_doubt *doubt, uint64_t 
                         : fabs(fmax(fmin(value, output->highest), -output->highest) - doubt->value);
 }
 
-/* A directed rounding also turns rint into ceil or floor. That is no error of arithmetic, and
- * shows as a change far above the rounding of any number in sight. */
-static bool may_be_rounding(const measurement *m, const struct output *output, double change)
-{
-    return change <=
-           2 * KERF_SPREAD_FACTOR * output->unit * fmax(1, fmax(m->largest_input, output->largest));
-}
-
+/* A directed rounding also turns rint into ceil or floor, which is no error of arithmetic. So a
+ * change counts in full only if it is a few roundings of some number in sight. One that a root may
+ * have made of those counts twice, and a larger one not at all. */
 static void note_rounding(const measurement *m, const run_plan *plan, double change,
                           kerf_doubt *doubt)
 {
     const struct output *output = &m->outputs[doubt->tensor];
+    const double scale = fmax(1, fmax(m->largest_float, output->largest));
     /* The last rounding of a narrow output says nothing of those before it. */
     if (output->is_narrow)
         change = fmax(change - (double)kerf_ulp(output->scalar, doubt->value), 0);
-    if (may_be_rounding(m, output, change) ||
+    if (change <= 2 * KERF_SPREAD_FACTOR * output->unit * scale ||
         (plan->kind == ROUND && m->expected->exceptions & FE_OVERFLOW))
         doubt->rounded = fmax(doubt->rounded, change);
+    else if (change <= 4 * sqrt(output->unit) * scale)
+        doubt->rounded = fmax(doubt->rounded, 2 * change / KERF_SPREAD_FACTOR);
 }
 
 static void note_change(const measurement *m, const run_plan *plan, uint64_t bits,
@@ -268,12 +268,20 @@ static void note_change(const measurement *m, const run_plan *plan, uint64_t bit
         doubt->saturates |=
             m->nudge > NUDGE_ROUNDINGS * output->unit && change > output->largest / 4;
     }
-    /* So large a step may leave the function's domain. */
-    if (plan->kind == SHAKE && isfinite(change))
-        doubt->shaken = fmax(doubt->shaken, change * output->unit / plan->step);
+    /* A change far past all outputs may be an exponential's, which does not scale down. Then only
+     * the smaller of the pair counts. */
+    const double larger = fmax(change, doubt->last_change);
+    const double linear = larger <= 4 * output->largest ? larger : fmin(change, doubt->last_change);
+    double *spread = plan->kind == STIR ? &doubt->stirred : &doubt->shaken;
+    if (plan->mirrors && plan->step > 0 && isfinite(linear))
+        *spread = fmax(*spread, linear * output->unit / plan->step);
+    /* A zero that so large a step barely moves is what is left of 1 - 1. */
+    if (plan->kind == SHAKE && doubt->value == 0 && change <= KERF_SPREAD_FACTOR * output->unit)
+        doubt->rounded = fmax(doubt->rounded, change);
     if (plan->where == FEW && change == 0)
         doubt->terms = kerf_min(doubt->terms, TERMS_PER_SKIP * plan->skip);
-    doubt->mixes |= plan->where == SECOND_HALF && doubt->last_change > 0 && change > 0;
+    /* An element-wise result changes with just one of the halves, unless it is flat there. */
+    doubt->mixes |= plan->where == SECOND_HALF && (doubt->last_change > 0) == (change > 0);
     doubt->last_change = change;
 }
 
@@ -293,8 +301,9 @@ static double allowed_error(const measurement *m, const kerf_doubt *doubt)
         m->expected->exceptions & FE_UNDERFLOW ? (output->unit < 0x1p-50 ? DBL_MIN : FLT_MIN) : 0;
     const bool is_constant_zero = m->is_last && output->largest == 0 && doubt->shaken == 0;
     return doubt->stated + last +
-           (is_constant_zero ? RESIDUE_ROUNDINGS * output->unit * m->largest_input : 0) +
-           KERF_SPREAD_FACTOR * (doubt->rounded + moved + underflow) +
+           (is_constant_zero ? RESIDUE_ROUNDINGS * output->unit * m->largest_term : 0) +
+           KERF_SPREAD_FACTOR *
+               (doubt->rounded + fmax(moved, doubt->mixes ? doubt->stirred : 0) + underflow) +
            (terms > 0 ? terms * fmax(moved, output->unit * fabs(doubt->value)) : 0);
 }
 
@@ -345,7 +354,7 @@ void kerf_measure_spread(kerf_step *step, kerf_doubt *doubts, size_t count)
 {
     const kerf_expected *expected = kerf_expected_of(step);
     const bool tiled = step->stage.plan.geometry.tiled != 0;
-    measurement m = {step, kerf_check_kernel_of(step->call.it->op), expected,
+    measurement m = {step, kerf_check_kernel_of(step->call.it->op), expected, .largest_term = 1,
                      .rounds = expected->exceptions & FE_INEXACT};
     survey(&m);
     for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++) {

@@ -18,7 +18,7 @@ typedef struct {
     bool measured;     /* false if its tolerance is final */
 
     /* The changes that were seen, each scaled to one rounding. */
-    double rounded, nudged, shaken;
+    double rounded, nudged, shaken, stirred;
     double last_change; /* as it was, in the latest run */
     bool saturates;     /* a step of a narrow input changes it too much for that to scale down */
     bool mixes;         /* it depends on inputs at several positions */

@@ -233,6 +233,7 @@ static void print_kernel(const kerf_kernel_info *kernel, bool first)
 /* Loads it as a run would, so that a mistake in its description shows now. */
 static kerf_exit try_out(const build *b, const char *file, kerf_error *error)
 {
+    enum { MOST_LISTED = 12 };
     char *path = kerf_format_string("%s%s", strchr(file, '/') ? "" : "./", file);
     kerf_catalog catalog = {.lane = b->lane, .contract = ""};
     kerf_exit status = KERF_EXIT_BAD_INPUT;
@@ -240,8 +241,10 @@ static kerf_exit try_out(const build *b, const char *file, kerf_error *error)
         kerf_catalog_add(&catalog, path, NULL, error) ? catalog.entries : NULL;
     if (entry && entry->loaded) {
         printf("%s has", path);
-        for (size_t i = 0; i < entry->info.kernel_count; i++)
+        for (size_t i = 0; i < entry->info.kernel_count && i < MOST_LISTED; i++)
             print_kernel(&entry->info.kernels[i], i == 0);
+        if (entry->info.kernel_count > MOST_LISTED)
+            printf(" and %zu more", entry->info.kernel_count - MOST_LISTED);
         printf(". Next:\n ");
         print_word(program_invocation_name);
         printf(" run --target");

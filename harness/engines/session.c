@@ -115,6 +115,7 @@ static bool fail_by_misuse(const kerf_session *session, const kerf_runnable *run
                            const kerf_verdict *verdict, kerf_error *error)
 {
     static kerf_case it;
+    kerf_say(KERF_SAYS_MISUSED, runnable->kernel->name);
     if (!runnable->domain.op->is_check)
         return kerf_fail(error, "the adapter of %s: %s", runnable->kernel->name, verdict->note);
     kerf_text words = {0};

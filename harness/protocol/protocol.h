@@ -67,6 +67,7 @@ typedef enum {
     KERF_SAYS_LIBRARY,     /* kerf_library_info, once the target is open */
     KERF_SAYS_UNAVAILABLE, /* text: the target cannot be opened */
     KERF_SAYS_BROKEN,      /* text: kerf or the adapter failed */
+    KERF_SAYS_MISUSED,     /* text: the kernel whose adapter or check is about to stop the worker */
     KERF_SAYS_PROGRESS,    /* kerf_progress_report, with totals so far */
     KERF_SAYS_RESULT,      /* kerf_result */
     KERF_SAYS_FAILURE,     /* kerf_result: one that is about to be examined */

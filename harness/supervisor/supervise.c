@@ -36,9 +36,10 @@ typedef struct {
     double next_write;
     bool opened; /* its library loaded, on the right instruction set */
     int restarts;
-    bool resumes;      /* its task is to start again */
-    bool exhausted;    /* the plan has no more for it */
-    kerf_error misfit; /* why what loaded is not what was asked for */
+    bool resumes;                 /* its task is to start again */
+    bool exhausted;               /* the plan has no more for it */
+    kerf_error misfit;            /* why what loaded is not what was asked for */
+    char misused[KERF_NAME_SIZE]; /* the kernel whose adapter or check is at fault, or empty */
 } job;
 
 struct run {
@@ -190,6 +191,8 @@ static void listen_to_job(void *context, kerf_message_type type, kerf_wire *payl
     kerf_hits hits = {0};
     if (type == KERF_SAYS_LIBRARY) {
         take_library(j, payload);
+    } else if (type == KERF_SAYS_MISUSED) {
+        KERF_WIRE_CHARS(payload, j->misused);
     } else if (j->opened && type == KERF_SAYS_PROGRESS) {
         take_progress(j, payload);
     } else if (j->opened && type == KERF_SAYS_RESULT) {
@@ -279,6 +282,21 @@ static bool keep_rest_of_task(job *j)
     return j->task.cases == 0 || (j->task.cases -= cases_in(&j->written)) > 0;
 }
 
+/* The unit's other kernels go on. */
+static void give_up_on_kernel(job *j, const kerf_error *problem)
+{
+    kerf_unit *unit = j->task.unit;
+    kerf_error *undone = &j->run->outcome->undone;
+    if (kerf_unit_drop_kernel(unit, j->misused)) {
+        const kerf_error before = *undone;
+        kerf_error_set(undone, "%s%s%s: %s", before.text, before.text[0] ? "\nkerf: " : "",
+                       unit->entry->info.name, problem->text);
+        if (unit->kernel_count == 0)
+            give_up_on(j->run, unit, problem, true);
+    }
+    j->resumes = unit->kernel_count > 0 && keep_rest_of_task(j);
+}
+
 static void end_job(job *j, bool abandoned)
 {
     const kerf_unit *unit = j->task.unit;
@@ -295,6 +313,8 @@ static void end_job(job *j, bool abandoned)
     free(j->reviews);
     if (j->misfit.text[0])
         give_up_on(j->run, j->task.unit, &j->misfit, false);
+    else if (j->misused[0] && !ended_well)
+        give_up_on_kernel(j, &error);
     else if (j->worker.killed && !abandoned && j->restarts < MOST_RESTARTS)
         j->resumes = keep_rest_of_task(j);
     else if (!ended_well && !abandoned && (j->opened || j->run->stop_time == 0))

@@ -70,8 +70,7 @@ static void add_unfit(const kerf_group *group, const kerf_entry *entry, kerf_uni
         if (before.text[0])
             kerf_error_set(&unit->problem, "%s, %s", before.text, kernel->name);
         else
-            kerf_error_set(&unit->problem, "this CPU lacks %s, for %s", kernel->lacks,
-                           kernel->name);
+            kerf_error_set(&unit->problem, "this CPU lacks that, for %s", kernel->name);
     }
 }
 
@@ -112,6 +111,18 @@ kerf_unit *kerf_units_make(const kerf_settings *settings, size_t *count)
             add_units(settings, group, &group->catalog.entries[i], &units, count);
     }
     return units;
+}
+
+bool kerf_unit_drop_kernel(kerf_unit *unit, const char *kernel)
+{
+    char *word = kerf_format_string(" %s ", kernel);
+    char *found = strstr(kerf_text_string(&unit->kernels), word);
+    if (found) {
+        memset(found, ' ', strlen(word));
+        unit->kernel_count--;
+    }
+    free(word);
+    return found != NULL;
 }
 
 void kerf_units_free(kerf_unit *units, size_t count)

@@ -29,6 +29,9 @@ typedef struct {
 
 /* The units of this shard. Those of one entry are next to each other. */
 kerf_unit *kerf_units_make(const kerf_settings *settings, size_t *count);
+/* False if it has no such kernel, or no longer. */
+bool kerf_unit_drop_kernel(kerf_unit *unit, const char *kernel);
+
 void kerf_units_free(kerf_unit *units, size_t count);
 
 /* For a list of names, each between spaces. */

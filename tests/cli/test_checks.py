@@ -290,7 +290,7 @@ def test_kernel_that_the_cpu_cannot_run_is_not_run(kerf):
         "scale.broken (this CPU lacks no_such_flag)"
         in build(kerf, (COMPARISON, COMPARISON + more), broken).stdout
     )
-    assert "this CPU lacks no_such_flag, for scale.broken" in run(kerf).stdout
+    assert "not run (no_such_flag): this CPU lacks that, for scale.broken" in run(kerf).stdout
     assert [row["kernel"] for row in kerf.rows("SELECT kernel FROM kernel_stats")] == ["scale.fast"]
     run(kerf, "--kernel", "scale.broken", *QUICK, status=3)
 
@@ -379,6 +379,15 @@ def test_fault_of_the_check_is_no_finding(kerf, old, new, message):
     assert "an error in the check scale, and not in its kernel" in ended.stderr
     assert message in ended.stderr
     assert not kerf.findings()
+
+
+def test_fault_of_one_check_leaves_the_others_running(kerf):
+    other = changed(
+        SCALE[SCALE.index("KERF_CHECK") :], ("scale", "other"), ("fast, n,", "fast, n + 1,")
+    )
+    build(kerf, text=SCALE + other)
+    assert "an error in the check other" in run(kerf, status=3).stderr
+    assert kerf.rows("SELECT cases FROM kernel_stats WHERE kernel = 'scale'")[0]["cases"] > 1900
 
 
 STYLES = sorted((ROOT / "tests" / "fixtures" / "checks").glob("*.c"))

@@ -319,7 +319,8 @@ static void on_bad_free(void)
 
 void kerf_faults_catch(kerf_progress *progress, bool explain, int channel)
 {
-    static char spare_stack[1 << 18];
+    /* ASan unpoisons it in each longjmp, and dies unless it is aligned. */
+    static _Alignas(16) char spare_stack[1 << 18];
     static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,          SIGFPE,
                                 SIGABRT, SIGTRAP, KERF_HANG_SIGNAL};
     watched = progress;

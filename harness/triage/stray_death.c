@@ -31,7 +31,10 @@ static void blame_kerf(const kerf_runnable *kernel, const kerf_case *latest,
                        const kerf_verdict *verdict, kerf_error *error)
 {
     kerf_text summary = {0};
-    kerf_describe_case(latest, &summary);
+    if (latest->op)
+        kerf_describe_case(latest, &summary);
+    else
+        kerf_text_printf(&summary, "no case yet");
     kerf_fail(error,
               "internal error: the worker died outside any kernel (%s %s), and no kernel's case "
               "makes that happen again. The latest was %s with %s",

@@ -61,32 +61,41 @@ static tolerance tolerance_for(const judgement *j, int tensor, kerf_dtype scalar
  */
 
 KERF_WIDEST static bool count_equal_integers(const uint64_t *expected, const uint64_t *got,
-                                             int64_t count, int64_t *zeros)
+                                             int64_t count, uint64_t prefill, int64_t *zeros,
+                                             int64_t *untouched)
 {
     uint64_t differences = 0;
-    int64_t found = 0;
+    int64_t zero_count = 0;
+    int64_t prefill_count = 0;
     for (int64_t i = 0; i < count; i++) {
         differences |= expected[i] ^ got[i];
-        found += expected[i] == 0;
+        zero_count += expected[i] == 0;
+        prefill_count += expected[i] == prefill;
     }
-    *zeros = found;
+    *zeros = zero_count;
+    *untouched = prefill_count;
     return differences == 0;
 }
 
 static void judge_integers(judgement *j, int tensor, kerf_dtype dtype, int64_t count)
 {
+    enum { FEW_CODES = 2 };
     const uint64_t *expected = j->expected->outputs.bits[tensor];
     const uint64_t *got = j->step->stage.results[tensor];
     const tolerance allowed = tolerance_for(j, tensor, dtype);
     int64_t zeros;
-    j->judged += count;
-    /* What C makes of a NaN, or of a number that is too large, differs from one CPU to the next. */
-    if (j->expected->exceptions & FE_INVALID && !j->special)
-        return;
-    const bool equal = count_equal_integers(expected, got, count, &zeros);
-    zeros = dtype == KERF_BOOL ? 0 : zeros;
+    int64_t untouched;
+    const bool equal = count_equal_integers(expected, got, count, j->step->stage.prefill[tensor],
+                                            &zeros, &untouched);
+    const bool is_loose = allowed.absolute > FEW_CODES || allowed.relative * KERF_TIGHT > 1;
+    zeros = dtype == KERF_BOOL || is_loose ? 0 : zeros;
+    j->judged += count - untouched;
     j->zeros += zeros;
-    j->informative += count - zeros;
+    j->informative += is_loose ? 0 : count - untouched - zeros;
+    for (int64_t i = 0; is_loose && i < count; i++) {
+        const double size = fabs((double)kerf_decode(dtype, expected[i]));
+        j->informative += size >= KERF_TIGHT * (allowed.absolute + allowed.relative * size);
+    }
     for (int64_t i = 0; !equal && i < count; i++) {
         if (expected[i] == got[i])
             continue;

@@ -182,7 +182,8 @@ template <typename T> kerf_something<T> operator,(T value, kerf_nothing)
 #define KERF_KIND_OF(value) _Generic((value), \
     signed char: KERF_RETURNS_SIGNED, short: KERF_RETURNS_SIGNED, int: KERF_RETURNS_SIGNED, \
     long: KERF_RETURNS_SIGNED, long long: KERF_RETURNS_SIGNED, \
-    char: KERF_RETURNS_UNSIGNED, bool: KERF_RETURNS_UNSIGNED, unsigned char: KERF_RETURNS_UNSIGNED, \
+    char: (char)-1 > 0 ? KERF_RETURNS_UNSIGNED : KERF_RETURNS_SIGNED, \
+    bool: KERF_RETURNS_UNSIGNED, unsigned char: KERF_RETURNS_UNSIGNED, \
     unsigned short: KERF_RETURNS_UNSIGNED, unsigned: KERF_RETURNS_UNSIGNED, \
     unsigned long: KERF_RETURNS_UNSIGNED, unsigned long long: KERF_RETURNS_UNSIGNED, \
     float: KERF_RETURNS_FLOAT, double: KERF_RETURNS_FLOAT, long double: KERF_RETURNS_FLOAT, \

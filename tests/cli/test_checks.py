@@ -263,6 +263,12 @@ def test_body_may_change_inputs_choose_and_decline(kerf):
     assert "factor=0.5F" in sole_finding(kerf)["smallest"]
 
 
+def test_output_that_nothing_writes_proves_nothing(kerf):
+    unused = 'kerf_out(t, "q", KERF_I8, n);\n    float *y = kerf_scratch(t, "y", float, n);'
+    build(kerf, ('float *y = kerf_out(t, "y", KERF_F32, n);', unused))
+    assert "passed only cases that prove nothing" in run(kerf, status=3).stderr
+
+
 def test_rows_are_aligned_where_stated(kerf):
     text = """#include <kerf/check.h>
 #include <stdlib.h>

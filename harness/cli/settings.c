@@ -138,6 +138,7 @@ bool kerf_add_groups(const kerf_arguments *arguments, kerf_settings *settings, k
         group->catalog.contract = "";
         one_lane.flags[KERF_FLAG_LANE] = kerf_lane_names[lane];
         good = kerf_catalog_from_flags(&one_lane, &group->catalog, error);
+        group->catalog.is_base = settings->mode == KERF_MODE_BASE;
         group->catalog.contract_path = arguments->flags[KERF_FLAG_CONTRACT];
         /* The next catalog reuses the place where the contract was read. */
         group->catalog.contract = kerf_strdup(group->catalog.contract);

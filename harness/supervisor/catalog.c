@@ -98,7 +98,7 @@ static void describe(const kerf_catalog *catalog, kerf_entry *entry)
     else
         entry->loaded =
             kerf_worker_run(catalog->lane, &request, take_description, entry, &entry->problem) &&
-            kerf_entry_add_ops(catalog, entry, &entry->problem);
+            (catalog->is_base || kerf_entry_add_ops(catalog, entry, &entry->problem));
     kerf_request_free(&request);
     if (!entry->info.name[0])
         KERF_SET_STRING(entry->info.name, basename(entry->plugin));

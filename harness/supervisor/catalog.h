@@ -18,6 +18,7 @@ typedef struct {
     const char *lane;
     const char *contract;      /* the text of the user's file, or "" */
     const char *contract_path; /* or NULL */
+    bool is_base; /* of a pull request, whose own ops then stand in for these targets' */
     kerf_entry *entries;
     size_t count;
 } kerf_catalog;

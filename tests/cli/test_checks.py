@@ -106,6 +106,13 @@ PLANTED = {
             "_mm256_setzero_ps();\n    for (int64_t block = 0; block < count / 2 * 2;",
         ),
     ),
+    "zeros are divided by": (
+        "add_rms_quant",
+        (
+            "32 / sqrtf(squares / (float)n + eps)",
+            "32 / sqrtf(squares / (float)n + (squares > 0) * eps)",
+        ),
+    ),
     "sign is lost": ("dot_q8_0", ("_mm256_sign_epi8(b, a)", "b")),
     "scale of the first block": (
         "dot_q8_0",
@@ -267,6 +274,17 @@ def test_output_that_nothing_writes_proves_nothing(kerf):
     unused = 'kerf_out(t, "q", KERF_I8, n);\n    float *y = kerf_scratch(t, "y", float, n);'
     build(kerf, ('float *y = kerf_out(t, "y", KERF_F32, n);', unused))
     assert "passed only cases that prove nothing" in run(kerf, status=3).stderr
+
+
+def test_pull_request_may_change_what_a_check_draws(kerf):
+    build(kerf)
+    (kerf.folder / "mine.so").rename(kerf.folder / "base.so")
+    more = (COMPARISON, 'kerf_size(t, "unused", 1, 2);' + COMPARISON)
+    flags = ("--pull-request", "--target", "./mine.so", "--base", "./base.so", "--engine", "sweep")
+    build(kerf, more)
+    kerf("nightly", *flags, *QUICK)
+    build(kerf, more, FAULTS["abort"])
+    kerf("nightly", *flags, "--jobs", 1, "--cases", 200, status=1)
 
 
 def test_rows_are_aligned_where_stated(kerf):

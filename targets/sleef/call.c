@@ -44,7 +44,7 @@ kerf_status sleef_run(const kerf_call *call)
         memcpy(&a, first + at, used);
         memcpy(&b, second + at, used);
         by_bytes[kernel->bytes](kernel, &a, &b, &result);
-        for (size_t lane = 0; lane < used / size; lane++)
+        for (size_t lane = 0; kernel->function->excuses[0].kind && lane < used / size; lane++)
             if (sleef_is_excused(kernel->function, dtype, lane_of(&a, dtype, lane),
                                  lane_of(&b, dtype, lane), lane_of(&result, dtype, lane)))
                 return KERF_UNSUPPORTED;

@@ -1,4 +1,7 @@
 #include "reference/families/common.h"
+#include "reference/slice.h"
+
+#include <string.h>
 
 enum { INPUT };
 
@@ -22,6 +25,17 @@ static kerf_real converted(const kerf_reference *reference, long double value)
 static kerf_real real(const kerf_reference *reference, const int64_t *index)
 {
     return converted(reference, input_part(reference, index, 0));
+}
+
+/* A double holds each real input but an i64. */
+static bool slice(const kerf_reference *reference, const kerf_slice *slice)
+{
+    if (kerf_format_of(reference->args.dtype)->parts != 1 || reference->args.dtype == KERF_I64)
+        return false;
+    memcpy(slice->value, reference->values[INPUT] + slice->first,
+           (size_t)slice->count * sizeof *slice->value);
+    kerf_slice_exact(slice);
+    return true;
 }
 
 static kerf_complex complex_pair(const kerf_reference *reference, const int64_t *index)
@@ -56,6 +70,7 @@ const kerf_op kerf_op_cast = {
     .shape = kerf_same_shape,
     .elementwise = true,
     .real = real,
+    .slice = slice,
     .complex_pair = complex_pair,
     .integer = integer,
     .signed_zeros = true,

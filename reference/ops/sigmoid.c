@@ -7,6 +7,26 @@ static kerf_real sigmoid_rule(const kerf_reference *reference, long double x)
     return kerf_logistic(&reference->arithmetic, kerf_exact(x));
 }
 
+/* The main terms for 1 / (1 + e^-x): two roundings of the divisor, and the share of it that is the
+ * exponential's error. Far out, where that may overflow, they do not hold. */
+static void bound_sigmoid(const kerf_reference *reference, const kerf_slice *slice)
+{
+    const double *operands = reference->values[0] + slice->first;
+    const double unit = (double)reference->arithmetic.unit * KERF_INSIDE_BOUND;
+    const double of_exp = 1 + fmax(reference->arithmetic.contract.ulps - 0.5, 0);
+    const double farthest = 0.9 * log((double)reference->arithmetic.highest);
+    kerf_slice_exact(slice);
+    for (int64_t i = 0; i < slice->count; i++) {
+        const double size = fabs(operands[i]);
+        const double value = slice->value[i];
+        const double roundings = 2 + (1 - value) * (of_exp + 2 * size);
+        slice->bound[i] = size < farthest ? value * unit * roundings : 0;
+    }
+}
+
+KERF_UNARY_SLICE(sigmoid, 1 / (1 + exp(fabs(x) > 700 ? copysign(700, -x) : -x)),
+                 bound_sigmoid(reference, slice))
+
 static kerf_real silu_rule(const kerf_reference *reference, long double x)
 {
     return kerf_gated(&reference->arithmetic, x, sigmoid_rule(reference, x));
@@ -118,9 +138,9 @@ static kerf_real hardswish_gradient(const kerf_reference *reference, long double
 static const double unit_marks[] = {1, 0.5, 0};
 static const double corners[] = {3, 6, 0};
 
-KERF_UNARY_OP(sigmoid, sigmoid_rule, .formula = "output = 1 / (1 + e^-input)",
-              .authority = "MPFR, ONNX, PyTorch", .landmarks = kerf_activation_landmarks,
-              KERF_FUNCTION_FIELDS);
+KERF_UNARY_OP(sigmoid, sigmoid_rule, .slice = sigmoid_slice,
+              .formula = "output = 1 / (1 + e^-input)", .authority = "MPFR, ONNX, PyTorch",
+              .landmarks = kerf_activation_landmarks, KERF_FUNCTION_FIELDS);
 KERF_UNARY_OP(silu, silu_rule, .formula = "output = input * sigmoid(input)",
               .authority = "MPFR, PyTorch", .landmarks = kerf_activation_landmarks,
               KERF_FUNCTION_FIELDS);

@@ -1,6 +1,6 @@
 // Error against input, as `kerf accuracy` measured it.
 
-const CURVE = { width: 560, height: 200, left: 46, right: 12, top: 10, bottom: 22 };
+const CURVE = { width: 400, height: 180, left: 46, right: 12, top: 10, bottom: 22 };
 // Most bins hold tiny or huge inputs, where little happens. A run of empty ones shrinks to this.
 const WIDEST_GAP = 6;
 const LARGEST_LINEAR = 20;
@@ -51,8 +51,8 @@ function curvePlot(row) {
     d: own.map((point) => `M${x(point)} ${y(0)}V${Math.min(y(point.error), y(0) - least)}`).join(""),
     stroke: color, "stroke-width": Math.min(Math.max(step, least), 8).toFixed(2),
   });
-  const labelled = new Set([0, 1, 2, 3, 4, 5].map((fifth) =>
-    points.find((point) => point.place >= (fifth * points.at(-1).place) / 5)));
+  const labelled = new Set([0, 1, 2, 3, 4].map((quarter) =>
+    points.find((point) => point.place >= (quarter * points.at(-1).place) / 4)));
   const caption = html("figcaption", { class: "legend" }, `Worst: ${worstText(row)}`);
   const pointAt = (event) => {
     const box = event.currentTarget.getBoundingClientRect();

@@ -48,6 +48,7 @@ def test_it_is_an_error_if_no_kernel_has_one_argument(kerf, planted):
         ("exp_bf16", None, "1.336"),
         ("exp_bf16_tiles", None, "1.336"),
         ("widen_bf16", None, "1.336"),
+        ("narrow_f32", None, "1.3476562"),
         ("abs_i16", None, "-12345"),
         ("exp_f32", "[exp_f32]\ninput_min = 1.25\ninput_max = 1.5", "1.3529412"),
         pytest.param("exp_f64", None, "1.9999999999999432", marks=pytest.mark.full),
@@ -56,7 +57,10 @@ def test_it_is_an_error_if_no_kernel_has_one_argument(kerf, planted):
 def test_one_wrong_input_is_one_finding_that_replays(kerf, planted, kernel, contract, at):
     target = planted("inputs", "ONE_INPUT")
     printed, row = accuracy(kerf, target, kernel, contract=contract, status=1)
-    assert (row["wrong"], row["input"], row["tried"]) == (1, at, row["inputs"])
+    assert (row["wrong"], row["tried"]) == (1, row["inputs"])
+    assert kerf.rows("SELECT input FROM error_curves WHERE wrong") == [{"input": at}]
+    # A tie that goes the wrong way is no further off than the others.
+    assert row["input"] == at or (kernel, row["worst"]) == ("narrow_f32", 0.5)
     assert ("not exhaustive" in printed) == (kernel == "exp_f64")
     [finding] = kerf.findings()
     assert finding["kind"] == "mismatch"

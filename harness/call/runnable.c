@@ -29,6 +29,7 @@ bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
                          "alignment a power of two",
                          KERF_MAX_CONTRACT_BYTES);
     runnable->kernel = kernel;
+    runnable->own_reference = NULL;
     if (!kerf_domain_of_kernel(kernel, contract, &runnable->domain, error))
         return false;
     runnable->domain.lacks_room = !kerf_large_available();

@@ -26,6 +26,7 @@ typedef struct {
     kerf_dtype dtype, out_dtype;
     kerf_value params[KERF_MAX_PARAMS];
     kerf_tensor tensors[KERF_MAX_TENSORS];
+    bool all_values;
 } question;
 
 static bool send_text(int link, const kerf_text *text)
@@ -165,6 +166,7 @@ static void wire_question(kerf_wire *wire, question *asked)
     asked->op = wire_small(wire, asked->op);
     asked->which = wire_small(wire, asked->which);
     asked->axis = wire_small(wire, asked->axis);
+    kerf_wire_bool(wire, &asked->all_values);
     asked->dtype = (kerf_dtype)wire_small(wire, asked->dtype);
     asked->out_dtype = (kerf_dtype)wire_small(wire, asked->out_dtype);
     for (int i = 0; i < KERF_MAX_PARAMS; i++)
@@ -215,7 +217,8 @@ static void wire_scalars(kerf_wire *wire, const kerf_tensor *tensor, uint64_t *b
 static void answer(const kerf_op *op, const question *asked, kerf_wire *in, kerf_wire *out)
 {
     const kerf_args args = {
-        op, asked->dtype, asked->out_dtype, asked->params, asked->tensors, asked->which};
+        op,           asked->dtype,     asked->out_dtype, asked->params, asked->tensors,
+        asked->which, asked->all_values};
     if (asked->type == RANGE) {
         kerf_range range = op->params[asked->which].range(&args, asked->axis);
         wire_limit(out, &range.min);
@@ -286,6 +289,7 @@ static kerf_wire ask_about(const kerf_args *args, question *asked, uint64_t *bit
     asked->op = self->index;
     asked->dtype = args->dtype;
     asked->out_dtype = args->out_dtype;
+    asked->all_values = args->all_values;
     memcpy(asked->params, args->params, (size_t)kerf_param_count(args->op) * sizeof(kerf_value));
     return ask(self->link, asked, bits);
 }

@@ -211,6 +211,7 @@ def test_a_check_that_is_wrong_at_one_input_is_found_outside_its_default_range(k
         lifted = finding["kernel"] in ("huge_input", "nan_input", "tiny_in_range")
         assert json.loads(finding["case_json"]).get("all_values", False) == lifted
         kerf("replay", finding["id"], status=1)
+    assert "n=1, x=[1.585e+29]" in [finding["smallest"] for finding in findings]
 
 
 def test_a_contract_file_limits_the_inputs_of_a_check(kerf, planted):

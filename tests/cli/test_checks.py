@@ -119,7 +119,7 @@ PLANTED = {
         ("scale = _cvtsh_ss(x[block].scale)", "scale = _cvtsh_ss(x[0].scale)"),
     ),
 }
-QUICK_FAULTS = ("eps is dropped", "one stride for both", "scale of the first block")
+QUICK_FAULTS = ("eps is dropped", "one stride for both")
 
 
 @needs_avx2
@@ -287,6 +287,16 @@ def test_pull_request_may_change_what_a_check_draws(kerf):
     kerf("nightly", *flags, "--jobs", 1, "--cases", 200, status=1)
 
 
+@pytest.mark.parametrize("lane", ["plain", "tsan", "m32", "arm64"])
+@pytest.mark.full
+def test_check_in_another_lane(kerf, lane):
+    source = ROOT / "tests" / "fixtures" / "checks" / "layers.c"
+    kerf("build", source, "-ffp-contract=off", "--lane", lane, "-o", "mine.so")
+    flags = ("--lane", lane, "--cases", 1000)
+    run(kerf, *flags, "--kernel", "*.right_*")
+    assert "expected 1" in sole_finding(kerf, *flags, "--kernel", "*.wrong_at_zero")["summary"]
+
+
 def test_rows_are_aligned_where_stated(kerf):
     text = """#include <kerf/check.h>
 #include <stdlib.h>
@@ -414,11 +424,11 @@ def test_fault_of_one_check_leaves_the_others_running(kerf):
     assert kerf.rows("SELECT cases FROM kernel_stats WHERE kernel = 'scale'")[0]["cases"] > 1900
 
 
-STYLES = sorted((ROOT / "tests" / "fixtures" / "checks").glob("*.c"))
-
-
-@pytest.mark.parametrize("source", STYLES, ids=lambda path: path.stem)
-def test_measured_tolerance_passes_other_styles_and_no_wrong_kernel(kerf, source):
+@pytest.mark.parametrize(
+    "styles", ["functions", "layers", pytest.param("sums", marks=pytest.mark.full)]
+)
+def test_measured_tolerance_passes_other_styles_and_no_wrong_kernel(kerf, styles):
+    source = ROOT / "tests" / "fixtures" / "checks" / f"{styles}.c"
     kerf("build", source, "-ffp-contract=off", "--lane", "plain", "-o", "mine.so")
     plain = ("--lane", "plain", "--jobs", 1)
     run(kerf, *plain, "--kernel", "*.right_*", "--cases", 20000)

@@ -33,9 +33,11 @@ static int find_draw(const kerf_check *t, const char *name)
 
 static bool have_same_choices(const char *const *a, const char *const *b)
 {
-    for (; a != b && *a && *b && kerf_same(*a, *b); a++)
+    if (a == b || !a || !b)
+        return a == b;
+    for (; *a && *b && kerf_same(*a, *b); a++)
         b++;
-    return a == b || (!*a && !*b);
+    return !*a && !*b;
 }
 
 /* Returns its place in the model. */

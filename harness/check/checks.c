@@ -15,21 +15,19 @@
 
 #pragma weak __sanitizer_set_death_callback
 
-static kerf_check_model **models;
+static kerf_check_model *models;
 static size_t model_count;
 static int other_abi;
 
 void kerf_add_check(int abi_version, const char *name, void (*body)(kerf_check *),
                     const kerf_contract *contract, const char *file, int line)
 {
-    kerf_check_model *model = kerf_new(1, sizeof *model);
-    *model = (kerf_check_model){
+    *KERF_APPEND(models, model_count) = (kerf_check_model){
         name,
         body,
         contract,
         {file, line},
         kerf_format_string("%s:%d: the body of the check %s", basename(file), line, name)};
-    *KERF_APPEND(models, model_count) = model;
     other_abi = abi_version != KERF_ABI_VERSION ? abi_version : other_abi;
 }
 
@@ -130,13 +128,13 @@ static bool check_site(const kerf_check_model *model, const kerf_site *site, ker
 
 static bool explore(size_t index, kerf_error *error)
 {
-    kerf_check_model *model = models[index];
+    kerf_check_model *model = &models[index];
     for (size_t i = 0; i < index; i++)
-        if (kerf_same(models[i]->name, model->name))
+        if (kerf_same(models[i].name, model->name))
             return kerf_fail(error,
                              "%s:%d: the name '%s' is used twice, first at %s:%d; rename one",
                              basename(model->place.file), model->place.line, model->name,
-                             basename(models[i]->place.file), models[i]->place.line);
+                             basename(models[i].place.file), models[i].place.line);
     bool good = kerf_explore(model, error);
     for (size_t i = 0; good && i < model->site_count; i++)
         good = check_site(model, &model->sites[i], error);
@@ -146,11 +144,11 @@ static bool explore(size_t index, kerf_error *error)
 /* That of the file with the checks, or of the first by name. */
 static const char *target_name(void)
 {
-    const char *first = basename(models[0]->place.file);
+    const char *first = basename(models[0].place.file);
     kerf_text name = {0};
     for (size_t i = 1; i < model_count; i++)
-        if (strcmp(basename(models[i]->place.file), first) < 0)
-            first = basename(models[i]->place.file);
+        if (strcmp(basename(models[i].place.file), first) < 0)
+            first = basename(models[i].place.file);
     add_identifier(&name, first, ".");
     return name.size ? fitted(&name) : "checks";
 }
@@ -160,7 +158,6 @@ const kerf_target *kerf_target_of_checks(kerf_error *error)
     static kerf_target target;
     static kerf_kernel *kernels;
     static const kerf_op **ops;
-    size_t op_count = 0;
     if (other_abi) {
         kerf_error_set(error, "it was built for plugin ABI %d, and this kerf has %d; rebuild it",
                        other_abi, KERF_ABI_VERSION);
@@ -169,7 +166,7 @@ const kerf_target *kerf_target_of_checks(kerf_error *error)
     catch_faults_of_bodies();
     target = (kerf_target){KERF_ABI_VERSION, target_name()};
     for (size_t i = 0; i < model_count; i++) {
-        kerf_check_model *model = models[i];
+        kerf_check_model *model = &models[i];
         if (!explore(i, error))
             return NULL;
         for (const kerf_site *site = model->sites; site < model->sites + model->site_count;
@@ -177,12 +174,13 @@ const kerf_target *kerf_target_of_checks(kerf_error *error)
             const char *name = kernel_name(model, site);
             kerf_text op_name = {0};
             kerf_text_printf(&op_name, "%s.%s", target.name, name);
-            const kerf_op **op = KERF_APPEND(ops, op_count);
+            ops = kerf_resize(ops, target.kernel_count + 2, sizeof(const kerf_op *));
+            const kerf_op **op = &ops[target.kernel_count];
+            op[1] = NULL;
             *KERF_APPEND(kernels, target.kernel_count) =
                 kerf_kernel_of_site(model, site, name, fitted(&op_name), op);
         }
     }
-    *KERF_APPEND(ops, op_count) = NULL;
     target.kernels = kernels;
     target.ops = ops;
     return &target;

@@ -26,11 +26,11 @@ static bool read_request(kerf_request *request)
     if (fcntl(KERF_REQUEST_DESCRIPTOR, F_SETLK, &whole) != 0)
         kerf_steps_init(&(kerf_error){""});
     fcntl(KERF_REQUEST_DESCRIPTOR, F_SETLKW, &whole);
-    /* By position, so that a debugger can start it again. */
+    /* By position, so that a debugger or kerf_prefer_libraries can start it again. */
     for (ssize_t got;
          (got = pread(KERF_REQUEST_DESCRIPTOR, block, sizeof block, (off_t)bytes.size)) > 0;)
         kerf_text_add(&bytes, block, (size_t)got);
-    close(KERF_REQUEST_DESCRIPTOR);
+    fcntl(KERF_REQUEST_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
     kerf_wire wire = kerf_wire_reader(bytes.data, bytes.size);
     kerf_wire_request(&wire, request);
     kerf_text_free(&bytes);
@@ -124,6 +124,7 @@ int main(void)
         return 2;
     }
     const bool loaded = kerf_load(&request, &target, &error);
+    close(KERF_REQUEST_DESCRIPTOR);
     if (request.job == KERF_SERVE_OPS) {
         if (loaded)
             kerf_serve_ops(KERF_OPS_DESCRIPTOR);

@@ -8,7 +8,6 @@ import os
 import sys
 import traceback
 from enum import IntEnum
-from pathlib import Path
 from typing import Any
 
 from kerf.buffers import Buffer, Invalid, Postponed, Unsupported, WrongResult
@@ -145,9 +144,6 @@ def explain(error: BaseException) -> str:
     if isinstance(error, CannotLoad):
         return str(error)
     message = f"{type(error).__name__}: {first_line(error)}"
-    # conda's interpreter has this folder as its search path, and kerf's worker has not.
-    if ".so" in str(error) and Path(sys.base_prefix, "conda-meta").exists():
-        return f"run kerf with LD_LIBRARY_PATH={sys.base_prefix}/lib, because of {message}"
     if isinstance(error, ModuleNotFoundError):
         message += f" in {sys.executable}"
     return message

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -35,12 +36,34 @@ const char *python_home(void)
     return home;
 }
 
+static bool holds(const char *folder, const char *name)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return access(path, F_OK) == 0;
+}
+
+/* The venv or conda environment that is kerf's prefix, or NULL. Those that pipx and `uv tool` make
+ * hold kerf alone, so they do not count. */
+static const char *own_environment(void)
+{
+    static char prefix[PATH_MAX];
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/../../..", python_home());
+    const bool found = realpath(path, prefix) && holds(prefix, "bin/python3") &&
+                       (holds(prefix, "pyvenv.cfg") || holds(prefix, "conda-meta")) &&
+                       !holds(prefix, "pipx_metadata.json") && !holds(prefix, "uv-receipt.toml");
+    return found ? prefix : NULL;
+}
+
 static void choose_program(const char *python, char *program, size_t size)
 {
     struct stat status;
     const char *preset = getenv("KERF_PYTHON");
     if (!python)
-        python = preset && *preset ? preset : "python3";
+        python = preset && *preset ? preset : own_environment();
+    if (!python)
+        python = "python3";
     const bool folder = stat(python, &status) == 0 && S_ISDIR(status.st_mode);
     snprintf(program, size, "%s%s", python, folder ? "/bin/python3" : "");
 }
@@ -68,6 +91,18 @@ static int ask(char *program, const char *package, char *answer, size_t size)
     if (error == 0)
         waitpid(child, NULL, 0);
     return error;
+}
+
+/* conda's interpreter searches its environment's lib/ first, and its packages count on that, both
+ * to find libraries such as MKL and to get a newer libstdc++ than the one that the worker has
+ * loaded. */
+static void search_as_conda_does(const char *shared_library)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", shared_library);
+    void (*prefer)(const char *folder) = dlsym(RTLD_DEFAULT, "kerf_prefer_libraries");
+    if (prefer && holds(dirname(folder), "../conda-meta"))
+        prefer(folder);
 }
 
 /* These functions are the same in every version, so one build of kerf serves them all. */
@@ -108,5 +143,6 @@ const char *python_start(const char *python, const char *package, const char *co
         return failure("%s", obstacle);
     if (!*shared_library)
         return failure("%s is not Python 3.11 or later", program);
+    search_as_conda_does(shared_library);
     return run_in(shared_library, executable, code);
 }

@@ -34,8 +34,7 @@ $(1)_LIBS += -lffi
 # It changes only when the header comes, goes or changes.
 $(BUILD)/generated/$(1).headers: packages
 	@mkdir -p $$(@D)
-	{ ! test -f '$(3)' || cksum '$(3)'; } >$$@.new
-	if cmp -s $$@.new $$@; then rm $$@.new; else mv $$@.new $$@; fi
+	sum() { ! test -f '$(3)' || cksum '$(3)'; }; sum | cmp -s - $$@ || sum >$$@
 
 $(foreach lane,$(LANES),$(call optional_objects,$(1),$(2),$(lane)))
 endef

@@ -23,7 +23,9 @@ def problem() -> str:
     if len(sys.argv) > 1 and not importlib.util.find_spec(sys.argv[1]):
         return " has no package " + sys.argv[1]
     if not shared_library():
-        return " has no shared libpython; use a Python that was built with --enable-shared"
+        package = "libpython" + sysconfig.get_python_version()
+        remedy = "install the package " + package + ", or use a Python built with --enable-shared"
+        return " has no shared libpython; " + remedy
     return ""
 
 

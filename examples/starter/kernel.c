@@ -2,8 +2,6 @@
  * place. */
 #include <kerf/check.h>
 
-#include <string.h>
-
 /* y = alpha * x + y */
 static void plain_axpy(int64_t n, float alpha, const float *x, float *y)
 {
@@ -11,21 +9,15 @@ static void plain_axpy(int64_t n, float alpha, const float *x, float *y)
         y[at] += alpha * x[at];
 }
 
-typedef float vector __attribute__((vector_size(32)));
+typedef float vector __attribute__((vector_size(32), aligned(4), may_alias));
 enum { LANES = sizeof(vector) / sizeof(float) };
 
 /* To see a finding, change `i + LANES <= n` to `i < n`. */
 static void my_axpy(int64_t n, float alpha, const float *x, float *y)
 {
     int64_t i = 0;
-    for (; i + LANES <= n; i += LANES) {
-        vector a;
-        vector b;
-        memcpy(&a, x + i, sizeof a);
-        memcpy(&b, y + i, sizeof b);
-        b += alpha * a;
-        memcpy(y + i, &b, sizeof b);
-    }
+    for (; i + LANES <= n; i += LANES)
+        *(vector *)(y + i) += alpha * *(const vector *)(x + i);
     for (; i < n; i++)
         y[i] += alpha * x[i];
 }

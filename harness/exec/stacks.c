@@ -97,6 +97,7 @@ void kerf_tidy_stacks(kerf_text *report)
     kerf_text kept = {0};
     int shown = 0;
     bool after_handler = false;
+    bool interrupted = false;
     bool in_adapter = false;
     bool below_adapter = false;
     char *rest = report->data;
@@ -111,10 +112,13 @@ void kerf_tidy_stacks(kerf_text *report)
             below_adapter |=
                 in_adapter && !strstr(f.symbol ? f.symbol : line, "kerf_abi_trampoline");
         } else if (!below_adapter && !(after_handler && f.owner == IN_LIBC)) {
+            /* A sanitizer takes each address for that after a call, and gives the byte before. */
+            f.offset += interrupted && f.offset;
             show_frame(&f, &shown, &kept);
             in_adapter |= f.owner != IN_SANITIZER;
         }
         /* The frame under a signal handler is libc's way back from it. */
+        interrupted = after_handler && f.owner == IN_LIBC && !f.symbol;
         after_handler = f.owner == IN_KERF;
     }
     kerf_text_free(report);

@@ -197,7 +197,7 @@ def build_by_hand(kerf, text, output):
 
 
 def test_repro_loads_a_plugin_whose_build_is_not_known(kerf):
-    build_by_hand(kerf, STARTER.replace("b += alpha * a", "b -= alpha * a"), "k.so")
+    build_by_hand(kerf, STARTER.replace("(y + i) +=", "(y + i) -="), "k.so")
     build_by_hand(kerf, STARTER, "fixed.so")
     source, _ = repro_of_finding(kerf)
     assert "and the reference gives" in assert_fails(source)

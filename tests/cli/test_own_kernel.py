@@ -32,6 +32,8 @@ def test_starter_is_clean_until_it_is_changed_as_it_suggests(kerf):
     flags = ("--engine", "libfuzzer", "--max-findings", 1)
     output = kerf("run", "--target", "./kernel.so", *QUICK, *flags, status=1).stdout
     assert "smallest case   n=1" in output
+    line = int(re.search(r"#0 in my_axpy .*kernel.c:(\d+)", kerf.findings()[0]["report"])[1])
+    assert "(x + i)" in source.read_text().splitlines()[line - 1]
 
 
 def test_init_overwrites_nothing(kerf):

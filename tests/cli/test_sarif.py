@@ -84,7 +84,7 @@ def test_stray_access_points_at_its_line_from_the_root_of_the_repository(kerf):
         (kerf.folder / folder).mkdir()
     (kerf.folder / "link").symlink_to("my sources é")
     source = kerf.folder / "link" / "kernel.c"
-    right = (ROOT / "examples" / "plugin" / "axpy.c").read_text()
+    right = (ROOT / "examples" / "starter" / "kernel.c").read_text()
     source.write_text(right.replace("for (; i < n; i++)", "for (; i <= n; i++)"))
     below = Kerf(kerf.folder / "ci")
     below("build", source)

@@ -25,7 +25,8 @@ static bool is_row_major(const kerf_tensor *tensor)
  * that an op constrains may have to suit their position. */
 static bool can_be_tiled(const kerf_op *op, int index, const kerf_tensor *tensor)
 {
-    const bool constrained = op->constrain && !kerf_format_of(tensor->dtype)->floating;
+    const bool constrained =
+        op->constrain && !op->is_check && !kerf_format_of(tensor->dtype)->floating;
     return is_row_major(tensor) && !op->accepts &&
            (op->elementwise || !(kerf_is_output(op, index) || constrained));
 }

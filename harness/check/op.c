@@ -47,7 +47,8 @@ static int64_t shape_rule(const kerf_args *args, kerf_shape *shapes)
             *most = (double)rows * (double)count;
     }
     const double terms = work / outputs < inputs ? work / outputs : inputs;
-    return terms < KERF_MAX_WORK ? (int64_t)terms : KERF_MAX_WORK;
+    /* Beyond this, the size of the inputs says it. */
+    return terms < KERF_MAX_ELEMENTS ? (int64_t)terms : KERF_MAX_ELEMENTS;
 }
 
 static void constrain(const kerf_args *args, int tensor, uint64_t *bits)

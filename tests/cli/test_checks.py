@@ -72,7 +72,8 @@ PLANTED = {
     "tail is not added": (
         "add_rms_quant",
         (
-            "i < n; i++) {\n        sum[i] += x[i];\n        squares += sum[i] * sum[i];\n    }\n    const float scale",
+            "i < n; i++) {\n        sum[i] += x[i];\n"
+            "        squares += sum[i] * sum[i];\n    }\n    const float scale",
             "i < n; i++)\n        squares += sum[i] * sum[i];\n    const float scale",
         ),
     ),
@@ -223,7 +224,8 @@ def test_unwritten_and_untouched_elements_are_named(kerf):
 def test_threads_only_where_stated(kerf):
     shared = (
         "{ while (n--) y[n] = x[n] + x[n]; }",
-        '{ static volatile float held; while (n--) { held = 2 * x[n]; y[n] = 0; __asm__ volatile("" ::: "memory"); y[n] = held; } }',
+        "{ static volatile float held; while (n--) { held = 2 * x[n]; y[n] = 0;"
+        ' __asm__ volatile("" ::: "memory"); y[n] = held; } }',
     )
     stated = ("(scale, t)", "(scale, t, .concurrent = true)")
     build(kerf, shared)
@@ -301,7 +303,8 @@ def test_rows_are_aligned_where_stated(kerf):
     text = """#include <kerf/check.h>
 #include <stdlib.h>
 static int plain(const char *x, long stride) { return x[0] + x[stride]; }
-static int fast(const char *x, long stride) { if ((long)(x + stride) % 16) abort(); return plain(x, stride); }
+static int fast(const char *x, long stride)
+{ if ((long)(x + stride) % 16) abort(); return plain(x, stride); }
 KERF_CHECK(rows, t)
 {
     const char *x = kerf_in(t, "x", KERF_I8, 5, .rows = 2, .alignment = 16);
@@ -334,7 +337,8 @@ CPP = """\
 #include <algorithm>
 #include <numeric>
 #include <vector>
-template <typename T> static long total(const T *x, long n) { return std::accumulate(x, x + n, 0L); }
+template <typename T>
+static long total(const T *x, long n) { return std::accumulate(x, x + n, 0L); }
 KERF_CHECK(total, t, .narrow = true, .alignment = 8)
 {
     const long n = kerf_size(t, "n", 0, 1000);
@@ -381,7 +385,11 @@ def test_gcc_build_has_guard_pages(kerf):
         ('"y", K', '"x", K', "mine.c:10: the name 'x' is used twice, first on line 9"),
         ('"y", K', '"n", K', "mine.c:10: the name 'n' is used twice"),
         ('"y", K', '"y z", K', "mine.c:10: 'y z' is no name"),
-        ("KERF_F32, n", "KERF_F32, n - 2", "mine.c:9: 'x' has a negative count, -1; make it 0 or more (with n=1)"),
+        (
+            "KERF_F32, n",
+            "KERF_F32, n - 2",
+            "mine.c:9: 'x' has a negative count, -1; make it 0 or more (with n=1)",
+        ),
         ("KERF_F32, n", "KERF_F32, 50 - n", "mine.c:9: 'x' has a negative count"),
         ("KERF_F32, n", "KERF_F32, n << 40", "mine.c:9: 'x' has a count of 1099511627776"),
         ("KERF_F32, n", "KERF_F32, n, .min = 2, .max = 1", "mine.c:9: 'x' has an empty range"),
@@ -389,9 +397,13 @@ def test_gcc_build_has_guard_pages(kerf):
         ("KERF_F32, n", "KERF_F32, n, .ulps = 2", "mine.c:9: 'x' is not compared"),
         ("kerf_out", "kerf_in", "mine.c:11: there is nothing to compare"),
         (COMPARISON, "", "mine.c:6: the body of the check scale never reaches a KERF_COMPARE"),
-        (COMPARISON, "*(volatile int *)n = 0;", "mine.c:6: the body of the check scale is at fault"),
+        (
+            COMPARISON,
+            "*(volatile int *)n = 0;",
+            "mine.c:6: the body of the check scale is at fault",
+        ),
     ],
-)  # fmt: skip
+)
 def test_mistake_stops_the_build_with_its_line(kerf, old, new, message):
     assert message in build(kerf, (old, new), status=2).stderr
 
@@ -400,13 +412,29 @@ def test_mistake_stops_the_build_with_its_line(kerf, old, new, message):
     ("old", "new", "message"),
     [
         ("i < n;", "i <= n;", "mine.c:11: its reference plain reads"),
-        ("{ for (", "{ if (n == 7) abort(); for (", "mine.c:11: its reference plain calls abort; the case is n=7"),
-        ("2 * x[i]", "2 * x[i] + (float)(rand() % 2)", "mine.c:11: its reference plain gives another y["),
-        ('"x", KERF_F32, n', '"x", KERF_F32, n + rand() % 2', "mine.c:9: the body draws 'x' differently"),
-        (COMPARISON, "x[0] = (float)rand();" + COMPARISON, "mine.c:9: the body fills 'x' differently"),
+        (
+            "{ for (",
+            "{ if (n == 7) abort(); for (",
+            "mine.c:11: its reference plain calls abort; the case is n=7",
+        ),
+        (
+            "2 * x[i]",
+            "2 * x[i] + (float)(rand() % 2)",
+            "mine.c:11: its reference plain gives another y[",
+        ),
+        (
+            '"x", KERF_F32, n',
+            '"x", KERF_F32, n + rand() % 2',
+            "mine.c:9: the body draws 'x' differently",
+        ),
+        (
+            COMPARISON,
+            "x[0] = (float)rand();" + COMPARISON,
+            "mine.c:9: the body fills 'x' differently",
+        ),
         (COMPARISON, "void *volatile kept = malloc(8);" + COMPARISON, "leaks memory"),
     ],
-)  # fmt: skip
+)
 def test_fault_of_the_check_is_no_finding(kerf, old, new, message):
     build(kerf, (old, new))
     ended = run(kerf, status=3)

@@ -65,6 +65,7 @@ typedef struct {
     double largest_float; /* of the inputs */
     double largest_term;  /* the product of each input's largest, where that is above 1 */
     bool rounds;          /* the reference has been seen to, with its inputs or nudged ones */
+    bool has_narrow;      /* some buffer is coarser than the arithmetic */
     bool is_last;         /* all runs are made */
     struct output {
         kerf_dtype scalar;
@@ -130,6 +131,7 @@ static void survey(measurement *m)
             continue;
         const double unit = kerf_working_unit(m->step, walk->scalar);
         m->nudge = fmax(m->nudge, NUDGE_ROUNDINGS * fmax(unit, unit_of(walk->scalar)));
+        m->has_narrow |= unit_of(walk->scalar) > unit;
         if (!kerf_is_output(&m->kernel->op, tensor))
             continue;
         const uint64_t *bits = m->expected->outputs.bits[tensor];
@@ -227,12 +229,13 @@ static const kerf_value *nudge_numbers(const measurement *m, const run_plan *pla
     return any ? params : NULL;
 }
 
-static double change_in(const measurement *m, const kerf_doubt *doubt, uint64_t bits)
+/* From the reference's own result. Infinite for a NaN. */
+static double offset_of(const measurement *m, const kerf_doubt *doubt, uint64_t bits)
 {
     const struct output *output = &m->outputs[doubt->tensor];
     const double value = (double)kerf_decode(output->scalar, bits);
     return isnan(value) ? INFINITY
-                        : fabs(fmax(fmin(value, output->highest), -output->highest) - doubt->value);
+                        : fmax(fmin(value, output->highest), -output->highest) - doubt->value;
 }
 
 /* A directed rounding also turns rint into ceil or floor, which is no error of arithmetic. So a
@@ -257,21 +260,26 @@ static void note_change(const measurement *m, const run_plan *plan, uint64_t bit
                         kerf_doubt *doubt)
 {
     const struct output *output = &m->outputs[doubt->tensor];
-    const double change = change_in(m, doubt, bits);
-    if (plan->rounding != FE_TONEAREST)
+    const double offset = offset_of(m, doubt, bits);
+    const double change = fabs(offset);
+    const double last_change = fabs(doubt->last_offset);
+    /* Where nothing rounds, a nudge only shows the function's own steps. A narrow input's would
+     * drown the rounding, so there two runs on the same inputs are held against each other. */
+    if (plan->kind == ROUND || (plan->kind == NUDGE_ROUND && m->rounds && !m->has_narrow))
         note_rounding(m, plan, change, doubt);
+    else if (plan->kind == NUDGE_ROUND && m->rounds && plan->rounding == FE_DOWNWARD)
+        note_rounding(m, plan, fabs(offset - doubt->last_offset), doubt);
     if (plan->kind == NUDGE) {
         /* An element-wise result that is rounded to an integer is held to it, as integers are. */
         const bool is_integer = change == 1 && doubt->value == rint(doubt->value) &&
                                 !doubt->mixes && kerf_ulp(output->scalar, doubt->value) <= 0.125;
         doubt->nudged = fmax(doubt->nudged, is_integer ? 0 : change * output->unit / m->nudge);
-        doubt->saturates |=
-            m->nudge > NUDGE_ROUNDINGS * output->unit && change > output->largest / 4;
+        doubt->saturates |= m->has_narrow && change > output->largest / 4;
     }
     /* A change far past all outputs may be an exponential's, which does not scale down. Then only
      * the smaller of the pair counts. */
-    const double larger = fmax(change, doubt->last_change);
-    const double linear = larger <= 4 * output->largest ? larger : fmin(change, doubt->last_change);
+    const double larger = fmax(change, last_change);
+    const double linear = larger <= 4 * output->largest ? larger : fmin(change, last_change);
     double *spread = plan->kind == STIR ? &doubt->stirred : &doubt->shaken;
     if (plan->mirrors && plan->step > 0 && isfinite(linear))
         *spread = fmax(*spread, linear * output->unit / plan->step);
@@ -281,8 +289,8 @@ static void note_change(const measurement *m, const run_plan *plan, uint64_t bit
     if (plan->where == FEW && change == 0)
         doubt->terms = kerf_min(doubt->terms, TERMS_PER_SKIP * plan->skip);
     /* An element-wise result changes with just one of the halves, unless it is flat there. */
-    doubt->mixes |= plan->where == SECOND_HALF && (doubt->last_change > 0) == (change > 0);
-    doubt->last_change = change;
+    doubt->mixes |= plan->where == SECOND_HALF && (last_change > 0) == (change > 0);
+    doubt->last_offset = offset;
 }
 
 /* A sum in any order is the exact sum of terms that are each off by a rounding for each term. */
@@ -319,18 +327,11 @@ static bool update(const measurement *m, kerf_doubt *doubts, size_t count)
     return all_settled;
 }
 
-/* A run that both nudges and rounds cannot be scaled down, and where nothing rounds it only shows
- * the function's own steps. */
-static bool is_for(const measurement *m, const run_plan *plan, const kerf_doubt *doubt)
-{
-    return plan->kind != NUDGE_ROUND ||
-           (m->rounds && m->nudge <= NUDGE_ROUNDINGS * m->outputs[doubt->tensor].unit);
-}
-
 static void run_once(measurement *m, const run_plan *plan, kerf_doubt *doubts, size_t count)
 {
     static kerf_scalars outputs;
-    kerf_random random = {(uint64_t)(plan - plans) - plan->mirrors};
+    const bool is_second = plan->mirrors || (m->has_narrow && plan->rounding == FE_DOWNWARD);
+    kerf_random random = {(uint64_t)(plan - plans) - is_second};
     kerf_variation variation = {plan->rounding};
     for (int tensor = 0; plan->kind != ROUND && m->kernel->op.tensors[tensor].name; tensor++)
         if (kerf_is_input(&m->kernel->op, tensor))
@@ -346,7 +347,7 @@ static void run_once(measurement *m, const run_plan *plan, kerf_doubt *doubts, s
         return;
     m->rounds |= plan->kind == NUDGE && exceptions & FE_INEXACT;
     for (kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++)
-        if (doubt->measured && !kerf_is_settled(doubt) && is_for(m, plan, doubt))
+        if (doubt->measured && !kerf_is_settled(doubt))
             note_change(m, plan, outputs.bits[doubt->tensor][doubt->scalar], doubt);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 
     /* The changes that were seen, each scaled to one rounding. */
     double rounded, nudged, shaken, stirred;
-    double last_change; /* as it was, in the latest run */
+    double last_offset; /* of the latest run, from `value` */
     bool saturates;     /* a step of a narrow input changes it too much for that to scale down */
     bool mixes;         /* it depends on inputs at several positions */
     int64_t terms;      /* at most about so many */

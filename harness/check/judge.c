@@ -19,7 +19,7 @@ static void add_doubt(kerf_judgement *j, kerf_doubt doubt)
 {
     static kerf_doubt *room;
     static size_t capacity;
-    if (j->doubt_count == capacity) {
+    if (!room || j->doubt_count == capacity) {
         capacity = 2 * capacity + 64;
         room = kerf_resize(room, capacity, sizeof *room);
     }

@@ -240,7 +240,7 @@ static double offset_of(const measurement *m, const kerf_doubt *doubt, uint64_t 
 
 /* A directed rounding also turns rint into ceil or floor, which is no error of arithmetic. So a
  * change counts in full only if it is a few roundings of some number in sight. One that a root may
- * have made of those counts twice, and a larger one not at all. */
+ * have made of those counts an eighth, and a larger one not at all. */
 static void note_rounding(const measurement *m, const run_plan *plan, double change,
                           kerf_doubt *doubt)
 {
@@ -249,11 +249,11 @@ static void note_rounding(const measurement *m, const run_plan *plan, double cha
     /* The last rounding of a narrow output says nothing of those before it. */
     if (output->is_narrow)
         change = fmax(change - (double)kerf_ulp(output->scalar, doubt->value), 0);
-    if (change <= 2 * KERF_SPREAD_FACTOR * output->unit * scale ||
-        (plan->kind == ROUND && m->expected->exceptions & FE_OVERFLOW))
+    const double few = 2 * KERF_SPREAD_FACTOR * output->unit * scale;
+    if (change <= few || (plan->kind == ROUND && m->expected->exceptions & FE_OVERFLOW))
         doubt->rounded = fmax(doubt->rounded, change);
     else if (change <= 4 * sqrt(output->unit) * scale)
-        doubt->rounded = fmax(doubt->rounded, 2 * change / KERF_SPREAD_FACTOR);
+        doubt->rounded = fmax(doubt->rounded, fmax(few, change / 8));
 }
 
 static void note_change(const measurement *m, const run_plan *plan, uint64_t bits,

@@ -3,8 +3,8 @@
 ZOO := $(basename $(notdir $(wildcard targets/zoo/*.c)))
 
 # Left out of a lane: x86 assembly, and code that this machine's compiler builds at run time.
-ZOO_UNFIT_m32 := cast-bool-f8
-ZOO_UNFIT_arm64 := cast-bool-f8 axpy-aligned
+ZOO_UNFIT_m32 := cast-bool-f8 neg-register
+ZOO_UNFIT_arm64 := cast-bool-f8 axpy-aligned neg-register
 
 # The linters see the twin.
 zoo_FLAGS := -DFIXED=1 -DZOO_NAME='"zoo"'

@@ -28,7 +28,11 @@ def main() -> int:
     programs = [KERF, options.earlier.resolve()]
     print(ROW("seconds to the finding", "kerf", "earlier", "ratio"))
     ratios = []
+    earlier_zoo = programs[1].parents[1] / "lib" / "kerf" / "asan" / "targets" / "zoo"
     for pair in read_pairs(options.match):
+        if not (earlier_zoo / f"{pair.name}.so").exists():
+            print(f"{pair.name}: not run, since the earlier kerf lacks it")
+            continue
         ours, theirs = seconds_for(pair, programs, options.seeds, options.time)
         ratios.append(ours / theirs)
         print(ROW(pair.name, f"{ours:.2f}", f"{theirs:.2f}", f"{ratios[-1]:.2f}"), flush=True)

@@ -37,6 +37,10 @@ static void repair_scalar(const kerf_domain *domain, kerf_case *it, int param)
         const kerf_range range = kerf_param_range(it, param, 0);
         value = isnan(value) ? plain : value;
         value = (double)(value < range.min ? range.min : value > range.max ? range.max : value);
+        /* As with a check's buffers, since correct kernels differ where a product underflows. */
+        if (it->op->is_check && range.min <= 0 && range.max >= 0 &&
+            fabs(value) < 0x1p-27 * fmin(1, (double)fmaxl(-range.min, range.max)))
+            value = 0;
     }
     it->params[param] = (kerf_value){.at = {0}};
     it->params[param].real = isnan(value) ? NAN : value;

@@ -26,8 +26,11 @@ kerf_signature kerf_check_signature(const kerf_trigger *trigger, const kerf_case
 /* 0 if it says nothing that is sure. */
 static uint64_t hash_condition(const kerf_condition *condition, bool any_values)
 {
+    /* In a long sum, the values decide at just which sizes an error passes the tolerance. */
+    if (!any_values && condition->form != KERF_AMONG && condition->min >= SURE_THRESHOLD)
+        return 1;
     if (condition->form == KERF_AT_LEAST)
-        return any_values || condition->min >= SURE_THRESHOLD;
+        return any_values;
     if (condition->form == KERF_PERIODIC)
         return kerf_hash_number(2, (uint64_t)condition->period);
     return condition->form == KERF_BETWEEN ? kerf_hash_number(3, (uint64_t)condition->min) : 0;

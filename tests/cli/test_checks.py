@@ -299,6 +299,13 @@ def test_check_in_another_lane(kerf, lane):
     assert "expected 1" in sole_finding(kerf, *flags, "--kernel", "*.wrong_at_zero")["summary"]
 
 
+def test_number_is_never_minute(kerf):
+    number = """const double alpha = kerf_number(t, "alpha", -2, 2);
+    if (alpha != 0 && alpha * alpha < 1e-18) abort();"""
+    build(kerf, (COMPARISON, number + COMPARISON))
+    run(kerf, "--jobs", 1, "--cases", 5000)
+
+
 def test_rows_are_aligned_where_stated(kerf):
     text = """#include <kerf/check.h>
 #include <stdlib.h>

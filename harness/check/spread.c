@@ -45,6 +45,7 @@ static const run_plan plans[] = {
     SHIFTED(FIRST_HALF, 0), SHIFTED(SECOND_HALF, 0),
     ROUNDED(NUDGE_ROUND), PAIR(NUDGE, 0), PAIR(SHAKE, 0x1p-2), PAIR(STIR, 0x1p-1),
     ROUNDED(NUDGE_ROUND), PAIR(NUDGE, 0), PAIR(NUDGE, 0), PAIR(STIR, 1),
+    ROUNDED(NUDGE_ROUND), ROUNDED(NUDGE_ROUND), ROUNDED(NUDGE_ROUND), ROUNDED(NUDGE_ROUND),
     PAIR(SHAKE, 0x1p-10), PAIR(SHAKE, 0x1p-13), PAIR(SHAKE, 0x1p-16), SHIFTED(FEW, 32), SHIFTED(FEW, 1024)};
 /* clang-format on */
 
@@ -163,11 +164,14 @@ static double draw_share(const run_plan *plan, kerf_random *random)
     return (plan->step > 0 ? share : share / 2 + copysign(0.5, share)) * (plan->mirrors ? -1 : 1);
 }
 
-/* One that would leave the range goes the other way. */
+/* One that would leave the range goes the other way, and further, so that a pair still differs. */
 static double moved_within(const kerf_values *range, double value, double change)
 {
     if (value + change >= range->min && value + change <= range->max)
         return value + change;
+    const double back = value - 2 * change;
+    if (back >= range->min && back <= range->max)
+        return back;
     return value - change >= range->min && value - change <= range->max ? value - change : value;
 }
 

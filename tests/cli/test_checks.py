@@ -202,7 +202,7 @@ def test_finding_gives_numbers_and_serves_every_command(kerf):
     assert [each["state"] for each in kerf.findings()] == ["fixed"]
 
 
-@pytest.mark.parametrize("engine", ["libfuzzer", "afl"])
+@pytest.mark.parametrize("engine", ["libfuzzer", pytest.param("afl", marks=pytest.mark.full)])
 def test_guided_engine_finds_the_fault_and_not_the_twin(kerf, engine):
     build(kerf)
     run(kerf, "--engine", engine, "--jobs", 1, "--cases", 500)

@@ -54,6 +54,7 @@ def check_installed(environment, folder):
     fuzz(environment / "bin/kerf", folder, "abs(value)", status=1)
 
 
+@pytest.mark.full
 def test_wheel_brings_all_that_it_needs_and_uses_its_environment(tmp_path):
     wheel = ROOT / re.search(r"\S+-py3-none-linux_x86_64\.whl", shell("make", "wheel"))[0]
     own, other = new_venv(tmp_path / "own venv"), new_venv(tmp_path / "other")

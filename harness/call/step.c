@@ -1,6 +1,6 @@
 #include "harness/call/step.h"
 
-#include "harness/call/breach.h"
+#include "harness/call/violation.h"
 #include "harness/memory/canary.h"
 #include "harness/memory/heap.h"
 #include "harness/oracle/fp_mode.h"

@@ -1,6 +1,6 @@
 #include "harness/exec/upper_halves.h"
 
-#include "harness/call/breach.h"
+#include "harness/call/violation.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* KERF_CHECKED_CALL(function, arguments...) is function(arguments...), with a check that the
- * function keeps the calling convention, as hand-written assembly may not. A breach is a finding of
- * kind `abi`; docs/scenarios.md lists the checks.
+ * function keeps the calling convention, as hand-written assembly may not. A violation is a finding
+ * of kind `abi`; docs/scenarios.md lists the checks.
  *
  * It takes up to 32 arguments, evaluates each once, and converts them as the prototype says without
  * a warning. In C, put an argument that has a comma between braces in parentheses. In C++, only a

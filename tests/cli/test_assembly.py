@@ -66,7 +66,7 @@ def repro_statuses(kerf, finding, twin):
     ]
     + [pytest.param("tsan", kernel, marks=FULL) for kernel in ("saved", "upper_stack")],
 )
-def test_breach_is_one_finding_with_a_repro(kerf, lane, kernel):
+def test_violation_is_one_finding_with_a_repro(kerf, lane, kernel):
     (finding,) = run(kerf, build(kerf, lane, fixed=False), lane, kernel)
     assert finding["kind"] == "abi"
     assert finding["summary"].startswith(SUMMARIES[kernel][-1 if lane == "arm64" else 0])

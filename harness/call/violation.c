@@ -1,4 +1,4 @@
-#include "harness/call/breach.h"
+#include "harness/call/violation.h"
 
 void kerf_fail_convention(kerf_verdict *verdict, kerf_abi_function function, const char *subject)
 {

@@ -1,6 +1,6 @@
 /* The verdicts on a function that breaks the calling convention. */
-#ifndef KERF_CALL_BREACH_H
-#define KERF_CALL_BREACH_H
+#ifndef KERF_CALL_VIOLATION_H
+#define KERF_CALL_VIOLATION_H
 
 #include "harness/call/convention.h"
 #include "harness/protocol/verdict.h"

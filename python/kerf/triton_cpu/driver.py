@@ -1,0 +1,100 @@
+"""Gives Triton a driver, a compiler and an autotuner that need no GPU."""
+
+import gc
+import importlib
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import triton
+from triton.runtime.autotuner import Autotuner
+from triton.runtime.jit import JITFunction
+
+from kerf.triton_cpu import gpu
+from kerf.triton_cpu.errors import CannotRun
+
+OLDEST = (3, 4)
+
+
+class Driver:
+    def __init__(self, target: Any) -> None:
+        self.target = target
+        self.utils = self
+
+    def get_current_target(self) -> Any:
+        return self.target
+
+    def get_current_device(self) -> int:
+        return 0
+
+    def set_current_device(self, device: object) -> None:
+        """There is only one."""
+
+    def get_current_stream(self, device: object = None) -> int:
+        return 0
+
+    def get_device_interface(self) -> Any:
+        return importlib.import_module("torch").cuda
+
+    def get_active_torch_device(self) -> Any:
+        return importlib.import_module("torch").empty(0, device="cuda").device
+
+    def get_device_capability(self, device: object = None) -> tuple[int, int]:
+        return gpu.MAJOR, gpu.MINOR
+
+    def get_device_properties(self, device: object = None) -> dict[str, int]:
+        return {
+            "max_shared_mem": gpu.SHARED_MEMORY,
+            "max_num_regs": gpu.REGISTERS,
+            "multiprocessor_count": gpu.MULTIPROCESSORS,
+            "warpSize": gpu.WARP_SIZE,
+            "sm_clock_rate": 10**6,
+            "mem_clock_rate": 10**6,
+            "mem_bus_width": 256,
+        }
+
+    def get_benchmarker(self) -> Any:
+        raise CannotRun("a benchmark")
+
+
+def leave_the_interpreter() -> None:
+    """Undoes TRITON_INTERPRET=1, also for the functions that it has already made."""
+    vars(triton.knobs.runtime)["interpret"] = False  # an assignment would change the environment
+    if interpreter := sys.modules.get("triton.runtime.interpreter"):
+        for function in gc.get_objects():
+            if type(function) is interpreter.InterpretedFunction:
+                compiled = JITFunction(function.fn, **function.rewriter.kwargs)
+                function.__class__, function.__dict__ = JITFunction, vars(compiled)
+
+
+def refuse(*_: object, **__: object) -> None:
+    raise CannotRun(f"Triton {triton.__version__}: install {OLDEST[0]}.{OLDEST[1]} or later")
+
+
+def install(on_use: Callable[[], None]) -> None:
+    """`on_use` is called when a kernel is defined that is not Triton's or PyTorch's own."""
+    if tuple(map(int, re.findall(r"\d+", triton.__version__)[:2])) < OLDEST:
+        triton.runtime.jit.KernelInterface.__getitem__ = refuse
+        return
+    from kerf.triton_cpu import autotune, compiler
+
+    leave_the_interpreter()
+    driver = Driver(compiler.TARGET)
+    triton.runtime.driver.set_active(driver)
+    triton.compile = triton.compiler.compile = compiler.compile_kernel
+    Autotuner.run = autotune.run
+    define, launch = JITFunction.__init__, JITFunction.run
+
+    def define_and_tell(self: Any, fn: Any, *args: Any, **kwargs: Any) -> None:
+        define(self, fn, *args, **kwargs)
+        if str(fn.__module__).partition(".")[0] not in ("triton", "torch"):
+            on_use()
+
+    def launch_on_any_gpu(self: Any, *args: Any, **kwargs: Any) -> Any:
+        """Clusters need a newer GPU, and the default for fusion warns. Neither is in the IR."""
+        if "num_ctas" not in self.arg_names:
+            kwargs.pop("num_ctas", None)
+        return launch(self, *args, **{"enable_fp_fusion": False} | kwargs)
+
+    JITFunction.__init__, JITFunction.run = define_and_tell, launch_on_any_gpu

@@ -209,7 +209,7 @@ typedef enum {
     KERF_SOURCE_TEXT,    /* text: with that HASH */
 
     /* These take RUN, TARGETS and OPS. */
-    KERF_SETUPS_OF_RUN,  /* target, isa, lane, version, problem, cases, rejected, idle_kernels */
+    KERF_SETUPS_OF_RUN,  /* the columns of `targets` in docs/reports.md */
     KERF_KERNELS_OF_RUN, /* the view `kernel_stats` */
     KERF_JUDGED_OF_RUN, /* target, kernel, cases, judged, largest, long_sums: the most telling first
                          */

@@ -10,6 +10,11 @@
 
 #define IS_SELECTED "listed(?2, s.target) AND listed(?3, w.op)"
 
+/* Among the sweep's own draws if there are enough, since other cases follow those that were taken.
+ */
+#define DECLINED_SHARE \
+    "iif(drawn >= 50, 1.0 * declined / drawn, 1.0 * rejected / (w.cases + rejected))"
+
 /* The kernels of run ?1, each with its worst error and that of its target's ten runs before. Those
  * count only if they had a like chance to come near the bound: half as many cases, and with the
  * same build a thousand. */
@@ -179,7 +184,10 @@ const char *const kerf_query_texts[] = {
     [KERF_SETUPS_OF_RUN] =
         "SELECT target, isa, lane, version, problem, coalesce(sum(w.cases), 0) AS cases, "
         "coalesce(sum(rejected), 0) AS rejected, count(DISTINCT kernel) AS kernels, "
-        "group_concat(kernel, ', ') FILTER (WHERE w.cases = 0) AS idle_kernels "
+        "group_concat(kernel, ', ') FILTER (WHERE w.cases = 0) AS idle_kernels, "
+        "group_concat(printf('%s %d%%', kernel, 100 * " DECLINED_SHARE
+        "), ', ') FILTER (WHERE w.cases > 0 "
+        "AND w.cases + rejected >= 100 AND " DECLINED_SHARE " > 2.0 / 3) AS declining_kernels "
         "FROM setups s LEFT JOIN kernel_work w ON w.setup = s.id AND listed(?3, w.op) "
         "WHERE run = ?1 AND listed(?2, target) GROUP BY target, library, lane, version, isa, "
         "problem "

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_IDLE_NAMES = 3 };
+enum { MOST_NAMES = 3 };
 
 const kerf_fact kerf_finding_facts[] = {
     {"smallest case", "{smallest}", "smallest", true},
@@ -151,24 +151,35 @@ static const char *reason_not_run(const kerf_row *setup)
                                              : "no case reached it";
 }
 
-static void add_idle_kernels(const kerf_row *setup, kerf_text *remarks)
+/* Names the kernels of that column, from the setup where it is longest. */
+static void add_kernels(kerf_target_summary *target, const kerf_row *end, const char *column,
+                        const char *lead, const char *template)
 {
-    const char *names = kerf_row_text(setup, "idle_kernels");
+    kerf_text *remarks = &target->remarks;
+    const kerf_row *setup = NULL;
+    const char *names = "";
+    for (const kerf_row *row = target->first; row < end; row++) {
+        if (!*reason_not_run(row) && strlen(kerf_row_text(row, column)) > strlen(names)) {
+            setup = row;
+            names = kerf_row_text(row, column);
+        }
+    }
+    if (!setup)
+        return;
     const char *cut = NULL;
     int count = 1;
     for (const char *comma = names; (comma = strstr(comma, ", ")); comma++)
-        cut = count++ == MOST_IDLE_NAMES ? comma : cut;
-    kerf_text_item(remarks, "\n", "not run (%.*s", cut ? (int)(cut - names) : (int)strlen(names),
+        cut = count++ == MOST_NAMES ? comma : cut;
+    kerf_text_item(remarks, "\n", "%s (%.*s", lead, cut ? (int)(cut - names) : (int)strlen(names),
                    names);
     if (cut)
-        kerf_text_printf(remarks, " and %d more", count - MOST_IDLE_NAMES);
-    kerf_expand(remarks, kerf_as_line, "): no case was judged on {isa}", setup);
+        kerf_text_printf(remarks, " and %d more", count - MOST_NAMES);
+    kerf_expand(remarks, kerf_as_line, template, setup);
 }
 
 /* Instruction sets that did not run for one reason share a line. */
 static void summarize(kerf_target_summary *target, const kerf_row *end)
 {
-    const kerf_row *idlest = NULL;
     kerf_text isas = {0};
     for (const kerf_row *setup = target->first; setup < end; setup++) {
         const char *reason = reason_not_run(setup);
@@ -188,12 +199,10 @@ static void summarize(kerf_target_summary *target, const kerf_row *end)
             kerf_text_item(&target->remarks, "\n", "stopped early on ");
             kerf_expand(&target->remarks, kerf_as_line, "{isa}: {problem}", setup);
         }
-        if (strlen(kerf_row_text(setup, "idle_kernels")) >
-            (idlest ? strlen(kerf_row_text(idlest, "idle_kernels")) : 0))
-            idlest = setup;
     }
-    if (idlest)
-        add_idle_kernels(idlest, &target->remarks);
+    add_kernels(target, end, "idle_kernels", "not run", "): no case was judged on {isa}");
+    add_kernels(target, end, "declining_kernels", "declined most cases",
+                "): only the rest were tested on {isa}");
     kerf_text_free(&isas);
 }
 

@@ -1,6 +1,6 @@
 #include "harness/check/allowed.h"
 
-#include "harness/check/spread.h"
+#include "harness/check/nans.h"
 #include "harness/oracle/tolerance.h"
 
 #include <stdio.h>
@@ -73,6 +73,7 @@ void kerf_allowed_errors(kerf_step *step, double **allowed)
     size_t count;
     kerf_doubt *doubts = kerf_find_doubts(step, &count);
     kerf_measure_spread(step, doubts, count);
+    kerf_excuse_accidental_nans(step, doubts, count);
     for (const kerf_doubt *doubt = doubts; doubt < doubts + count; doubt++)
         allowed[doubt->tensor][doubt->scalar] = allowed_for(step, doubt);
 }

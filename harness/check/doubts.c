@@ -1,5 +1,6 @@
 #include "harness/check/doubts.h"
 
+#include "harness/check/nans.h"
 #include "harness/oracle/error_curve.h"
 #include "harness/oracle/mismatch.h"
 #include "harness/oracle/slices.h"
@@ -27,6 +28,8 @@ static bool is_right(const kerf_judgement *j, const kerf_doubt *doubt)
 {
     const kerf_tolerance comparison = comparison_for(j, doubt);
     const uint64_t got = j->step->stage.results[doubt->tensor][doubt->scalar];
+    if (doubt->unwritten)
+        return false;
     return kerf_is_settled(doubt) ||
            (kerf_format_of(comparison.dtype)->floating &&
             kerf_tolerates(&comparison, real_of(j, doubt), kerf_decode(comparison.dtype, got)));
@@ -108,10 +111,10 @@ static void report(const kerf_judgement *j, const kerf_doubt *doubt)
         return;
     if (got == stage->prefill[doubt->tensor])
         KERF_SET_STRING(verdict->got, "never written");
-    if (expected == stage->prefill[doubt->tensor]) {
+    if (expected == stage->prefill[doubt->tensor])
         KERF_SET_STRING(verdict->expected, "it to be left alone");
+    if (expected == stage->prefill[doubt->tensor] || doubt->unwritten)
         verdict->accepted[0] = verdict->ulps[0] = '\0';
-    }
 }
 
 static void count_wrong(const kerf_judgement *j, const kerf_doubt *doubt, int reported)
@@ -164,6 +167,7 @@ void kerf_settle_doubts(kerf_judgement *j)
         check_that_it_repeats(j);
     if (measures)
         kerf_measure_spread(j->step, j->doubts, j->doubt_count);
+    kerf_excuse_accidental_nans(j->step, j->doubts, j->doubt_count);
     int reported = -1;
     for (const kerf_doubt *doubt = j->doubts; doubt < j->doubts + j->doubt_count; doubt++) {
         if (is_right(j, doubt)) {

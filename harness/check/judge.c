@@ -155,6 +155,27 @@ static double within(double value, double highest)
     return value > highest ? highest : value < -highest ? -highest : value;
 }
 
+/* A kernel may also compute the bits of a prefill: among all inputs there is one for it, and 16
+ * bits come up by chance, unless they are a signalling NaN that no input holds. */
+static bool is_unwritten(const kerf_judgement *j, int tensor, const float_output *out, int64_t i)
+{
+    const bool is_wide = j->step->stage.plan.walks[tensor].width >= sizeof(float);
+    return out->got_bits[i] == out->prefill && !kerf_is_input(&j->kernel->op, tensor) &&
+           !j->step->call.it->all_values && (is_wide || (isnan(out->got[i]) && !j->special));
+}
+
+/* Where the reference gives NaN, and the kernel other bits. */
+static void doubt_nan(kerf_judgement *j, int tensor, const float_output *out, int64_t i)
+{
+    const bool unwritten = is_unwritten(j, tensor, out, i);
+    const bool is_free =
+        isnan(out->got[i]) || j->step->runnable->arithmetic.contract.nan_unspecified;
+    const bool is_ordinary = !j->special && out->expected_bits[i] != out->prefill;
+    if (unwritten || !is_free)
+        add_doubt(j, (kerf_doubt){tensor, i, NAN, out->got[i], .unwritten = unwritten,
+                                  .nan_may_be_accident = is_ordinary && !unwritten});
+}
+
 static void judge_floats(kerf_judgement *j, int tensor, kerf_dtype scalar, int64_t count)
 {
     static kerf_scalars room;
@@ -179,16 +200,16 @@ static void judge_floats(kerf_judgement *j, int tensor, kerf_dtype scalar, int64
         if (out.expected_bits[i] == out.got_bits[i] ||
             (fabs(got[i] - expected[i]) <= out.absolute + out.relative * size && isfinite(size)))
             continue;
-        /* A NaN from ordinary inputs says that they lie outside the function's domain. */
-        if (isnan(size) && (isnan(got[i]) || !(j->special || out.expected_bits[i] == out.prefill)))
+        if (isnan(size)) {
+            doubt_nan(j, tensor, &out, i);
             continue;
+        }
         const double value = within(expected[i], highest);
-        const double steps = allowed.ulps > 0 && !isnan(size) ? (double)kerf_ulp(scalar, value) : 0;
-        add_doubt(j, (kerf_doubt){tensor, i, value, within(got[i], highest),
-                                  isnan(size) ? 0
-                                              : out.absolute + allowed.relative * fabs(value) +
-                                                    allowed.ulps * steps,
-                                  .measured = allowed.measured && !isnan(size)});
+        const double steps = allowed.ulps > 0 ? (double)kerf_ulp(scalar, value) : 0;
+        add_doubt(j,
+                  (kerf_doubt){tensor, i, value, within(got[i], highest),
+                               out.absolute + allowed.relative * fabs(value) + allowed.ulps * steps,
+                               .measured = allowed.measured});
     }
 }
 

@@ -164,8 +164,7 @@ static double draw_share(const run_plan *plan, kerf_random *random)
     return (plan->step > 0 ? share : share / 2 + copysign(0.5, share)) * (plan->mirrors ? -1 : 1);
 }
 
-/* One that would leave the range goes the other way, and further, so that a pair still differs. */
-static double moved_within(const kerf_values *range, double value, double change)
+double kerf_moved_within(const kerf_values *range, double value, double change)
 {
     if (value + change >= range->min && value + change <= range->max)
         return value + change;
@@ -207,7 +206,7 @@ static const uint64_t *vary_input(const measurement *m, const run_plan *plan, in
                 ? copysign(plan->kind == STIR ? ceil(size * step * fabs(share) + 0.5) : 1, share)
             : size == 0 && plan->kind >= STIR ? step * share
                                               : size * step * share;
-        const double value = moved_within(&range, values[i], change);
+        const double value = kerf_moved_within(&range, values[i], change);
         bits[i] = format->floating ? kerf_encode_quickly(walk->scalar, value)
                                    : (bits[i] + (uint64_t)(int64_t)(value - values[i])) & mask;
     }
@@ -226,8 +225,8 @@ static const kerf_value *nudge_numbers(const measurement *m, const run_plan *pla
         params[param] = m->step->call.it->params[param];
         if (m->kernel->op.params[param].kind != KERF_SCALAR || !drawn->made)
             continue;
-        params[param].real = moved_within(&drawn->values, drawn->value,
-                                          drawn->value * m->nudge * draw_share(plan, random));
+        params[param].real = kerf_moved_within(&drawn->values, drawn->value,
+                                               drawn->value * m->nudge * draw_share(plan, random));
         any = true;
     }
     return any ? params : NULL;
@@ -331,6 +330,15 @@ static bool update(const measurement *m, kerf_doubt *doubts, size_t count)
     return all_settled;
 }
 
+int kerf_rerun_varied(kerf_step *step, kerf_variation variation, kerf_scalars *outputs)
+{
+    const int exceptions = kerf_rerun_reference(step, &variation, outputs);
+    if (exceptions >= 0 || !variation.params)
+        return exceptions;
+    variation.params = NULL;
+    return kerf_rerun_reference(step, &variation, outputs);
+}
+
 static void run_once(measurement *m, const run_plan *plan, kerf_doubt *doubts, size_t count)
 {
     static kerf_scalars outputs;
@@ -342,11 +350,7 @@ static void run_once(measurement *m, const run_plan *plan, kerf_doubt *doubts, s
             variation.inputs[tensor] = vary_input(m, plan, tensor, &random);
     variation.params =
         plan->kind == NUDGE || plan->kind == NUDGE_ROUND ? nudge_numbers(m, plan, &random) : NULL;
-    int exceptions = kerf_rerun_reference(m->step, &variation, &outputs);
-    if (exceptions < 0 && variation.params) {
-        variation.params = NULL;
-        exceptions = kerf_rerun_reference(m->step, &variation, &outputs);
-    }
+    const int exceptions = kerf_rerun_varied(m->step, variation, &outputs);
     if (exceptions < 0)
         return;
     m->rounds |= plan->kind == NUDGE && exceptions & FE_INEXACT;

@@ -12,10 +12,12 @@ enum { KERF_SPREAD_FACTOR = 32 };
 typedef struct {
     int tensor;
     int64_t scalar;
-    double value, got; /* an infinity counts as the largest number */
-    double stated;     /* what is allowed without measuring */
-    double allowed;    /* in all; infinite where the reference is unstable */
-    bool measured;     /* false if its tolerance is final */
+    double value, got;        /* an infinity counts as the largest number */
+    double stated;            /* what is allowed without measuring */
+    double allowed;           /* in all; infinite where the reference is unstable */
+    bool measured;            /* false if its tolerance is final */
+    bool unwritten;           /* where the reference gives NaN; no tolerance allows that */
+    bool nan_may_be_accident; /* see nans.h */
 
     /* The changes that were seen, each scaled to one rounding. */
     double rounded, nudged, shaken, stirred;
@@ -29,6 +31,12 @@ static inline bool kerf_is_settled(const kerf_doubt *doubt)
 {
     return isinf(doubt->allowed) || fabs(doubt->got - doubt->value) <= doubt->allowed;
 }
+
+/* One that would leave the range goes the other way, and further, so that a pair still differs. */
+double kerf_moved_within(const kerf_values *range, double value, double change);
+
+/* As kerf_rerun_reference, and again without the varied parameters if the body refuses those. */
+int kerf_rerun_varied(kerf_step *step, kerf_variation variation, kerf_scalars *outputs);
 
 /* The relative error of one rounding on the way to an output of that dtype. */
 double kerf_working_unit(const kerf_step *step, kerf_dtype scalar);

@@ -105,6 +105,25 @@ def test_repro_fails_until_the_kernel_is_fixed(kerf, fault, kernel, lane, kind, 
     assert_passes(source)
 
 
+@pytest.mark.parametrize(
+    "kernel, fix",
+    [
+        ("array.wrong_sinc_skips_zero", ("x != 0, sinf(x) / x", "true, x == 0 ? 1 : sinf(x) / x")),
+        full(
+            "array.wrong_root_of_size",
+            ("wrong_root_of_size, sqrtf(fabsf(x))", "wrong_root_of_size, sqrtf(x)"),
+        ),
+    ],
+)
+def test_repro_keeps_to_the_rule_for_nan(kerf, kernel, fix):
+    write(kerf, {name: (FIXTURES / "checks" / name).read_text() for name in ("nans.c", "narrow.h")})
+    kerf("build", "nans.c", "--lane", "plain", "-O0", "-o", "k.so")
+    source, _ = repro_of_finding(kerf, "--lane", "plain", "--kernel", kernel)
+    assert "the reference gives nan" in assert_fails(source).replace("-nan", "nan")
+    edit(kerf, "nans.c", *fix)
+    assert_passes(source)
+
+
 @pytest.mark.full
 def test_repro_of_a_passing_case_passes(kerf):
     copy_fixtures(kerf, "NONE")

@@ -1,6 +1,7 @@
 """Checks: a user's function against its plain twin."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -272,6 +273,14 @@ def test_body_may_change_inputs_choose_and_decline(kerf):
     assert "factor=0.5F" in sole_finding(kerf)["smallest"]
 
 
+def test_run_says_when_a_body_declines_most_cases(kerf):
+    build(kerf, (COMPARISON, "if (n != 1) return;" + COMPARISON))
+    printed = run(kerf, "--jobs", 1, "--cases", 200).stdout
+    assert re.search(r"declined most cases \(scale [789]\d%\): only the rest were tested", printed)
+    build(kerf, (COMPARISON, "if (n == 1) return;" + COMPARISON))
+    assert "declined" not in run(kerf, "--jobs", 1, "--cases", 200).stdout
+
+
 def test_output_that_nothing_writes_proves_nothing(kerf):
     unused = 'kerf_out(t, "q", KERF_I8, n);\n    float *y = kerf_scratch(t, "y", float, n);'
     build(kerf, ('float *y = kerf_out(t, "y", KERF_F32, n);', unused))
@@ -460,7 +469,7 @@ def test_fault_of_one_check_leaves_the_others_running(kerf):
 
 
 @pytest.mark.parametrize(
-    "styles", ["functions", "layers", pytest.param("sums", marks=pytest.mark.full)]
+    "styles", ["functions", "layers", "nans", pytest.param("sums", marks=pytest.mark.full)]
 )
 def test_measured_tolerance_passes_other_styles_and_no_wrong_kernel(kerf, styles):
     source = ROOT / "tests" / "fixtures" / "checks" / f"{styles}.c"

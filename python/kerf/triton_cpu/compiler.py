@@ -52,7 +52,7 @@ def name_the_line(error: Any) -> None:
             if isinstance(generator, CodeGenerator) and hasattr(node, "lineno"):
                 file, line = generator.file_name, generator.begin_line + getattr(node, "lineno", 0)
                 place = place if file.startswith(LIBRARY) else f"{os.path.basename(file)}:{line}"
-        reason = getattr(cause, "error_message", None) or reason
+        reason = getattr(cause, "error_message", str(cause)) or reason
         cause = cause.__cause__
     error.message = f"{place}: {reason or 'tl.static_assert failed'}\n{error.message}"
 

@@ -14,6 +14,7 @@ import torch
 import torch.utils._device
 
 from kerf.triton_cpu import gpu
+from kerf.triton_cpu.errors import NeedsDevice
 
 Function = Callable[..., Any]
 CPU, CUDA = torch.device("cpu"), torch.device("cuda", 0)
@@ -86,11 +87,12 @@ class Stream:
     __exit__ = synchronize = wait_stream = wait_event = wait
 
 
-def on_cpu(device: Any) -> Any:
+def on_cpu(device: Any, moves: bool = True) -> Any:
+    """A tensor that `moves` to the GPU is from then on expected to be there."""
     if type(device) is int or (
         isinstance(device, (str, torch.device)) and str(device).startswith("cuda")
     ):
-        if Pretence.allowed and not Pretence.begun:
+        if moves and Pretence.allowed:
             pretend()
         return "cpu" if isinstance(device, str) else CPU
     return device
@@ -108,13 +110,13 @@ def with_device_keyword(function: Function) -> Function:
     return call
 
 
-def with_device_at(position: int, function: Function) -> Function:
+def with_device_at(position: int, function: Function, moves: bool) -> Function:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         if len(args) > position:
-            args = (*args[:position], on_cpu(args[position]), *args[position + 1 :])
+            args = (*args[:position], on_cpu(args[position], moves), *args[position + 1 :])
         for keyword in kwargs.keys() & {"device", "device_type"}:
-            kwargs[keyword] = on_cpu(kwargs[keyword])
+            kwargs[keyword] = on_cpu(kwargs[keyword], moves)
         return function(*args, **kwargs)
 
     return call
@@ -154,8 +156,46 @@ def pretend() -> None:
     tensor: Any = torch.Tensor
     tensor.device, tensor.is_cuda = property(device), property(is_cuda)
     tensor.get_device = get_device
+    vars(torch.cuda)["_lazy_init"] = refuse
     for name, answer in (("is_available", True), ("device_count", 1)):
         setattr(torch.cuda, name, answering(answer, getattr(torch.cuda, name)))
+
+
+def refuse() -> None:
+    raise NeedsDevice("without a GPU, kerf cannot run a call of PyTorch that starts CUDA")
+
+
+def with_cuda_dtype(start: Function) -> Function:
+    """Autocast's default dtype depends on the device."""
+
+    @functools.wraps(start)
+    def call(self: Any, device_type: str, dtype: Any = None, *args: Any, **kwargs: Any) -> None:
+        if device_type == "cuda" and dtype is None:
+            dtype = torch.float16
+        start(self, on_cpu(device_type, moves=False), dtype, *args, **kwargs)
+
+    return call
+
+
+def with_cuda_kernels_for_cpu(register: Function) -> Function:
+    """Makes a custom op's kernel for CUDA its kernel for the CPU, in place of any other."""
+    taken = set()
+
+    @functools.wraps(register)
+    def call(self: Any, op_name: Any, fn: Any, dispatch_key: str = "", **kwargs: Any) -> None:
+        key = dispatch_key or self.dispatch_key
+        if key == "CPU" and (self, op_name) in taken:
+            return
+        register(self, op_name, fn, dispatch_key, **kwargs)
+        frame: Any = sys._getframe(1)
+        while frame.f_globals.get("__name__", "").startswith(("torch.library", "torch._library")):
+            frame = frame.f_back
+        by_torch = frame.f_globals.get("__name__", "").startswith("torch.")
+        if key == "CUDA" and self.ns != "aten" and Pretence.allowed and not by_torch:
+            taken.add((self, op_name))
+            register(self, op_name, fn, "CPU", **kwargs | {"allow_override": True})
+
+    return call
 
 
 def generator_class(real: Any) -> type:
@@ -183,13 +223,12 @@ def install() -> None:
     for owner, name, position in (
         (torch.Tensor, "to", 1),
         (torch.utils._device.DeviceContext, "__init__", 1),
-        (torch.autocast, "__init__", 1),
         (torch, "is_autocast_enabled", 0),
         (torch, "get_autocast_dtype", 0),
+        (torch.amp, "custom_fwd", 1),
+        (torch.amp, "custom_bwd", 1),
     ):
-        setattr(owner, name, with_device_at(position, getattr(owner, name)))
-    for name in ("custom_fwd", "custom_bwd"):
-        setattr(torch.amp, name, with_device_at(1, getattr(torch.amp, name)))
+        setattr(owner, name, with_device_at(position, getattr(owner, name), moves=name == "to"))
     for name, answer in ANSWERS.items():
         setattr(torch.cuda, name, answering(answer, getattr(torch.cuda, name)))
     for name in ("current_stream", "default_stream"):
@@ -197,6 +236,14 @@ def install() -> None:
     for name in ("device", "device_of", "stream", "Stream", "Event"):
         setattr(torch.cuda, name, type(name, (Stream,), {}))
     tensor: Any = torch.Tensor
+    autocast: Any = torch.autocast
+    library: Any = torch.library.Library
+    autocast.__init__ = with_cuda_dtype(autocast.__init__)
+    library.impl = with_cuda_kernels_for_cpu(library.impl)
+    for name in ("fftfreq", "rfftfreq"):
+        setattr(torch.fft, name, with_device_keyword(getattr(torch.fft, name)))
+    for name in ("range_push", "range_pop", "mark"):
+        setattr(torch.cuda.nvtx, name, lambda *_: 0)
     tensor.cuda = lambda self, *_, **__: self.to("cuda")
     tensor.pin_memory = lambda self, *_: self
     tensor.record_stream = lambda self, stream: None

@@ -1,5 +1,6 @@
 """Gives Triton a driver, a compiler and an autotuner that need no GPU."""
 
+import functools
 import gc
 import importlib
 import re
@@ -13,6 +14,7 @@ from triton.runtime.jit import JITFunction
 
 from kerf.triton_cpu import gpu
 from kerf.triton_cpu.errors import CannotRun
+from kerf.triton_cpu.hooks import after_import
 
 OLDEST = (3, 4)
 
@@ -38,7 +40,9 @@ class Driver:
         return importlib.import_module("torch").cuda
 
     def get_active_torch_device(self) -> Any:
-        return importlib.import_module("torch").empty(0, device="cuda").device
+        cuda = importlib.import_module("kerf.triton_cpu.cuda")
+        cuda.on_cpu(cuda.CUDA)
+        return cuda.CUDA if cuda.Pretence.begun else cuda.CPU
 
     def get_device_capability(self, device: object = None) -> tuple[int, int]:
         return gpu.MAJOR, gpu.MINOR
@@ -61,25 +65,52 @@ class Driver:
 def leave_the_interpreter() -> None:
     """Undoes TRITON_INTERPRET=1, also for the functions that it has already made."""
     vars(triton.knobs.runtime)["interpret"] = False  # an assignment would change the environment
-    if interpreter := sys.modules.get("triton.runtime.interpreter"):
-        for function in gc.get_objects():
-            if type(function) is interpreter.InterpretedFunction:
-                compiled = JITFunction(function.fn, **function.rewriter.kwargs)
-                function.__class__, function.__dict__ = JITFunction, vars(compiled)
+    interpreter = sys.modules.get("triton.runtime.interpreter")
+    if interpreter is None:
+        return
+    # An object can only change to a class whose first base has its layout.
+    old = interpreter.InterpretedFunction
+    methods = {name: getattr(JITFunction, name, None) for name in vars(old) if name[:2] != "__"}
+    methods |= {"__getitem__": JITFunction.__getitem__, "__name__": None}
+    new = type("JITFunction", (old, JITFunction), methods)
+    for function in gc.get_objects():
+        if type(function) is old:
+            compiled = JITFunction(function.fn, **function.rewriter.kwargs)
+            function.__class__, function.__dict__ = new, vars(compiled)
+            name = function.__name__
+            if function.fn.__module__.startswith("triton.") and name in vars(
+                triton.language.tensor
+            ):
+                setattr(triton.language.tensor, name, function)
 
 
-def refuse(*_: object, **__: object) -> None:
-    raise CannotRun(f"Triton {triton.__version__}: install {OLDEST[0]}.{OLDEST[1]} or later")
+@functools.cache
+def hide_from_dynamo() -> None:
+    """torch.compile would trace the runner's NumPy calls. It breaks its graph here instead."""
+
+    def hide() -> None:
+        disable = sys.modules["torch._dynamo"].disable
+        JITFunction.run, Autotuner.run = disable(JITFunction.run), disable(Autotuner.run)
+
+    after_import("torch._dynamo", hide)
+
+
+def refuse_launches(reason: str) -> None:
+    def refuse(*_: object) -> None:
+        raise CannotRun(f"Triton {triton.__version__}: {reason}")
+
+    triton.runtime.jit.KernelInterface.__getitem__ = refuse
 
 
 def install(on_use: Callable[[], None]) -> None:
     """`on_use` is called when a kernel is defined that is not Triton's or PyTorch's own."""
     if tuple(map(int, re.findall(r"\d+", triton.__version__)[:2])) < OLDEST:
-        triton.runtime.jit.KernelInterface.__getitem__ = refuse
-        return
-    from kerf.triton_cpu import autotune, compiler
+        return refuse_launches(f"install {OLDEST[0]}.{OLDEST[1]} or later")
+    try:
+        from kerf.triton_cpu import autotune, compiler
+    except ImportError as error:  # NumPy is missing, say
+        return refuse_launches(str(error))
 
-    leave_the_interpreter()
     driver = Driver(compiler.TARGET)
     triton.runtime.driver.set_active(driver)
     triton.compile = triton.compiler.compile = compiler.compile_kernel
@@ -90,6 +121,7 @@ def install(on_use: Callable[[], None]) -> None:
         define(self, fn, *args, **kwargs)
         if str(fn.__module__).partition(".")[0] not in ("triton", "torch"):
             on_use()
+            hide_from_dynamo()
 
     def launch_on_any_gpu(self: Any, *args: Any, **kwargs: Any) -> Any:
         """Clusters need a newer GPU, and the default for fusion warns. Neither is in the IR."""
@@ -98,3 +130,4 @@ def install(on_use: Callable[[], None]) -> None:
         return launch(self, *args, **{"enable_fp_fusion": False} | kwargs)
 
     JITFunction.__init__, JITFunction.run = define_and_tell, launch_on_any_gpu
+    leave_the_interpreter()

@@ -23,5 +23,9 @@ class TooSlow(Postponed, metaclass=NoException):
     """The launch would take too long on the CPU."""
 
 
+class NeedsDevice(Unsupported, AssertionError, RuntimeError):
+    """PyTorch probes for CUDA by catching the last two."""
+
+
 class DeviceError(RuntimeError):
     """What a GPU would report too."""

@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import GeneratorType
 from typing import Any
 
@@ -22,6 +22,7 @@ SECONDS_IN_WHILE = 10.0  # longer, so that an endless loop comes to its last ste
 TICK = 0.05
 SPARE_ROUNDS = 2**13  # of a while loop, beyond what its bounds and the tensors' sizes explain
 LARGEST_GRID = (2**31 - 1, 65535, 65535)
+Bounds = Callable[[], tuple[Array, ...]]  # of a while loop, once it has gone round
 
 
 def scalar(value: Any, element: str) -> Array:
@@ -88,9 +89,9 @@ class Launch:
         if now - self.ticked > TICK:
             Overtime.claim(now - self.ticked)
             self.ticked = now
-            expected = (time.thread_time() - self.began) / done
-            if expected > limit and faults.allow_seconds is not faults.ignore:
-                raise TooSlow(f"the launch would take {expected:.0f} s on the CPU")
+            spent = time.thread_time() - self.began
+            if spent > max(TICK, limit * done) and faults.allow_seconds is not faults.ignore:
+                raise TooSlow(f"the launch would take {spent / done:.0f} s on the CPU")
 
     def steps(self, place: str, integer: Any, start: Array, stop: Array, step: Array) -> Any:
         if step <= 0:  # the compiler has turned round any loop whose step is a negative constant
@@ -106,27 +107,27 @@ class Launch:
             yield index
             self.tick(done / len(indices) if self.ticked - began > TICK else 1.0)
 
-    def most_rounds(self, bounds: tuple[Array, ...]) -> float:
+    def most_rounds(self, bounds: Bounds) -> float:
         sizes = [extent.root.numel() for extent in self.extents.values()]
-        reaches = [np.abs(bound.astype(np.float64)) for bound in bounds]
+        reaches = [np.abs(bound.astype(np.float64)) for bound in bounds()]
         sizes += [np.max(reach, initial=0, where=np.isfinite(reach)) for reach in reaches]
         return SPARE_ROUNDS + 2 * float(max(sizes, default=0))
 
-    def rounds(self, place: str, bounds: tuple[Array, ...]) -> Iterator[None]:
-        """`bounds` are the values with which a while loop starts, and those that it compares."""
+    def rounds(self, place: str, bounds: Bounds) -> Iterator[None]:
         for count in itertools.count():
             if count % SPARE_ROUNDS == SPARE_ROUNDS - 1 and count > self.most_rounds(bounds):
                 raise faults.EndlessLoop(f"in the loop at {place}{self.note}")
             yield
             self.tick(limit=SECONDS_IN_WHILE)
 
-    def polls(self, place: str, bounds: tuple[Array, ...]) -> Iterator[None]:
+    def polls(self, place: str, bounds: Bounds) -> Iterator[None]:
         """The rounds of a while loop that may wait for another program."""
+        yield
         most = self.most_rounds(bounds) + 2 * math.prod(self.grid)
         while self.waited < most:
             self.waited += 1
-            yield
             self.tick(limit=SECONDS_IN_WHILE)
+            yield
         if self.stuck:
             raise CannotRun(f"a wait for another program in a function not inlined, at {place}")
         raise faults.EndlessLoop(f"in the loop at {place}{self.note}")

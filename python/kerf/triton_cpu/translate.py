@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kerf.triton_cpu import blocks, elementwise, formats, libdevice, origins
+from kerf.triton_cpu import blocks, elementwise, formats, libdevice, origins, ptx
 from kerf.triton_cpu.errors import CannotRun
 from kerf.triton_cpu.ir import Block, Operation, Value
 
@@ -30,7 +30,6 @@ UFUNCS = {
 ATOMICS = ("", "and", "or", "xor", "add", "add", "max", "min", "umax", "umin", "xchg")
 # Hints, and what orders the threads of one program.
 IGNORED = ("gpu.barrier", "ttg.barrier", "ttg.local_barrier", "llvm.intr.assume")
-FEATURES = {"tt.elementwise_inline_asm": "inline assembly", "tt.dot_scaled": "tl.dot_scaled"}
 
 
 class Program(NamedTuple):
@@ -53,6 +52,17 @@ def polls(loop: Operation) -> bool:
         op.name.startswith("tt.atomic") or op.attributes.get("isVolatile") == "true"
         for op in loop.walk()
     )
+
+
+def bounds(loop: Operation) -> list[Value]:
+    """The values with which a while loop starts, and the unchanging ones that it compares."""
+    operations = loop.body().operations + loop.body(1).operations
+    changing = {*loop.body().arguments, *loop.body(1).arguments}
+    for op in operations:
+        if op.regions or changing.intersection(op.operands):
+            changing.update(op.results)
+    compared = [v for op in operations if op.name.startswith("arith.cmp") for v in op.operands]
+    return [v for v in loop.operands + compared if v not in changing and v.element != "ptr"]
 
 
 class Translator:
@@ -119,14 +129,9 @@ class Translator:
         return f"each_lane({name})" if branches else name
 
     def while_loop(self, op: Operation) -> None:
-        inner = list(op.walk())
-        defined = {result for o in inner for result in o.results}
-        defined |= {v for o in inner for r in o.regions for block in r for v in block.arguments}
-        compared = [v for o in inner if o.name.startswith("arith.cmp") for v in o.operands]
-        bounds = [v for v in op.operands + compared if v not in defined and v.element != "ptr"]
         self.assign(op.body().arguments, op.operands)
         rounds = "polls" if polls(op) else "rounds"
-        with self.under(f"for _ in launch.{rounds}({op.place!r}, ({listed(bounds)})):"):
+        with self.under(f"for _ in launch.{rounds}({op.place!r}, lambda: ({listed(bounds(op))})):"):
             condition, *values = self.statements(op.body())
             with self.under(f"if not {condition}:"):
                 self.assign(op.results, values)
@@ -156,6 +161,13 @@ class Translator:
             raise CannotRun(f"the external function {symbol}, at {op.place}")
         return f"{self.hoisted(f'find({symbol!r}, {element!r})')}({listed(op.operands)})"
 
+    def assembly(self, op: Operation) -> str:
+        text, outputs = op.attributes["asm_string"], len(op.results)
+        plain = {value.element for value in op.operands + op.results} == {"f32"}
+        if not (plain and op.attributes["packed_element"] == "1" and ptx.assemble(text, outputs)):
+            raise CannotRun(f"the inline assembly at {op.place}")
+        return f"{self.hoisted(f'assemble({text!r}, {outputs})')}({listed(op.operands)})"
+
     def reduction(self, op: Operation) -> str:
         axis, body = op.attributes["axis"], op.body().operations
         inputs = listed([whole(value) for value in op.operands])
@@ -180,6 +192,8 @@ class Translator:
             case "tt.map_elementwise":
                 inputs = listed([whole(value) for value in op.operands])
                 return f"map_packed({self.region(op)}, {op.attributes['pack']}, {inputs})"
+            case "tt.elementwise_inline_asm":
+                return self.assembly(op)
             case "tt.split":
                 return f"np.moveaxis({whole(op.operands[0])}, -1, 0)"
             case "tt.call":
@@ -276,7 +290,7 @@ class Translator:
         elif text := self.single(op):
             self.emit(f"{op.results[0]} = {text}" if op.results else text)
         else:
-            raise CannotRun(f"{FEATURES.get(op.name, op.name)}, at {op.place}")
+            raise CannotRun(f"{op.name.replace('tt.', 'tl.')}, at {op.place}")
 
     def source(self) -> str:
         for name, function in self.functions.items():
@@ -298,7 +312,8 @@ def translate(functions: dict[str, Operation]) -> CodeType:
 
 
 def load(code: CodeType) -> Program:
-    names = vars(formats) | vars(blocks) | formats.HELD | {"find": libdevice.find}
+    names = vars(formats) | vars(blocks) | formats.HELD
+    names |= {"find": libdevice.find, "assemble": ptx.assemble}
     with np.errstate(all="ignore"):
         exec(code, names)
     return Program(*names["program"])

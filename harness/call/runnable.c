@@ -12,6 +12,22 @@ static kerf_dtype working_dtype(const kerf_domain *domain)
     return by_output ? domain->out_dtype : domain->dtype;
 }
 
+/* A call into another language costs as much as a case of some size, so smaller ones save nothing.
+ * And where the smallest case is large, the others must still be able to differ from it. */
+static bool set_least_budget(kerf_domain *domain, kerf_error *error)
+{
+    enum { WORK_OF_A_CALL = 1 << 18, ROOM = 8 };
+    static kerf_case it;
+    kerf_geometry geometry;
+    kerf_domain_start(domain, &it);
+    if (!kerf_repair(domain, &it, &geometry) && domain->where.count == 0)
+        return kerf_fail(error, "its smallest case is too large; a tensor may have %d elements",
+                         KERF_MAX_ELEMENTS);
+    domain->least_budget =
+        kerf_max(WORK_OF_A_CALL, kerf_repair(domain, &it, &geometry) ? ROOM * geometry.work : 0);
+    return true;
+}
+
 bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
                         const kerf_contract *contract, kerf_error *error)
 {
@@ -36,5 +52,6 @@ bool kerf_runnable_init(kerf_runnable *runnable, const kerf_kernel *kernel,
     for (int tensor = 0; tensor < KERF_MAX_TENSORS; tensor++)
         runnable->domain.layouts[tensor].narrow |= runnable->domain.lacks_room;
     runnable->arithmetic = kerf_arithmetic_for(working_dtype(&runnable->domain), contract);
-    return true;
+    return !kerf_is_judged_by_adapter(runnable->domain.op) ||
+           set_least_budget(&runnable->domain, error);
 }

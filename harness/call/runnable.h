@@ -10,7 +10,7 @@ typedef struct kerf_step kerf_step;
 
 /* For a kernel whose reference is not its op's. */
 typedef struct {
-    /* Stages the step's case, or settles the verdict. */
+    /* Stages the step's case, or settles the verdict. NULL to stage it as usual. */
     void (*prepare)(kerf_step *step);
     void (*compare)(kerf_step *step);
 } kerf_own_reference;

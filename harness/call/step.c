@@ -31,7 +31,7 @@ bool kerf_step_set(kerf_step *step, const kerf_runnable *runnable, const kerf_ca
     step->canary = staging.canary;
     step->changed_mode = NULL;
     step->call = (kerf_call){runnable->kernel, it, step->stage.plan.geometry.tensors, progress};
-    if (runnable->own_reference)
+    if (runnable->own_reference && runnable->own_reference->prepare)
         runnable->own_reference->prepare(step);
     else if (!kerf_stage_set(&step->stage, it, &staging))
         progress->verdict.outcome = KERF_REJECTED;
@@ -75,6 +75,7 @@ void kerf_step_invoke(kerf_step *step, int actions)
     if (exists && actions & KERF_DESTROY && kernel->destroy)
         kernel->destroy(step->call.instance);
     kerf_heap_guards_malloc = false;
+    kerf_heap_guarded_library = NULL;
     const char *changed = kerf_fp_mode_change(mode, kerf_fp_mode_now());
     if (changed) {
         step->changed_mode = changed;

@@ -202,7 +202,7 @@ kerf_range kerf_param_range(const kerf_case *it, int param, int axis)
 int kerf_first_output(const kerf_op *op)
 {
     int tensor = 0;
-    while (!kerf_is_output(op, tensor))
+    while (!kerf_is_output(op, tensor) && op->tensors[tensor + 1].name)
         tensor++;
     return tensor;
 }

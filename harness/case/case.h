@@ -248,11 +248,18 @@ static inline bool kerf_is_limited(const kerf_case *it, int tensor)
     if (it->all_values)
         return it->inputs.limited && operand->role != KERF_OUTPUT;
     return it->inputs.limited &&
-           (it->op->is_check ? operand->dtype == it->dtype : !operand->dtype) &&
+           (!operand->dtype || (it->op->is_check && operand->dtype == it->dtype)) &&
            (operand->role == KERF_INPUT ||
             (operand->role == KERF_IN_OUT && it->dtype == it->out_dtype));
 }
 
+/* Of a check that has a signature, as one in Python does. See kerf/judging.h. */
+static inline bool kerf_is_judged_by_adapter(const kerf_op *op)
+{
+    return op->is_check && op->signature;
+}
+
+/* The last tensor, if there is none. */
 int kerf_first_output(const kerf_op *op);
 
 extern const kerf_layout kerf_dense_layout;

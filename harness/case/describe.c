@@ -169,7 +169,10 @@ static void describe_tensor(const kerf_case *it, const kerf_geometry *geometry, 
 {
     const kerf_tensor_spec *spec = &it->tensors[tensor];
     const char *name = it->op->tensors[tensor].name;
-    if (kerf_layout_has_gaps(&spec->layout) || spec->layout.reversed || spec->layout.broadcast) {
+    const bool permuted =
+        it->op->is_check && memcmp(spec->layout.order, kerf_dense_layout.order, KERF_MAX_RANK) != 0;
+    if (kerf_layout_has_gaps(&spec->layout) || spec->layout.reversed || spec->layout.broadcast ||
+        permuted) {
         kerf_text_printf(text, ", %s.strides=", name);
         kerf_describe_ints(geometry->tensors[tensor].strides, geometry->tensors[tensor].rank, text);
     }

@@ -34,6 +34,7 @@ typedef struct {
     kerf_input_range inputs;
     /* These steer what is generated. They make no case invalid. */
     int64_t max_dim;
+    int64_t least_budget; /* of work, for a case of any scale */
     uint32_t block_sizes[KERF_MAX_BLOCK_SIZES];
 } kerf_domain;
 

@@ -27,7 +27,7 @@ static bool can_be_tiled(const kerf_op *op, int index, const kerf_tensor *tensor
 {
     const bool constrained =
         op->constrain && !op->is_check && !kerf_format_of(tensor->dtype)->floating;
-    return is_row_major(tensor) && !op->accepts &&
+    return is_row_major(tensor) && !op->accepts && !kerf_is_judged_by_adapter(op) &&
            (op->elementwise || !(kerf_is_output(op, index) || constrained));
 }
 
@@ -88,7 +88,9 @@ bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t
 {
     geometry->count = kerf_tensor_count(it->op);
     geometry->terms = kerf_clamp(terms, 1, KERF_MAX_WORK + 1);
-    geometry->total_elements = geometry->work = geometry->longest = 0;
+    geometry->total_elements = geometry->longest = 0;
+    const bool terms_are_all = kerf_is_judged_by_adapter(it->op);
+    geometry->work = terms_are_all ? geometry->terms : 0;
     geometry->large = geometry->tiled = 0;
     for (int index = 0; index < geometry->count; index++) {
         const kerf_operand *operand = &it->op->tensors[index];
@@ -108,7 +110,7 @@ bool kerf_shapes_geometry(const kerf_case *it, const kerf_shape *shapes, int64_t
         geometry->total_elements += elements;
         geometry->work +=
             2 * elements + (geometry->large >> index & 1 ? 0 : geometry->span[index] / 8);
-        if (operand->role != KERF_INPUT)
+        if (operand->role != KERF_INPUT && !terms_are_all)
             geometry->work += elements * (geometry->terms + (geometry->tiled ? 0 : 24));
     }
     if (geometry->tiled)

@@ -11,7 +11,8 @@ bool kerf_has_checks(void);
 /* Runs each body to learn what it draws. NULL if one has a mistake. */
 const kerf_target *kerf_target_of_checks(kerf_error *error);
 
-extern const kerf_own_reference kerf_check_reference;
+/* For a check in C, and for one that its adapter judges. */
+extern const kerf_own_reference kerf_check_reference, kerf_adapter_reference;
 
 /* While a body runs only to give its shapes: words that name it. Otherwise NULL. */
 extern const char *kerf_traced_body;

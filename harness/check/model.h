@@ -3,7 +3,7 @@
 #ifndef KERF_CHECK_MODEL_H
 #define KERF_CHECK_MODEL_H
 
-#include "harness/case/case.h"
+#include "harness/case/values.h"
 #include "kerf/check.h"
 
 enum { KERF_MOST_DRAWS = KERF_MAX_PARAMS + KERF_MAX_TENSORS };
@@ -30,12 +30,6 @@ static inline bool kerf_draws_buffer(kerf_draw_kind kind)
 {
     return kind >= KERF_DRAWS_IN;
 }
-
-/* The values of an input: those in min..max but the ones between 0 and `smallest` in magnitude. */
-typedef struct {
-    double min, max, smallest;
-    bool nan;
-} kerf_values;
 
 /* The parts of a tolerance that were stated. */
 typedef struct {

@@ -34,6 +34,8 @@ static bool find_argument(const kerf_op *op, int *argument, kerf_error *error)
             inputs++;
         }
     }
+    if (kerf_is_judged_by_adapter(op))
+        return kerf_fail(error, "it is a check in Python; declare it with kerf.kernel");
     if (inputs != 1)
         return kerf_fail(error, "it does not have one input");
     return op->is_check || (op->elementwise && !op->constrain) ||

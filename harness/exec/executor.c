@@ -415,7 +415,7 @@ static void finish_runaway_memory(kerf_executor *executor, wait_result result)
 static void blame_culprit(const shared_state *shared, kerf_verdict *verdict)
 {
     enum { LITTLE_WORK = 1 << 14 };
-    const bool slow = verdict->signature.kind == KERF_HANG && shared->progress.work > LITTLE_WORK;
+    const bool slow = kerf_is_endless(&verdict->signature) && shared->progress.work > LITTLE_WORK;
     kerf_text words = {0};
     kerf_text_printf(&words, "%s %s", shared->progress.culprit,
                      verdict->signature.kind == KERF_SANITIZER ? "fails with " : "");

@@ -100,7 +100,9 @@ static bool add_kernel(const kerf_request *request, const kerf_kernel *kernel, k
         !kerf_runnable_init(runnable, kernel, &contract, error))
         return false;
     if (runnable->domain.op->is_check)
-        runnable->own_reference = &kerf_check_reference;
+        runnable->own_reference = kerf_is_judged_by_adapter(runnable->domain.op)
+                                      ? &kerf_adapter_reference
+                                      : &kerf_check_reference;
     if (kerf_loaded_kernel(loaded, kernel->name))
         return kerf_fail(error, "another kernel has this name");
     if (request->max_dim > 0)
@@ -156,6 +158,9 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
         info->no_device = library.no_device;
         return kerf_fail(error, "%s", library.error ? library.error : "its library did not open");
     }
+    if (!kerf_add_own_ops(library.ops, error))
+        return false;
+    loaded->setup_seconds = library.setup_seconds;
     if (library.isas)
         describe_isas(target, library.isas, preset, info);
     /* A library built with -ffast-math turns on flushing as it loads, for the references too. */

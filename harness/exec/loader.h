@@ -12,6 +12,7 @@ typedef struct {
     const char *isa_variable; /* or NULL */
     kerf_runnable *kernels;   /* those that the request names; all, if it names none */
     int count;
+    double setup_seconds; /* as in kerf_library */
 } kerf_loaded;
 
 /* On failure, `info` still holds what is known without the library. */

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +71,13 @@ static void *guarded(size_t size, size_t alignment, void *caller)
     return kerf_heap_take(size, alignment);
 }
 
+static bool is_guarded_library(void *caller)
+{
+    struct dl_find_object module;
+    return kerf_heap_guarded_library && _dl_find_object(caller, &module) == 0 &&
+           strstr(module.dlfo_link_map->l_name, kerf_heap_guarded_library);
+}
+
 static void *counted(void *block)
 {
     if (block)
@@ -92,8 +100,13 @@ static void *allocate(size_t size, void *caller)
 
 static void *allocate_aligned(size_t alignment, size_t size, void *caller)
 {
-    void *block = guarded(size, alignment > USUAL_ALIGNMENT ? alignment : USUAL_ALIGNMENT, caller);
-    return block ? block : counted(NEXT(memalign)(alignment, size));
+    const size_t least = alignment > USUAL_ALIGNMENT ? alignment : USUAL_ALIGNMENT;
+    const bool is_tensor = is_guarded_library(caller);
+    void *block = is_tensor ? kerf_heap_take(size, least) : guarded(size, least, caller);
+    if (block)
+        return block;
+    block = counted(NEXT(memalign)(alignment, size));
+    return is_tensor ? kerf_heap_poison(block, size) : block;
 }
 
 void *malloc(size_t size)

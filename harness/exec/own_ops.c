@@ -139,13 +139,20 @@ static bool check_op(kerf_op *op, kerf_error *error)
     return check_shape_rule(op, error);
 }
 
+static bool complete_check(kerf_op *op, kerf_error *error)
+{
+    return kerf_op_apply_signature(op, error) &&
+           (!op->where || kerf_where_read(op->where, op, &(kerf_where){0}, &(uint32_t){0}, error));
+}
+
 bool kerf_add_own_ops(const kerf_op *const *ops, kerf_error *error)
 {
     for (; ops && *ops; ops++) {
         kerf_op *op = memcpy(kerf_new(1, sizeof *op), *ops, sizeof *op);
+        const bool is_complete = op->is_check && !op->signature;
         const bool good =
-            (op->is_check || check_op(op, error)) &&
-            (kerf_add_op(op->is_check ? *ops : op) ||
+            (is_complete || (op->is_check ? complete_check(op, error) : check_op(op, error))) &&
+            (kerf_add_op(is_complete ? *ops : op) ||
              (kerf_op_named(op->name)
                   ? kerf_fail(error, "there is an op of this name already; choose another")
                   : kerf_fail(error, "a plugin may bring at most %d ops", KERF_MAX_OWN_OPS)));

@@ -319,10 +319,11 @@ bool kerf_fit(const kerf_domain *domain, kerf_case *it, kerf_scale scale, const 
                                       [KERF_TAILS] = 1 << 16,
                                       [KERF_LONG] = 1 << 19,
                                       [KERF_LARGE] = 1 << 24};
+    const int64_t budget = kerf_max(kerf_min(budgets[scale], budgets[KERF_LARGE] / KERF_SLOWNESS),
+                                    domain->least_budget);
     kerf_geometry geometry;
     for (int round = 0; round < 96; round++) {
-        if (kerf_repair(domain, it, &geometry) &&
-            geometry.work <= kerf_min(budgets[scale], budgets[KERF_LARGE] / KERF_SLOWNESS) &&
+        if (kerf_repair(domain, it, &geometry) && geometry.work <= budget &&
             within_max_dim(domain, it))
             return true;
         shrink_once(domain, it, spared, round < 24 ? spared_count : 0, random);

@@ -13,6 +13,7 @@
 enum { LARGEST_ALIGNMENT = 4096 };
 
 _Thread_local bool kerf_heap_guards_malloc;
+_Thread_local const char *kerf_heap_guarded_library;
 bool kerf_heap_has_had_kernel;
 _Atomic int64_t kerf_heap_live;
 void (*kerf_heap_on_bad_free)(void) = abort;
@@ -100,6 +101,14 @@ void *kerf_heap_take(size_t size, size_t alignment)
     return memory;
 }
 
+void *kerf_heap_poison(void *memory, size_t size)
+{
+    if (memory)
+        kerf_canary_spread(memory, (uint8_t *)memory + size,
+                           kerf_canary_bits(heap.canary, KERF_F32, KERF_MAX_TENSORS), 4);
+    return memory;
+}
+
 /* -1 for memory that is not the arena's. */
 static int live_slot(const void *memory)
 {
@@ -139,7 +148,9 @@ void *kerf_allocate(size_t size, size_t alignment)
     alignment = alignment < sizeof(void *) ? sizeof(void *) : alignment;
     void *memory = kerf_heap_take(size, alignment);
     /* What the arena cannot hold goes unguarded. */
-    return memory || posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+    if (memory || posix_memalign(&memory, alignment, size) != 0)
+        return memory;
+    return kerf_heap_guarded_library ? kerf_heap_poison(memory, size) : memory;
 }
 
 void kerf_free(void *memory)

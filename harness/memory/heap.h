@@ -14,6 +14,9 @@ bool kerf_heap_intact(kerf_location *damage);
 /* Whether this thread's calls of malloc are the kernel's, and are to be guarded. */
 extern _Thread_local bool kerf_heap_guards_malloc;
 
+/* If not NULL, aligned blocks for the library whose path holds this text are guarded too. */
+extern _Thread_local const char *kerf_heap_guarded_library;
+
 /* Whether kerf_heap_begin has been called in this process. */
 extern bool kerf_heap_has_had_kernel;
 
@@ -25,6 +28,9 @@ extern void (*kerf_heap_on_bad_free)(void);
 
 /* NULL if the arena has no room for it. */
 void *kerf_heap_take(size_t size, size_t alignment);
+
+/* Fills a block that is not the arena's as if it were. Returns it. */
+void *kerf_heap_poison(void *memory, size_t size);
 
 /* These are false for memory that is not the arena's. */
 bool kerf_heap_give_back(void *memory);

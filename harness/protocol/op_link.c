@@ -325,9 +325,9 @@ static void ask_constraint(const kerf_args *args, int tensor, uint64_t *bits)
 
 static bool has_rules(const kerf_op *op)
 {
-    bool any = op->shape == ask_shape || op->constrain;
+    bool any = op->shape == ask_shape || op->constrain == ask_constraint;
     for (const kerf_param *param = op->params; param->name; param++)
-        any |= param->range != NULL;
+        any |= param->range == ask_range;
     return any;
 }
 

@@ -76,7 +76,7 @@ static void summarize_access(const kerf_verdict *verdict, kerf_text *text)
     const char *verb = signature->kind == KERF_OVERREAD ? "reads" : "writes";
     const bool heap = kerf_same(signature->subject, "heap");
     const char *buffer = heap ? "its own allocation" : signature->subject;
-    if (signature->side == KERF_GAP && heap)
+    if (signature->side == KERF_GAP && heap && !verdict->note[0])
         kerf_text_printf(text, "%s its own allocation after freeing it", verb);
     else if (signature->side == KERF_GAP)
         kerf_text_printf(text, "%s between the elements of %s, at byte %" PRId64, verb, buffer,

@@ -40,7 +40,7 @@ static bool write_step(kerf_repro *repro, kerf_error *error)
     if (!kerf_repro_stage(repro, error))
         return false;
     repro->facts.seconds += seconds_per_work * (double)repro->geometry.work;
-    if (repro->it->op->is_check)
+    if (repro->it->op->is_check && !kerf_is_judged_by_adapter(repro->it->op))
         kerf_repro_of_check(&repro->call, repro);
     else
         (kernel->repro ? kernel->repro : kerf_repro_through_plugin)(&repro->call, repro);
@@ -86,6 +86,14 @@ static bool write_source(kerf_repro *repro, kerf_result *result, kerf_error *err
     return script->size > 0 || kerf_repro_write_program(repro, &result->report, error);
 }
 
+static const char *in_hexadecimal(const kerf_text *bytes)
+{
+    kerf_text digits = {0};
+    for (size_t i = 0; i < bytes->size; i++)
+        kerf_text_printf(&digits, "%02x", (unsigned char)bytes->data[i]);
+    return kerf_text_string(&digits);
+}
+
 static void send(kerf_result *result, const char *problem)
 {
     if (problem) {
@@ -114,7 +122,9 @@ void kerf_send_repro(const kerf_request *request, const kerf_loaded *target,
         .steps = schedule->mode == KERF_TWICE ? 2 : schedule->others + 1,
         .threads = schedule->mode == KERF_THREADED ? schedule->others + 1 : 1,
         .invalid = it->invalid.kind != KERF_ALL_VALID,
-        .own_operators = schedule->mode == KERF_ONCE || schedule->mode == KERF_IN_TURN};
+        .own_operators = schedule->mode == KERF_ONCE || schedule->mode == KERF_IN_TURN,
+        .reads_garbage = failure->reads_garbage,
+        .bytes = in_hexadecimal(&result->bytes)};
     repro = (kerf_repro){request,
                          target,
                          kernel,

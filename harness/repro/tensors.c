@@ -203,7 +203,7 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
     if (!set_call(repro, stage))
         return kerf_fail(error, "the system will not map its tensors");
     const kerf_op *op = repro->it->op;
-    if (op->is_check) {
+    if (op->is_check && !kerf_is_judged_by_adapter(op)) {
         set_check(repro, stage);
         return true;
     }
@@ -220,7 +220,7 @@ bool kerf_repro_stage(kerf_repro *repro, kerf_error *error)
         set_tensor(repro, stage, i);
         reference.output = i;
         repro->tensors[i].wrong = wrong ? kept[i] : NULL;
-        if (kerf_is_output(op, i) && !repro->facts.invalid)
+        if (kerf_is_output(op, i) && !repro->facts.invalid && !op->is_check)
             set_answers(&reference, &stage->samples[i], &repro->tensors[i]);
     }
     kerf_stage_unpoison(stage);

@@ -125,6 +125,7 @@ int main(void)
     }
     const bool loaded = kerf_load(&request, &target, &error);
     close(KERF_REQUEST_DESCRIPTOR);
+    request.deadline += request.deadline > 0 ? target.setup_seconds : 0;
     if (request.job == KERF_SERVE_OPS) {
         if (loaded)
             kerf_serve_ops(KERF_OPS_DESCRIPTOR);

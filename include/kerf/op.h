@@ -167,7 +167,8 @@ struct kerf_op {
      * given the kernel's other results. A finding prints it. May be NULL. */
     kerf_complex (*example)(const kerf_reference *reference, const uint64_t *const *results,
                             const int64_t *index);
-    /* kerf sets this in the op that it makes of a check. The reference is then the check's. */
+    /* kerf sets this in the op that it makes of a check. The reference is then the check's. With a
+     * signature, the adapter runs it: see kerf/judging.h. */
     bool is_check;
 };
 

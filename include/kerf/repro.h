@@ -91,6 +91,8 @@ typedef struct kerf_repro_facts {
     int threads;        /* above 1, the steps run at the same time */
     bool invalid;       /* the call must be refused, and its outputs have no right values */
     bool own_operators; /* each step creates and destroys its own */
+    bool reads_garbage; /* the failure depends on what lies around and in new memory */
+    const char *bytes;  /* of the case, in hexadecimal, as a file that `kerf replay` takes */
 } kerf_repro_facts;
 
 /* The right values of one output scalar: those in [low, high], which may be none, and more. */

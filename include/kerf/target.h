@@ -157,6 +157,8 @@ typedef struct kerf_library {
     const char *identity; /* what finding ids are made from; by default that name */
     const char *error;    /* why it could not be opened */
     bool no_device;       /* the error is that there is no device to run on */
+    const struct kerf_op *const *ops; /* as the target's, where they depend on the library */
+    double setup_seconds;             /* time spent so far that is not to come out of the budget */
 } kerf_library;
 
 typedef struct kerf_target {

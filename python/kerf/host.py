@@ -10,17 +10,22 @@ import traceback
 from enum import IntEnum
 from typing import Any
 
-from kerf.buffers import Buffer, Invalid, Postponed, Unsupported, WrongResult
+from kerf import faults, worker
+from kerf.buffers import FORMATS, Buffer, Invalid, Postponed, Unsupported, WrongResult
+from kerf.faults import EndlessLoop, StrayAccess
 from kerf.pages import use_huge_pages
 from kerf.target import (
     BuildFailure,
     Call,
     CannotLoad,
+    CannotRun,
+    Fault,
     Kernel,
     Library,
     Op,
     Request,
 )
+from kerf.worker import Kind
 
 
 class Status(IntEnum):
@@ -31,20 +36,12 @@ class Status(IntEnum):
     POSTPONED = 4
 
 
-class Kind(IntEnum):
-    """Those of kerf_kind that an exception can stand for."""
-
-    CRASH = 5
-    REJECTED_VALID = 14
-    BUILD = 15
-
-
 def strings(names: str) -> list[tuple[str, Any]]:
     return [(name, ctypes.c_char_p) for name in names.split()]
 
 
 class Offer(ctypes.Structure):
-    _fields_ = strings("name op dtype out_dtype takes layouts validates contract")
+    _fields_ = strings("name op dtype out_dtype takes layouts validates contract signature where")
 
 
 Run = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_char_p)
@@ -55,9 +52,11 @@ class Bridge(ctypes.Structure):
     _fields_ = [
         *strings("home module path wanted_isa ops"),
         ("describing", ctypes.c_bool),
+        ("numpy_allocator", ctypes.c_void_p),
         *strings("name version isa error"),
         ("offers", ctypes.POINTER(Offer)),
         ("count", ctypes.c_size_t),
+        ("setup_seconds", ctypes.c_double),
         ("run", Run),
         ("script", Script),
     ]
@@ -77,7 +76,7 @@ def first_line(error: BaseException) -> str:
 
 def read_call(description: dict[str, Any]) -> Call:
     buffers = {name: Buffer(*fields[:4]) for name, fields in description["tensors"].items()}
-    return Call(description["params"], buffers, description["pool"])
+    return Call(description["params"], buffers, description["pool"], work=description["work"])
 
 
 def offer(kernel: Kernel) -> Offer:
@@ -86,54 +85,88 @@ def offer(kernel: Kernel) -> Offer:
     # Python keeps what it takes from malloc, and a result is usually a copy.
     clauses = {"own_heap": True, "narrow": True} | kernel.contract
     contract = "".join(f"{key}\n{str(value).lower()}\n" for key, value in clauses.items())
-    return Offer(*map(encoded, [*texts, kernel.takes, kernel.layouts, kernel.validates, contract]))
+    texts += [kernel.takes, kernel.layouts, kernel.validates, contract]
+    return Offer(*map(encoded, [*texts, kernel.op.signature, kernel.op.where or None]))
+
+
+def tensor_at(address: int, call: Call) -> str:
+    """The name of the call's tensor that has an element there, or that of the kernel's own."""
+    for name, buffer in call.buffers.items():
+        size = FORMATS[buffer.dtype].size
+        reach = [
+            step * size * (n - 1) for n, step in zip(buffer.shape, buffer.strides, strict=True)
+        ]
+        low = buffer.address + sum(min(each, 0) for each in reach)
+        if low <= address <= low + sum(map(abs, reach)):
+            return name
+    return "heap"
+
+
+def fault(
+    handle: int, kind: Kind, subject: str, error: BaseException, note: str | None = None
+) -> Status:
+    if worker.function("explaining")(handle):
+        traceback.print_exception(error)
+    if note is None:
+        note = first_line(error) and f"({first_line(error)[:200]})"
+    worker.function("fault")(handle, kind, encoded(subject), encoded(note))
+    return Status.FAULTED
+
+
+def stray(call: Call, error: StrayAccess) -> Status:
+    if worker.function("explaining")(call.handle):
+        traceback.print_exception(error)
+    name, side = encoded(tensor_at(error.tensor, call)), encoded(error.side)
+    note = encoded(f"through {error.argument}, in {error.place}")
+    worker.function("fault_beside")(call.handle, error.write, name, side, error.distance, note)
+    return Status.FAULTED
 
 
 class Host:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.text = ctypes.create_string_buffer(1)
-        self.worker = ctypes.CDLL(None)
-        self.worker.kerf_allow_seconds.argtypes = [ctypes.c_void_p, ctypes.c_double]
-        self.worker.kerf_fault.argtypes = [ctypes.c_void_p, ctypes.c_int, *[ctypes.c_char_p] * 2]
-
-    def fault(self, handle: int, kind: Kind, subject: str, error: BaseException) -> Status:
-        traceback.print_exception(error)
-        note = first_line(error)
-        self.worker.kerf_fault(handle, kind, encoded(subject), encoded(note and f"({note[:200]})"))
-        return Status.FAULTED
 
     def run(self, number: int, handle: int, description: bytes) -> Status:
         kernel = self.library.kernels[number]
         try:
             call = read_call(json.loads(description))
-            call.allow_seconds = lambda seconds: self.worker.kerf_allow_seconds(handle, seconds)
+            call.handle = handle
+            allow = worker.function("allow_seconds")
+            call.allow_seconds = faults.allow_seconds = lambda seconds: allow(handle, seconds)
             kernel.run(call)
         except Postponed:
             return Status.POSTPONED
         except Unsupported:
             return Status.UNSUPPORTED
+        except CannotRun as error:
+            worker.function("give_up")(handle, encoded(str(error)))
+        except Fault as error:
+            return fault(handle, error.kind, error.subject, error.__cause__ or error, error.note)
+        except StrayAccess as error:
+            return stray(call, error)
+        except EndlessLoop as error:
+            return fault(handle, Kind.HANG, "", error, str(error))
         except BuildFailure as error:
-            return self.fault(handle, Kind.BUILD, "the compiler fails", error)
+            return fault(handle, Kind.BUILD, "the compiler fails", error)
         except (Invalid, WrongResult) as error:
             # With a wrong shape or size, the arguments may state another valid call.
             if kernel.validates:
                 print(error, file=sys.stderr)
                 return Status.INVALID
             if isinstance(error, Invalid):
-                return self.fault(handle, Kind.REJECTED_VALID, "with an exception", error)
-            return self.fault(handle, Kind.CRASH, "a wrong shape or dtype", error)
+                return fault(handle, Kind.REJECTED_VALID, "with an exception", error)
+            return fault(handle, Kind.CRASH, "a wrong shape or dtype", error)
         except BaseException as error:  # ctypes would print it, and make up a status
-            return self.fault(handle, Kind.CRASH, type(error).__name__, error)
+            return fault(handle, Kind.CRASH, type(error).__name__, error)
         return Status.OK
 
     def script(self, number: int, description: bytes) -> int:
         try:
-            from kerf import repro
-
             fields = json.loads(description.decode(errors="replace"))
+            faults.allow_seconds = faults.ignore
             kernel = self.library.kernels[number]
-            text = repro.script(kernel, read_call(fields), fields, self.library.environment)
+            text = kernel.script(read_call(fields), fields, self.library.environment)
         except Exception as error:
             text = f"raise SystemExit({f'kerf could not write this call: {error!r}'!r})\n"
         self.text = ctypes.create_string_buffer(encoded(text) or b"")
@@ -151,13 +184,14 @@ def explain(error: BaseException) -> str:
 
 def load(bridge: Bridge) -> None:
     ops = {name: Op(name, **fields) for name, fields in json.loads(bridge.ops).items()}
+    worker.numpy_allocator = bridge.numpy_allocator
     request = Request(ops, decoded(bridge.path), decoded(bridge.wanted_isa), bridge.describing)
     library: Library = importlib.import_module(f"kerf.{bridge.module.decode()}").load(request)
     host = Host(library)
     bridge.name, bridge.version = encoded(library.name), encoded(library.version)
     bridge.isa = encoded(library.isa)
     bridge.offers = (Offer * len(library.kernels))(*map(offer, library.kernels))
-    bridge.count = len(library.kernels)
+    bridge.count, bridge.setup_seconds = len(library.kernels), library.setup_seconds
     bridge.run, bridge.script = Run(host.run), Script(host.script)
 
 

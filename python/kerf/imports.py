@@ -18,6 +18,11 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import Distribution
 from pathlib import Path
 
+CHECK_CALL = re.compile(
+    rb"\bkerf\s*\.\s*check\b|^\s*from\s+kerf\s+import\s[^#]*?\bcheck\b|^\s*import\s+kerf\s+as\s+(\w+)[\s\S]*\b\1\.check\b",
+    re.M,
+)
+DECORATOR = re.compile(rb"^\s*@(\w+\.)?kernel\(", re.M)
 STANDARD_FOLDERS = (Path(os.__file__).parent, Path(os.__file__).parent / "lib-dynload")
 
 
@@ -97,6 +102,11 @@ class Inventory:
         self.packages: dict[str, str] = {}  # the version of each installed one
         self.distributions: set[Distribution] = set()
         self.seen = {"", "kerf", "__main__"}
+        self.makes_checks = self.declares_kernels = False
+
+    def read(self, source: bytes) -> None:
+        self.makes_checks |= bool(CHECK_CALL.search(source))
+        self.declares_kernels |= bool(DECORATOR.search(source))
 
     def add_package(self, distribution: Distribution) -> None:
         if distribution in self.distributions:  # reading its metadata takes milliseconds
@@ -134,6 +144,7 @@ class Inventory:
         self.modules[name] = hashlib.sha256(content).hexdigest()
         if file.suffix != ".py":
             return [package]
+        self.read(content)
         return [package, *imports_of(content, name if file.stem == "__init__" else package)]
 
     def add(self, names: Iterable[str]) -> None:
@@ -143,11 +154,17 @@ class Inventory:
             waiting = {further for name in waiting for further in self.add_module(name)}
 
 
-def version_of(path: Path, loaded: Iterable[str]) -> str:
+def inventory_of(path: Path, loaded: Iterable[str] = ()) -> Inventory:
     """`loaded` are the modules that running the file has imported, by whatever means."""
-    source = path.read_bytes()
+    find.cache_clear()  # that may have changed the search path
     inventory = Inventory()
-    inventory.add([*imports_of(source, ""), *loaded])
+    inventory.read(path.read_bytes())
+    inventory.add([*imports_of(path.read_bytes(), ""), *loaded])
+    return inventory
+
+
+def version_of(path: Path, inventory: Inventory) -> str:
+    source = path.read_bytes()
     parts = [sorted(inventory.modules.items()), sorted(inventory.packages.items())]
     return hashlib.sha256(source + repr([platform.python_version(), parts]).encode()).hexdigest()[
         :12

@@ -8,7 +8,7 @@ from typing import Any
 
 from kerf.buffers import FORMATS
 from kerf.checks import value_of
-from kerf.target import Call, Kernel, text_of
+from kerf.target import Call, OpKernel, text_of
 
 START_UP_SECONDS = 600  # for imports and compiling
 SHOWN_VALUES = 16
@@ -18,7 +18,7 @@ def comment(text: str) -> str:
     return "".join(f"# {line}".rstrip() + "\n" for line in text.splitlines())
 
 
-def head(kernel: Kernel, facts: dict[str, Any], environment: dict[str, str]) -> str:
+def head(kernel: OpKernel, facts: dict[str, Any], environment: dict[str, str]) -> str:
     settings = "".join(f"os.environ.setdefault{pair!r}\n" for pair in environment.items())
     return "\n".join(
         [
@@ -47,7 +47,9 @@ def tensor_source(name: str, fields: list[Any]) -> str:
     return textwrap.indent("\n".join([*lines, "),\n"]), "    ")
 
 
-def script(kernel: Kernel, call: Call, fields: dict[str, Any], environment: dict[str, str]) -> str:
+def script(
+    kernel: OpKernel, call: Call, fields: dict[str, Any], environment: dict[str, str]
+) -> str:
     """The part of the script for one step of the case."""
     facts = fields["facts"]
     text = head(kernel, facts, environment) if facts["step"] == 0 else ""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from kerf.buffers import Buffer
+from kerf.worker import Kind
 
 
 class CannotLoad(Exception):
@@ -19,6 +20,19 @@ class CannotLoad(Exception):
 
 class BuildFailure(Exception):
     """The library could not compile a valid case."""
+
+
+class CannotRun(Exception):
+    """The kernel is not at fault, and no case of it can be judged. Says why."""
+
+
+@dataclass
+class Fault(Exception):
+    """A finding, as for kerf_fault. The traceback of its cause goes into the report."""
+
+    kind: Kind
+    subject: str
+    note: str
 
 
 def text_of(module: str) -> str:
@@ -45,6 +59,8 @@ class Op:
     params: list[str]
     roles: dict[str, str]  # of each tensor: "input", "output" or "both"
     elementwise: bool = False
+    signature: str | None = None  # of a check, which brings its own op
+    where: str | None = None
 
     @property
     def outputs(self) -> list[str]:
@@ -79,6 +95,8 @@ class Call:
     buffers: dict[str, Buffer]
     pool: int = 1  # threads for the library's pool
     allow_seconds: Callable[[float], object] = lambda seconds: None
+    work: int = 0  # about the number of elements that it reads and writes
+    handle: int = 0  # the worker's kerf_call
 
 
 @dataclass
@@ -100,6 +118,19 @@ class Kernel(ABC):
     @abstractmethod
     def run(self, call: Call) -> None:
         """Writes the outputs, or raises Unsupported, Invalid, BuildFailure or what went wrong."""
+
+    @abstractmethod
+    def script(self, call: Call, fields: dict[str, Any], environment: dict[str, str]) -> str:
+        """The part of a repro script for one step of the case."""
+
+
+class OpKernel(Kernel):
+    """One whose reference is that of one of kerf's ops. Its repros need no kerf."""
+
+    def script(self, call: Call, fields: dict[str, Any], environment: dict[str, str]) -> str:
+        from kerf import repro
+
+        return repro.script(self, call, fields, environment)
 
     @abstractmethod
     def prelude(self) -> str:
@@ -125,3 +156,4 @@ class Library:
     isa: str | None = None
     name: str | None = None
     environment: dict[str, str] = field(default_factory=dict)  # that a repro script must set
+    setup_seconds: float = 0  # as in kerf_library

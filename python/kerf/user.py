@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kerf.buffers import Buffer, store, views
-from kerf.target import Call, CannotLoad, Kernel, Library, Op, Request, choose
+from kerf.target import Call, CannotLoad, Kernel, Library, Op, OpKernel, Request, choose
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -88,7 +88,7 @@ runpy.run_path({path!r})
 
 
 @dataclass(kw_only=True)
-class UserKernel(Kernel):
+class UserKernel(OpKernel):
     declaration: Declaration
     path: Path
     arguments: list[str] = field(default_factory=list)
@@ -148,7 +148,6 @@ def kernels_of(declared: Declaration, ops: dict[str, Op], path: Path) -> list[Ke
 
 
 def run_file(path: Path) -> None:
-    sys.path.insert(0, str(path.parent))
     try:
         runpy.run_path(str(path))
     except ImportError:
@@ -164,17 +163,33 @@ def load(request: Request) -> Library:
     if not path.is_file():
         raise CannotLoad(f"there is no file {path}")
     # Only this target needs it, and a file beside the user's must not stand in for its imports.
-    from kerf.imports import version_of
+    from kerf import triton_cpu
+    from kerf.imports import inventory_of, version_of
 
+    triton_cpu.install()
     before = set(sys.modules)
-    run_file(path)
-    if not declarations:
-        raise CannotLoad('it has no kernels; put @kerf.kernel("OP") above a function')
-    kernels = []
+    sys.path.insert(0, str(path.parent))
+    inventory = inventory_of(path)
+    kernels: list[Kernel] = []
+    setup_seconds = 0.0
+    if inventory.makes_checks:
+        from kerf.checking.loading import load_checks
+
+        kernels, setup_seconds = load_checks(path, list(inventory.seen), request.describing)
+    if inventory.declares_kernels or not inventory.makes_checks:
+        run_file(path)
+    if not kernels and not declarations:
+        raise CannotLoad(
+            'it has no kernels; call kerf.check, or put @kerf.kernel("OP") above a function'
+        )
+    triton_cpu.warm_up()
     for declared in declarations:
         try:
             kernels += kernels_of(declared, request.ops, path)
         except CannotLoad as error:
             raise CannotLoad(f"{declared.name}: {error}") from None
-    version = version_of(path, set(sys.modules) - before)
-    return Library(kernels, version, name=f"py:{path.name}")
+    # Checks are the same whether or not their file has run in this process.
+    if not inventory.makes_checks:
+        inventory = inventory_of(path, set(sys.modules) - before)
+    version = version_of(path, inventory)
+    return Library(kernels, version, name=f"py:{path.name}", setup_seconds=setup_seconds)

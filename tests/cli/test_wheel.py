@@ -58,7 +58,7 @@ def check_installed(environment, folder):
 def test_wheel_brings_all_that_it_needs_and_uses_its_environment(tmp_path):
     wheel = ROOT / re.search(r"\S+-py3-none-linux_x86_64\.whl", shell("make", "wheel"))[0]
     own, other = new_venv(tmp_path / "own venv"), new_venv(tmp_path / "other")
-    pip(own, "install", "--no-index", "--no-compile", wheel)
+    pip(own, "install", "--no-index", "--no-deps", "--no-compile", wheel)
     check_installed(own, tmp_path)
 
     libraries = dict(re.findall(r"(\S+) => (.*) \(", shell("ldd", own / "bin/kerf")))

@@ -14,13 +14,13 @@ from kerf.buffers import views
 from kerf.pytorch import isas
 from kerf.pytorch.definition import Case, Definition, require
 from kerf.pytorch.expression import PRELUDE, evaluate, literal, namespace, with_out
-from kerf.target import Call, CannotLoad, Kernel, Library, Request
+from kerf.target import Call, CannotLoad, Kernel, Library, OpKernel, Request
 
 Clauses = list[tuple[str, dict[str, Any]]]  # each for the kernels that one of its globs names
 
 
 @dataclass(kw_only=True)
-class TorchKernel(Kernel):
+class TorchKernel(OpKernel):
     definition: Definition
     excepted: str = ""  # an expression that is true of the elements that it need not get right
 

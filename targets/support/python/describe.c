@@ -1,5 +1,7 @@
 #include "targets/support/python/describe.h"
 
+#include "kerf/judging.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -151,6 +153,9 @@ static void write_facts(FILE *out, const kerf_repro_facts *facts)
     write_string(out, "file", facts->file);
     write_string(out, "about", facts->about);
     write_string(out, "isa", facts->isa);
+    write_string(out, "case", facts->bytes);
+    fprintf(out, "\"fails\":%s,\"kind\":%d,\"reads_garbage\":%s,", truth(facts->fails),
+            (int)facts->kind, truth(facts->reads_garbage));
     fprintf(out, "\"seconds\":%.0f,\"step\":%d,\"steps\":%d,\"threads\":%d,\"invalid\":%s,",
             ceil(facts->seconds), facts->step, facts->steps, facts->threads, truth(facts->invalid));
     fprintf(out, "\"repeats\":%s}", truth(facts->fails && facts->kind == KERF_NONDETERMINISTIC));
@@ -161,7 +166,8 @@ char *python_describe_call(const kerf_op *op, const kerf_call *call, const kerf_
     char *text;
     size_t size;
     FILE *out = begin_text(&text, &size);
-    fprintf(out, "{\"pool\":%d,\"params\":{", kerf_pool_threads(call));
+    fprintf(out, "{\"pool\":%d,\"work\":%" PRId64 ",\"params\":{", kerf_pool_threads(call),
+            kerf_work_of(call));
     write_params(out, op, call);
     fputs("},\"tensors\":{", out);
     for (const kerf_operand *operand = op->tensors; operand->name; operand++) {

@@ -2,6 +2,7 @@
 
 #include "targets/support/python/describe.h"
 #include "targets/support/python/interpreter.h"
+#include "targets/support/python/numpy_allocator.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,7 +12,8 @@
 /* Python keeps every string that it puts here. */
 typedef struct {
     const char *name, *op, *dtype, *out_dtype, *takes, *layouts, *validates;
-    char *contract; /* lines: a key, its value, and so on */
+    char *contract;                /* lines: a key, its value, and so on */
+    const char *signature, *where; /* of a check, whose op is its own; or else NULL */
 } offer;
 
 /* host.py has the same two structs. */
@@ -19,23 +21,34 @@ static struct {
     /* To Python. */
     const char *home, *module, *path, *wanted_isa, *ops;
     bool describing;
+    const void *numpy_allocator;
     /* From Python. */
     const char *name, *version, *isa, *error;
     const offer *offers;
     size_t count;
+    double setup_seconds;
     int (*run)(size_t kernel, const kerf_call *call, const char *description);
     const char *(*script)(size_t kernel, const char *description);
 } bridge;
 
 typedef struct {
     size_t number;
-    const kerf_op *op;
+    const char *op;
 } context;
+
+/* A check's op is complete only once the library is open. */
+static const kerf_op *op_of(const context *kernel)
+{
+    static _Thread_local const kerf_op *latest;
+    if (!latest || strcmp(latest->name, kernel->op) != 0)
+        latest = kerf_op_named(kernel->op);
+    return latest;
+}
 
 static kerf_status run(const kerf_call *call)
 {
     const context *kernel = kerf_context(call);
-    char *description = python_describe_call(kernel->op, call, NULL);
+    char *description = python_describe_call(op_of(kernel), call, NULL);
     const int status = bridge.run(kernel->number, call, description);
     free(description);
     return (kerf_status)status;
@@ -44,7 +57,7 @@ static kerf_status run(const kerf_call *call)
 static void write_repro(const kerf_call *call, kerf_repro *repro)
 {
     const context *kernel = kerf_context(call);
-    char *description = python_describe_call(kernel->op, call, repro);
+    char *description = python_describe_call(op_of(kernel), call, repro);
     kerf_repro_script(repro, "%s", bridge.script(kernel->number, description));
     free(description);
 }
@@ -62,6 +75,33 @@ static const char *set_clauses(const offer *it, kerf_contract *contract)
     return problem ? message : NULL;
 }
 
+/* The kernels of one check follow each other, and share its op. */
+static bool take_ops(kerf_library *library)
+{
+    static kerf_op *ops;
+    static const kerf_op **list;
+    ops = calloc(bridge.count + 1, sizeof *ops);
+    list = calloc(bridge.count + 1, sizeof(const kerf_op *));
+    size_t count = 0;
+    for (const offer *it = bridge.offers; ops && list && it < bridge.offers + bridge.count; it++) {
+        if (!it->signature)
+            continue;
+        if (count == 0 || strcmp(ops[count - 1].name, it->op) != 0) {
+            ops[count] = (kerf_op){it->op,
+                                   "as its reference gives",
+                                   "the check's reference",
+                                   .signature = it->signature,
+                                   .where = it->where,
+                                   .is_check = true};
+            list[count] = &ops[count];
+            count++;
+        }
+        ops[count - 1].dtypes |= KERF_DTYPE_BIT(kerf_dtype_named(it->dtype));
+    }
+    library->ops = list;
+    return ops && list;
+}
+
 static bool take_offers(kerf_library *library)
 {
     static kerf_kernel *kernels;
@@ -72,7 +112,7 @@ static bool take_offers(kerf_library *library)
         return false;
     for (size_t i = 0; i < bridge.count; i++) {
         const offer *it = &bridge.offers[i];
-        contexts[i] = (context){i, kerf_op_named(it->op)};
+        contexts[i] = (context){i, it->op};
         kernels[i] = (kerf_kernel){.name = it->name,
                                    .op = it->op,
                                    .dtype = kerf_dtype_named(it->dtype),
@@ -91,6 +131,7 @@ static bool take_offers(kerf_library *library)
     library->kernel_count = bridge.count;
     library->version = bridge.version;
     library->isa = bridge.isa;
+    library->setup_seconds = bridge.setup_seconds;
     return true;
 }
 
@@ -102,6 +143,7 @@ bool python_open(kerf_library *library, const char *python, const char *module, 
     bridge.wanted_isa = library->wanted_isa;
     bridge.ops = python_describe_ops();
     bridge.describing = library->describing;
+    bridge.numpy_allocator = python_numpy_allocator();
     char code[256];
     snprintf(code, sizeof code,
              "import ctypes, os, sys\n"
@@ -113,5 +155,5 @@ bool python_open(kerf_library *library, const char *python, const char *module, 
     const char *problem = python_start(python, package, code);
     library->name = bridge.name ? bridge.name : library->name;
     library->error = problem ? problem : bridge.error;
-    return !library->error && take_offers(library);
+    return !library->error && take_ops(library) && take_offers(library);
 }

@@ -1,0 +1,140 @@
+"""Offers the checks of a file to the worker."""
+
+import functools
+import importlib
+import os
+import pickle
+import signal
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from kerf.checking import patience
+from kerf.checking.caller import Caller, fitted
+from kerf.checking.collect import Recorder, collect, explained, whole_file
+from kerf.checking.description import Description
+from kerf.checking.kernel import CheckKernel
+from kerf.checking.spec import Check
+from kerf.target import CannotLoad, Kernel, Op
+
+# Names the file that holds an Order. `kerf.check` sets it.
+ORDER_VARIABLE = "KERF_CHECK_ORDER"
+PROBE_SECONDS = 600
+# A process may import these and still fork.
+LIBRARIES = ["numpy", "torch", "triton", "jax", "pytest"]
+
+
+@dataclass
+class Order:
+    """The one check that a run is for."""
+
+    caller: Caller
+    description: Description
+    search_path: list[str]
+    libraries: list[str]
+    start: float  # of the run, on the monotonic clock
+
+
+def read_order(path: Path) -> Order | None:
+    file = os.environ.get(ORDER_VARIABLE)
+    order: Order | None = pickle.loads(Path(file).read_bytes()) if file else None
+    return order if order and order.caller.path.samefile(path) else None
+
+
+def describe_all(caller: Caller) -> list[Description]:
+    from kerf.checking.probe import probe
+
+    descriptions = []
+    for name in (taker := collect(caller, None)).checks:
+        try:
+            descriptions.append(probe(taker.check_named(name)))
+        except ValueError as error:
+            raise CannotLoad(f"{name}: {error}") from None
+    return descriptions
+
+
+def describe_in_child(caller: Caller) -> list[Description]:
+    """The file may start threads or a device, after which this process could not fork."""
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(PROBE_SECONDS)
+        try:
+            answer: object = describe_all(caller)
+        except BaseException as error:
+            from kerf.host import explain
+
+            answer = explain(explained(error, caller.path))
+        with open(writing, "wb") as pipe:
+            pickle.dump(answer, pipe)
+        os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as source:
+        data = source.read()
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    answer = pickle.loads(data) if data else ""
+    if not isinstance(answer, list):
+        how = signal.Signals(-status).name if status < 0 else f"status {status}"
+        raise CannotLoad(answer or f"it, or one of its references, ends the process with {how}")
+    return answer
+
+
+def import_libraries(names: list[str]) -> None:
+    """A pool of threads would not survive a fork."""
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+    for name in LIBRARIES:
+        if name in names:
+            importlib.import_module(name)
+
+
+def warm_up(check: Check, about: Description) -> None:
+    """What the reference and the judge import on first use would cost each child seconds."""
+    from kerf.checking import judge  # noqa: F401
+    from kerf.checking.noise import Noise
+    from kerf.checking.probe import sample_trial
+
+    for dtype in about.dtypes:
+        trial = sample_trial(check, dtype, about.sample, about.mutated, about.widens)
+        try:
+            trial.run_reference()
+            trial.run_wide(Noise(dtype, None, 0))
+        except Exception:  # a case will say so
+            return
+
+
+def kernels_of(
+    about: Description, path: Path, recorded: "functools._lru_cache_wrapper[Recorder]"
+) -> list[Kernel]:
+    op = Op(fitted(f"{path.stem}.{about.name}", 63), about.dtypes, [], [], {})
+    op.signature, op.where = about.signature, about.where
+    return [
+        CheckKernel(
+            *(about.name, op, dtype, dtype),
+            layouts=about.layouts,
+            contract={"narrow": not about.far, "nondeterministic": True},
+            description=about,
+            path=path,
+            check=lambda: recorded().check_named(about.name),
+        )
+        for dtype in about.dtypes
+    ]
+
+
+def load_checks(path: Path, imported: list[str], describing: bool) -> tuple[list[Kernel], float]:
+    """Also returns the time that is not to come out of the run's budget."""
+    order = read_order(path)
+    caller = order.caller if order else whole_file(path)
+    if order:
+        sys.path[:] = [*order.search_path, *sys.path]
+    if not (order and describing):
+        import_libraries(order.libraries if order else imported)
+    descriptions = [order.description] if order else describe_in_child(caller)
+    wanted = order.description.name if order else None
+    recorded = functools.cache(lambda: collect(caller, wanted))
+    if not describing and all(about.forks for about in descriptions):
+        for about in descriptions:
+            warm_up(recorded().check_named(about.name), about)
+    patience.prepare()
+    kernels = [each for about in descriptions for each in kernels_of(about, path, recorded)]
+    return kernels, time.monotonic() - order.start if order else 0

@@ -1,0 +1,59 @@
+"""Tells a call that is slow, or is compiling, from one that hangs."""
+
+import contextlib
+import re
+import signal
+from collections.abc import Iterator
+from types import FrameType
+
+from kerf import faults
+
+# A loop over elements in Python takes about this long for each unit of a case's work.
+SECONDS_PER_WORK = 10e-6
+MOST_SECONDS = 1.0  # that a case is expected to take
+LOOK_INTERVAL = 0.25
+COMPILER = re.compile(
+    r"importlib\._bootstrap|/torch/(_dynamo|_inductor)/(convert_frame|compile_fx|\w*cache|async)"
+    r"|/cpp_extension\.py|/triton/(compiler/|runtime/(build|autotuner)|testing)|/numba/core/compiler"
+    r"|/cupy/cuda/compiler"
+)
+
+
+def look_for_compiler(number: int, frame: FrameType | None) -> None:
+    while frame and not COMPILER.search(frame.f_code.co_filename):
+        frame = frame.f_back
+    if frame:
+        faults.allow_seconds(10)
+
+
+@contextlib.contextmanager
+def watching() -> Iterator[None]:
+    signal.setitimer(signal.ITIMER_REAL, LOOK_INTERVAL, LOOK_INTERVAL)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def prepare() -> None:
+    signal.signal(signal.SIGALRM, look_for_compiler)
+    signal.siginterrupt(signal.SIGALRM, False)
+
+
+class Pace:
+    """How long the cases of one kernel take in this process. A new process tries any case."""
+
+    def __init__(self) -> None:
+        self.cases = 0
+        self.work = 0  # of the largest so far
+        self.seconds_per_work = 0.0
+
+    def is_too_slow(self, work: int) -> bool:
+        return work > 2 * self.work and work * self.seconds_per_work > MOST_SECONDS
+
+    def note(self, work: int, seconds: float) -> None:
+        self.cases += 1
+        # The first may have compiled or imported.
+        if self.cases > 1 and 2 * work > self.work:
+            self.work = max(self.work, work)
+            self.seconds_per_work = seconds / max(work, 1)

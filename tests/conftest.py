@@ -1,8 +1,10 @@
 """Fixtures for all Python tests: the program in a scratch folder, and C built on the spot."""
 
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -50,13 +52,13 @@ def kerf(tmp_path):
     return Kerf(tmp_path)
 
 
-@pytest.fixture
-def planted(tmp_path):
-    """Builds tests/fixtures/planted_NAME.c with the faults given, and returns its --target."""
+@pytest.fixture(scope="session")
+def compile_planted(tmp_path_factory):
+    """Many tests use the same few builds, so each is made once."""
 
-    def build(name, *faults, instrumented=False, path=None):
-        path = tmp_path / (path or f"lib{name}.so")
-        path.parent.mkdir(exist_ok=True)
+    @cache
+    def build(name, faults, instrumented):
+        path = tmp_path_factory.mktemp("planted") / f"lib{name}.so"
         flags = ["-O1", "-g", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
         if faults:
             flags += [f"-D{'FAULTS' if name == 'blas' else 'FAULT'}={'|'.join(faults)}"]
@@ -64,6 +66,20 @@ def planted(tmp_path):
             flags += ["-fsanitize=address,undefined,fuzzer-no-link", "-fno-sanitize-recover=all"]
         source = ROOT / "tests" / "fixtures" / f"planted_{name}.c"
         subprocess.run(["clang", *flags, source, "-o", path, "-lm"], check=True)
+        return path
+
+    return build
+
+
+@pytest.fixture
+def planted(tmp_path, compile_planted):
+    """Builds tests/fixtures/planted_NAME.c with the faults given, and returns its --target."""
+
+    def build(name, *faults, instrumented=False, path=None):
+        path = tmp_path / (path or f"lib{name}.so")
+        path.parent.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)  # as a linker does, since a process may have it mapped
+        shutil.copy(compile_planted(name, faults, instrumented), path)
         return f"cblas:{path}" if name == "blas" else str(path)
 
     return build

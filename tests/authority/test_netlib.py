@@ -2,13 +2,18 @@
 
 from pathlib import Path
 
+import pytest
+
 NETLIB = next(Path("/usr/lib").glob("x86_64*/blas/libblas.so.3"))
 
 
-def test_reference_blas_gives_only_its_known_hang(kerf):
-    """findings/netlib-gemv-conjugate-hangs confirms that one."""
-    flags = ("--cases", 50_000, "--timeout", 0.2, "--lane", "plain")
-    kerf("run", "--target", f"cblas:{NETLIB}", *flags, status=1)
+@pytest.mark.parametrize(
+    "cases, statuses", [(15_000, (0, 1)), pytest.param(50_000, (1,), marks=pytest.mark.full)]
+)
+def test_reference_blas_gives_only_its_known_hang(kerf, cases, statuses):
+    """findings/netlib-gemv-conjugate-hangs confirms that one. The short run may not come to it."""
+    flags = ("--cases", cases, "--timeout", 0.2, "--lane", "plain")
+    assert kerf("run", "--target", f"cblas:{NETLIB}", *flags, status=None).returncode in statuses
     assert {(found["kernel"], found["kind"]) for found in kerf.findings()} <= {
         ("cblas_cgemv", "hang"),
         ("cblas_zgemv", "hang"),
@@ -16,4 +21,4 @@ def test_reference_blas_gives_only_its_known_hang(kerf):
     stats = kerf.rows("SELECT kernel, sum(cases - trivial) AS proved FROM kernel_stats GROUP BY 1")
     wrapped = kerf("list", "kernels", "--target", "openblas").stdout.splitlines()
     assert {row["kernel"] for row in stats} == {line.split()[0] for line in wrapped}
-    assert min(row["proved"] for row in stats) > 100
+    assert min(row["proved"] for row in stats) > cases / 500

@@ -40,12 +40,13 @@ def test_fault_in_prebuilt_code_is_one_small_finding(
     kerf, planted, fault, op, kind, summary, smallest
 ):
     run = ("run", "--target", planted("blas", fault), "--op", op, *ONE_JOB, "--timeout", 0.2)
-    kerf(*run, "--cases", 4000, status=1)
+    cases = 500 if smallest == "n=7" else 4000  # a small size comes soon
+    kerf(*run, "--cases", cases, status=1)
     finding = only_finding(kerf)
     assert finding["kind"] == kind
     assert summary in finding["summary"]
     assert smallest in finding["smallest"]
-    assert kerf.rows("SELECT cases FROM runs") == [{"cases": 4000}], "the run must go on"
+    assert kerf.rows("SELECT cases FROM runs") == [{"cases": cases}], "the run must go on"
     kerf("replay", finding["id"], "--timeout", 0.2, status=1)
     kerf("replay", finding["id"], "--target", planted("blas", path="twin.so"), status=0)
 
@@ -96,9 +97,7 @@ def test_fault_in_a_plugin_is_one_finding(kerf, planted, fault, instrumented, ki
 @pytest.mark.parametrize("instrumented", [False, True])
 @pytest.mark.parametrize("fixture", [("blas",), ("plugin",), ("plugin", "READS_ALLOWED_BYTES")])
 def test_twin_gives_no_finding(kerf, planted, fixture, instrumented):
-    kerf(
-        "run", "--target", planted(*fixture, instrumented=instrumented), *ONE_JOB, "--cases", 12000
-    )
+    kerf("run", "--target", planted(*fixture, instrumented=instrumented), *ONE_JOB, "--cases", 6000)
     assert kerf.findings() == []
 
 

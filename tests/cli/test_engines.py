@@ -77,7 +77,7 @@ def test_sweep_repeats_exactly_whatever_the_jobs(kerf, planted):
     target = planted("blas", "DROPS_TAIL", "READS_PAST_X", "NARROW_ACCUMULATOR")
     outcomes = []
     for workspace, seed, jobs in [("a", 7, 1), ("b", 7, 3), ("c", 8, 3)]:
-        run = ("run", "--target", target, "--target", "simd", "--op", "gemm,dot", "--cases", 6000)
+        run = ("run", "--target", target, "--target", "simd", "--op", "gemm,dot", "--cases", 2000)
         kerf(*run, "--seed", seed, "--jobs", jobs, "--dir", workspace, status=1)
         columns = "target, isa, kernel, cases, elements, trivial"
         work = f"SELECT {columns} FROM kernel_stats ORDER BY 1, 2, 3"

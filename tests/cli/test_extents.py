@@ -9,9 +9,9 @@ LOSES_NAN = "EACH X(i) = alpha == 0 ? 0 : X(i) * alpha;"
 LONG_AND_REVERSED = "SCALE if (n >= 100 && step < 0) X(n - 1) += 1;"
 
 
-def accept_fault(kerf, fault, **how):
+def accept_fault(kerf, fault, *more, **how):
     build(kerf, fault, **how)
-    night(kerf, status=1)
+    night(kerf, *more, status=1)
     accept_all(kerf)
     return {finding["id"] for finding in kerf.findings()}
 
@@ -43,14 +43,15 @@ WORSE = {
 @pytest.mark.parametrize("change", WORSE)
 def test_a_fault_that_gets_worse_is_new_until_that_is_undone(kerf, change):
     first, second = WORSE[change]
-    known = accept_fault(kerf, first, flags=SANITIZERS)
+    cases = ("--cases", 100 if "overrun" in change else 2000)  # each overrun ends a process
+    known = accept_fault(kerf, first, *cases, flags=SANITIZERS)
     build(kerf, second, flags=SANITIZERS)
     for _ in range(2):
-        night(kerf, status=1)
+        night(kerf, *cases, status=1)
         [new] = alarms(kerf)
         assert new["id"] not in known
     build(kerf, first, flags=SANITIZERS)
-    night(kerf, status=0)
+    night(kerf, *cases, status=0)
     assert {f["id"] for f in kerf.findings() if f["state"] == "still-failing"} == known
 
 
@@ -185,10 +186,11 @@ def draw_pair(rng, change):
     return kernel(first), kernel(*second)
 
 
+@pytest.mark.parametrize("count", [5, pytest.param(50, marks=pytest.mark.full)])
 @pytest.mark.parametrize("change", ["wider", "larger", "elsewhere", "of another kind"])
-def test_every_second_fault_fails_the_night_and_none_does_without_one(kerf, change):
+def test_every_second_fault_fails_the_night_and_none_does_without_one(kerf, change, count):
     rng = random.Random(change)
-    pairs = {f"scal_{i}": draw_pair(rng, change) for i in range(50)}
+    pairs = {f"scal_{i}": draw_pair(rng, change) for i in range(count)}
     first, second = ({name: pair[turn] for name, pair in pairs.items()} for turn in (0, 1))
     budget = ["--cases", 600 * len(pairs), "--lane", "plain"]
     build(kerf, first)

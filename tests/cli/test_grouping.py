@@ -22,21 +22,25 @@ def ids_for_seed(kerf, target, op, seed, cases=3000):
 )
 def test_ten_seeds_give_one_id(kerf, planted, fault, op):
     target = planted("blas", fault)
-    results = {ids_for_seed(kerf, target, op, seed, 300) for seed in range(10)}
+    cases = 100 if fault == "READS_PAST_X" else 300  # each overread ends a process
+    results = {ids_for_seed(kerf, target, op, seed, cases) for seed in range(10)}
     assert [len(ids) for ids in results] == [1], results
 
 
-def test_fault_hit_ten_thousand_times_is_one_small_finding(kerf, planted):
-    ids_for_seed(kerf, planted("blas", "FORGETS_TRANSPOSE"), "gemm", 1, 50000)
+@pytest.mark.parametrize("hits", [2000, pytest.param(10000, marks=pytest.mark.full)])
+def test_fault_hit_thousands_of_times_is_one_small_finding(kerf, planted, hits):
+    ids_for_seed(kerf, planted("blas", "FORGETS_TRANSPOSE"), "gemm", 1, 5 * hits)
     [finding] = kerf.findings("seed-1")
-    assert finding["hits"] > 10000
+    assert finding["hits"] > hits
     assert finding["elements"] == 3
     assert "trans_b != none" in finding["needs"]
     assert "beta != 0" in finding["needs"]
     assert {"m", "n", "k"} <= set(finding["ignores"].split(", "))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in (1, 2))]
+)
 def test_three_faults_in_one_kernel_are_three_findings(kerf, planted, seed):
     alone = set()
     faults = ("DROPS_TAIL", "FORGETS_TRANSPOSE", "WRITES_PAST_Y")
@@ -55,7 +59,7 @@ def test_one_signal_from_two_libraries_is_two_findings(kerf, planted, seed):
 def test_id_depends_on_neither_path_nor_build(kerf, planted):
     first = planted("blas", "READS_PAST_X", path="one/libfast.so")
     second = planted("blas", "READS_PAST_X", path="two/other.so", instrumented=True)
-    assert ids_for_seed(kerf, first, "axpy", 1) == ids_for_seed(kerf, second, "axpy", 2)
+    assert ids_for_seed(kerf, first, "axpy", 1, 500) == ids_for_seed(kerf, second, "axpy", 2, 500)
 
 
 def test_trigger_names_the_tail(kerf, planted):

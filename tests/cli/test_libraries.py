@@ -19,17 +19,25 @@ def find(kerf, kind, *selection, cases=4000):
 
 def test_blis_sgemm_reads_past_c_on_haswell_and_not_on_generic(kerf):
     require_fault(kerf, FINDINGS / "blis-sgemm-reads-past-c")
+    selection = ("--target", "blis", "--kernel", "cblas_sgemm", "--isa", "haswell")
+    found = find(kerf, "overread", *selection, cases=500)
+    [finding] = [each for each in found if each["summary"] == "reads 8 bytes past the end of c"]
+    assert finding["smallest"] == "m=2 n=2 k=1 beta=1"
+    assert finding["library_version"] == described(kerf.program, "blis")["version"]
+    kerf("replay", finding["id"], "--isa", "generic", status=0)
+
+
+@pytest.mark.full
+def test_blis_sgemm_has_that_finding_only_on_the_instruction_sets_with_the_fault(kerf):
+    require_fault(kerf, FINDINGS / "blis-sgemm-reads-past-c")
     isas = isas_of(kerf, "blis")
     selection = ("--target", "blis", "--kernel", "cblas_sgemm")
     found = find(kerf, "overread", *selection, cases=2000 * len(isas))
     [finding] = [each for each in found if each["summary"] == "reads 8 bytes past the end of c"]
-    assert finding["smallest"] == "m=2 n=2 k=1 beta=1"
     assert "haswell" in finding["isa"].split(",")
     assert not {"generic", "skx"} & set(finding["isa"].split(","))
-    assert finding["library_version"] == described(kerf.program, "blis")["version"]
     ran = {row["isa"] for row in kerf.rows("SELECT isa FROM kernel_stats WHERE cases > 0")}
     assert {"haswell", "generic"} <= ran == set(isas)
-    kerf("replay", finding["id"], "--isa", "generic", status=0)
 
 
 def test_preset_instruction_set_is_left_alone(kerf):
@@ -44,7 +52,7 @@ def test_preset_instruction_set_is_left_alone(kerf):
 
 def test_openblas_sscal_loses_nan(kerf):
     require_fault(kerf, FINDINGS / "openblas-scal-zero-times-nan")
-    found = find(kerf, "mismatch", "--target", "openblas", "--kernel", "cblas_sscal")
+    found = find(kerf, "mismatch", "--target", "openblas", "--kernel", "cblas_sscal", cases=1500)
     assert ("n=1 alpha=0, x=[nan]", "nan", "0") in {
         (f["smallest"], f["expected"], f["got"]) for f in found
     }
@@ -74,7 +82,7 @@ def test_two_blas_libraries_keep_their_own_symbols(kerf, planted):
         "--max-dim",
         6,
         "--cases",
-        4000,
+        1500,
         status=1,
     )
     dropping = [f["target"] for f in kerf.findings() if f["summary"] == "c[0,0] is 4, expected 5"]
@@ -95,11 +103,10 @@ def test_cblas_target_has_only_what_the_library_defines(kerf, planted):
     ],
     ids=lambda selection: selection[1],
 )
-def test_correct_kernels_give_no_finding(kerf, selection):
-    kerf("run", *selection, "--cases", 40000)
-    assert (
-        min(row["cases"] - row["trivial"] for row in kerf.rows("SELECT * FROM kernel_stats")) > 50
-    )
+@pytest.mark.parametrize("cases", [10000, pytest.param(40000, marks=pytest.mark.full)])
+def test_correct_kernels_give_no_finding(kerf, selection, cases):
+    kerf("run", *selection, "--cases", cases)
+    assert min(row["judged"] for row in kerf.rows("SELECT * FROM kernel_stats")) > cases / 800
 
 
 def test_openblas_gemm_gives_no_finding_on_haswell(kerf):

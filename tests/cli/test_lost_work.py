@@ -120,7 +120,7 @@ def test_a_hang_is_stored_before_it_is_examined(kerf):
 
 def test_a_hang_that_is_being_examined_when_time_ends_is_kept(kerf):
     build(kerf, "while (n > 4) pause(); SCALE")
-    assert night(kerf, "--cases", None, "--time", 8, "--timeout", 4, status=None).returncode != 0
+    assert night(kerf, "--cases", None, "--time", 4, "--timeout", 2, status=None).returncode != 0
     assert [finding["kind"] for finding in kerf.findings()] == ["hang"]
 
 

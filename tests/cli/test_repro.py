@@ -122,7 +122,7 @@ def test_race_in_the_first_calls_of_a_process_is_found_and_reproduced(kerf):
         build = ("build", source, "-D_GNU_SOURCE", f"-DFAULT={fault}", "-o", f"{fault}.so")
         kerf(*build, "--lane", "tsan")
         run = ("run", "--target", f"./{fault}.so", "--lane", "tsan", "--max-findings", 1)
-        kerf(*run, "--cases", 20000, "--jobs", 1, status=status)
+        kerf(*run, "--cases", 20000 if status else 5000, "--jobs", 1, status=status)
     [finding] = kerf.findings()
     assert (finding["kind"], finding["state"]) == ("race", "new")
     assert "first calls of a process" in finding["smallest"]

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from functools import partial
 
 import pytest
 from libraries import isas_of, needs_avx2
@@ -16,6 +17,7 @@ VARIABLES = [
     "MKL_CBWR",
 ]
 pytestmark = needs_avx2
+full = partial(pytest.param, marks=pytest.mark.full)
 
 
 @pytest.fixture(autouse=True)
@@ -62,9 +64,9 @@ def test_every_library_is_limited_before_the_import(kerf, isa, values):
 @pytest.mark.parametrize(
     "name, value, shown, values",
     [
-        ("ONEDNN_MAX_CPU_ISA", "AVX", "ONEDNN_MAX_CPU_ISA", "AVX AVX"),
+        full("ONEDNN_MAX_CPU_ISA", "AVX", "ONEDNN_MAX_CPU_ISA", "AVX AVX"),
         ("DNNL_MAX_CPU_ISA", "AVX", "ONEDNN_MAX_CPU_ISA", "AVX AVX"),
-        ("MKL_ENABLE_INSTRUCTIONS", "AVX", "MKL_ENABLE_INSTRUCTIONS", "AVX -"),
+        full("MKL_ENABLE_INSTRUCTIONS", "AVX", "MKL_ENABLE_INSTRUCTIONS", "AVX -"),
         ("MKL_CBWR", "COMPATIBLE", "MKL_CBWR", "COMPATIBLE"),
     ],
 )

@@ -22,10 +22,11 @@ def measure(source, cases, folder):
 
 
 @pytest.mark.parametrize("source", VARIANTS, ids=lambda source: source.stem)
-def test_correct_variants_raise_no_alarm(source, tmp_path):
-    status, totals, findings = measure(source, 10_000, tmp_path)
+@pytest.mark.parametrize("cases", [4_000, pytest.param(10_000, marks=pytest.mark.full)])
+def test_correct_variants_raise_no_alarm(source, cases, tmp_path):
+    status, totals, findings = measure(source, cases, tmp_path)
     assert (status, totals["findings"]) == (0, 0), findings
-    assert totals["cases"] >= 10_000
+    assert totals["cases"] >= cases
     assert totals["trivial"] < 50
 
 

@@ -90,9 +90,22 @@ def test_reports_and_lists_agree_with_the_database(kerf, finding):
     "what, name", [("ops", "gemm"), ("targets", "blis"), ("kernels", "cblas_ddot")]
 )
 def test_list_has_the_name_first(kerf, what, name):
-    names = [line.split()[0] for line in kerf("list", what).stdout.splitlines()]
+    listing = ("list", what, "--target", "blis", "--target", "simd")
+    names = [line.split()[0] for line in kerf(*listing).stdout.splitlines()]
     assert name in names
-    assert names == [item["name"] for item in json.loads(kerf("list", what, "--json").stdout)]
+    assert names == [item["name"] for item in json.loads(kerf(*listing, "--json").stdout)]
+
+
+def test_list_of_targets_has_all_if_none_is_named(kerf):
+    names = {line.split()[0] for line in kerf("list", "targets").stdout.splitlines()}
+    assert {"blis", "simd", "zoo/sub-tail"} <= names
+
+
+@pytest.mark.full
+def test_list_of_kernels_has_those_of_all_targets_if_none_is_named(kerf):
+    names = [line.split()[0] for line in kerf("list", "kernels").stdout.splitlines()]
+    assert "cblas_ddot" in names
+    assert names == [item["name"] for item in json.loads(kerf("list", "kernels", "--json").stdout)]
 
 
 def test_query_only_reads(kerf, finding):
@@ -220,7 +233,8 @@ def test_doctor_says_how_to_get_what_is_missing(kerf):
 
 
 def test_one_op_is_listed_with_its_shapes_ranges_and_defaults(kerf):
-    lines = [" ".join(line.split()) for line in kerf("list", "ops", "gemm").stdout.splitlines()]
+    ops = ("list", "ops", "--target", "blis")  # without one, each target is loaded
+    lines = [" ".join(line.split()) for line in kerf(*ops, "gemm").stdout.splitlines()]
     for line in [
         "a input dtype [m, k]",
         "c in-out dtype [m, n]",
@@ -228,7 +242,7 @@ def test_one_op_is_listed_with_its_shapes_ranges_and_defaults(kerf):
         "beta 0 any number",
     ]:
         assert line in lines
-    assert "[7, group_inputs, 1, 1]" in kerf("list", "ops", "conv2d").stdout
-    assert len(json.loads(kerf("list", "ops", "gemm", "--json").stdout)) == 1
-    assert "did you mean 'gemm'" in kerf("list", "ops", "gemmm", status=2).stderr
+    assert "[7, group_inputs, 1, 1]" in kerf(*ops, "conv2d").stdout
+    assert len(json.loads(kerf(*ops, "gemm", "--json").stdout)) == 1
+    assert "did you mean 'gemm'" in kerf(*ops, "gemmm", status=2).stderr
     assert "only one" in kerf("list", "kernels", "gemm", status=2).stderr

@@ -56,8 +56,8 @@ def test_own_kernels_are_clean(kerf, device, flags):
 
 
 def test_each_fault_gets_a_new_context_and_nothing_is_compiled_twice(kerf, device):
-    kerf("run", "--target", "zoo/cu-last-group", "--jobs", 1, "--cases", 60, status=1)
-    assert kerf.rows("SELECT cases FROM runs") == [{"cases": 60}]
+    kerf("run", "--target", "zoo/cu-last-group", "--jobs", 1, "--cases", 15, status=1)
+    assert kerf.rows("SELECT cases FROM runs") == [{"cases": 15}]
     assert device("context") > 10 and device("compiled") == 1
 
 

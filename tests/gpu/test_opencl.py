@@ -74,7 +74,9 @@ def test_device_without_shared_memory_has_canaries(kerf):
     source.write_text(
         documented("opencl").replace("return;", "{ x[from + n * step] = 0; return; }")
     )
-    finding = first_finding(kerf, "./mine.cl", "--isa", "device0", "--kernel", "scal_f32_g64")
+    finding = first_finding(
+        kerf, "./mine.cl", "--isa", "device0", "--kernel", "scal_f32_g64", "--max-dim", 8
+    )
     assert finding["kind"] == "overwrite"
 
 

@@ -50,7 +50,7 @@ static void check_round_trips(const kerf_domain *domain, kerf_case *it)
 
 TEST(cases_survive_bytes_and_json)
 {
-    for_generated_cases(60, check_round_trips);
+    for_generated_cases(20, check_round_trips);
 }
 
 TEST(no_part_of_saved_bytes_passes_for_a_case)

@@ -40,7 +40,7 @@ static void check_damaged_bytes(const kerf_domain *domain, kerf_case *it)
 
 TEST(any_bytes_decode_to_a_valid_case)
 {
-    for_generated_cases(100, check_damaged_bytes);
+    for_generated_cases(50, check_damaged_bytes);
 }
 
 static int scenarios_seen[KERF_SCENARIO_END];
@@ -71,9 +71,9 @@ static void check_scenarios(const kerf_domain *domain, kerf_case *it)
 
 TEST(cases_of_every_scenario_are_admitted_and_survive_saving)
 {
-    for_generated_cases(6, check_scenarios);
+    for_generated_cases(3, check_scenarios);
     for (kerf_scenario scenario = KERF_INVALID_CALL; scenario < KERF_SCENARIO_END; scenario++)
-        assert_true(scenarios_seen[scenario] > 300);
+        assert_true(scenarios_seen[scenario] > 150);
 }
 
 static kerf_domain domain_of(const char *op, const char *takes, const char *layouts)

@@ -1,22 +1,20 @@
 #include "harness/exec/executor.h"
 
-#include "base/clock.h"
 #include "base/cpu.h"
 #include "base/files.h"
 #include "base/proc.h"
 #include "harness/call/step.h"
 #include "harness/exec/faults.h"
 #include "harness/exec/feedback.h"
-#include "harness/exec/interrupt.h"
 #include "harness/exec/profile.h"
 #include "harness/exec/symbolizer.h"
 #include "harness/exec/upper_halves.h"
+#include "harness/exec/watch.h"
 #include "harness/memory/arena.h"
 #include "harness/protocol/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,22 +24,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_REPORT_BYTES = 1 << 15, POLL_MILLISECONDS = 5, KILLS_TO_BLAME = 3 };
-
-/* The limit for a child that is outside the kernel, or printing a report. */
-static const double own_code_seconds = 60;
-/* Added to the timeout for each unit of a case's work: far more than a slow, checked loop needs. */
-static const double seconds_per_work = 50e-9 * KERF_SLOWNESS;
-
-/* A tiled case that needs more than this is given up: its kernel is too slow, or packs its
- * operands. */
-static const double most_tiled_seconds = 20;
-static const int64_t most_huge_memory = INT64_C(700) << 20;
-/* So is a pool of more threads than cores that computes for this long: they spin for each other. */
-static const double most_crowded_seconds = 0.5;
-/* Any other case has tensors of 128 MiB at most. */
-static const int64_t most_growth = INT64_C(2) << 30;
-static const int64_t brief_growth = INT64_C(24) << 20;
+enum { MOST_REPORT_BYTES = 1 << 15, KILLS_TO_BLAME = 3 };
 
 typedef struct {
     kerf_progress progress;
@@ -63,9 +46,7 @@ typedef struct {
 
 struct kerf_executor {
     shared_state *shared;
-    double timeout, deadline;
-    int64_t cores;
-    bool expects_runaway_memory;
+    kerf_child_limits limits;
     child child, other;
     /* To start a process and to tear one down each take as long as many cases. So the next child is
      * forked while one works, and the last is not waited for until another ends. */
@@ -79,8 +60,8 @@ struct kerf_executor {
 static kerf_executor *new_executor(double timeout)
 {
     kerf_executor *executor = kerf_new(1, sizeof *executor);
-    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true), timeout,
-                                .cores = kerf_available_cores()};
+    *executor = (kerf_executor){kerf_map_zeros(sizeof(shared_state), true),
+                                {timeout, .cores = kerf_available_cores()}};
     return executor;
 }
 
@@ -95,21 +76,21 @@ kerf_executor *kerf_executor_create(double timeout, kerf_error *error)
 
 double kerf_executor_set_timeout(kerf_executor *executor, double timeout)
 {
-    const double before = executor->timeout;
-    executor->timeout = timeout;
-    executor->expects_runaway_memory = false;
+    const double before = executor->limits.timeout;
+    executor->limits.timeout = timeout;
+    executor->limits.expects_runaway_memory = false;
     return before;
 }
 
 void kerf_executor_expect_runaway_memory(kerf_executor *executor)
 {
-    executor->expects_runaway_memory = true;
+    executor->limits.expects_runaway_memory = true;
 }
 
 double kerf_executor_set_deadline(kerf_executor *executor, double deadline)
 {
-    const double before = executor->deadline;
-    executor->deadline = deadline;
+    const double before = executor->limits.deadline;
+    executor->limits.deadline = deadline;
     return before;
 }
 
@@ -271,110 +252,21 @@ void kerf_executor_reset_all(kerf_executor *executor)
     }
 }
 
-/* The time that the child has spent on one call. Time in which it, or a thread or process that it
- * started, could run but had no core, or waited for the disk, does not count: a loaded machine
- * makes no hangs. */
-typedef struct {
-    uint64_t call;
-    int phase;
-    double spent, last_wall, last_cpu;
-    double first_wall;
-    double last_descendant_cpu; /* NAN until the main thread is first seen asleep */
-    int64_t first_memory;       /* or 0 */
-} stopwatch;
-
-/* Adds the time since the last look, for a child whose main thread is asleep. Returns whether
- * another of its threads, or a process that it started, is runnable. */
-static bool count_wait(pid_t process, const stopwatch *before, stopwatch *watch)
+static kerf_wait_result await_child(const kerf_executor *executor)
 {
-    kerf_family family;
-    kerf_family_of(process, &family);
-    watch->last_descendant_cpu = family.descendant_seconds;
-    const double wall = watch->last_wall - before->last_wall;
-    const double cpu = watch->last_cpu - before->last_cpu +
-                       fmax(family.descendant_seconds - before->last_descendant_cpu, 0);
-    /* Work on many cores at once counts once. A long pause between two looks at a sleeping child
-     * means that the worker was stopped too. */
-    watch->spent += fmin(wall, family.runnable ? cpu : 10e-3 * POLL_MILLISECONDS);
-    return family.runnable;
-}
-
-static bool is_overdue(const kerf_executor *executor, stopwatch *watch, char state)
-{
-    const kerf_progress *progress = &executor->shared->progress;
-    const double wall = kerf_now();
-    const double cpu = kerf_cpu_seconds_of(executor->child.pid);
-    const stopwatch before = *watch;
-    *watch = (stopwatch){progress->calls, progress->phase, 0, wall, cpu, wall, NAN};
-    if (before.last_wall == 0 || watch->call != before.call || watch->phase != before.phase)
-        return false;
-    watch->spent = before.spent;
-    watch->first_wall = before.first_wall;
-    watch->last_descendant_cpu = before.last_descendant_cpu;
-    watch->first_memory = before.first_memory;
-    bool computing = kerf_is_runnable(state);
-    if (computing)
-        watch->spent += cpu - before.last_cpu;
-    else
-        computing = count_wait(executor->child.pid, &before, watch);
-    const double allowance = (double)progress->work * seconds_per_work + progress->extra_seconds;
-    /* The threads of a pool may spin while one of them waits for a core. */
-    const int pool = latest_case(executor->shared)->schedule.pool;
-    const double patience = pool > 1 && computing ? 2 * pool : 1;
-    return watch->spent >
-           patience * ((watch->phase == KERF_IN_KERNEL ? executor->timeout : own_code_seconds) +
-                       allowance);
-}
-
-typedef enum { ANSWERED, DIED, HUNG, TOO_LARGE, GIVEN_UP } wait_result;
-
-static bool is_tiled(const kerf_executor *executor)
-{
-    return latest_case(executor->shared)->huge &&
-           executor->shared->progress.work > KERF_MAX_ELEMENTS;
-}
-
-/* Returns ANSWERED to wait on. */
-static wait_result look_at_child(const kerf_executor *executor, stopwatch *watch)
-{
-    const bool in_kernel = executor->shared->progress.phase == KERF_IN_KERNEL;
-    const bool huge = latest_case(executor->shared)->huge;
-    const char state = kerf_state_of(executor->child.pid);
-    if (state == 'Z') /* while a process that it started holds the channel open */
-        return DIED;
-    if (is_overdue(executor, watch, state))
-        return HUNG;
-    if (in_kernel && state == 'R' &&
-        latest_case(executor->shared)->schedule.pool > executor->cores &&
-        watch->spent > most_crowded_seconds + executor->shared->progress.extra_seconds)
-        return GIVEN_UP;
-    const int64_t memory = in_kernel && watch->spent > 0 ? kerf_memory_of(executor->child.pid) : 0;
-    watch->first_memory = watch->first_memory ? watch->first_memory : memory;
-    if (huge ? memory > most_huge_memory
-             : memory - watch->first_memory >
-                   (executor->expects_runaway_memory ? brief_growth : most_growth))
-        return huge ? GIVEN_UP : TOO_LARGE;
-    const bool late =
-        kerf_interrupted() || (executor->deadline > 0 && kerf_now() > executor->deadline);
-    return in_kernel && is_tiled(executor) &&
-                   (late || watch->last_wall - watch->first_wall > most_tiled_seconds)
-               ? GIVEN_UP
-               : ANSWERED;
-}
-
-static wait_result await_child(const kerf_executor *executor)
-{
-    stopwatch watch = {0};
+    kerf_stopwatch watch = {0};
     for (;;) {
         struct pollfd channel = {.fd = executor->child.channel, .events = POLLIN};
         char token;
-        if (poll(&channel, 1, POLL_MILLISECONDS) > 0) {
+        if (poll(&channel, 1, KERF_LOOK_MILLISECONDS) > 0) {
             if (read(executor->child.channel, &token, 1) == 1)
-                return ANSWERED;
-            return DIED;
+                return KERF_CHILD_ANSWERED;
+            return KERF_CHILD_DIED;
         }
-        const wait_result result = look_at_child(executor, &watch);
-        if (result != ANSWERED)
+        const kerf_watched watched = {executor->child.pid, &executor->shared->progress,
+                                      latest_case(executor->shared), &executor->limits};
+        const kerf_wait_result result = kerf_look_at_child(&watched, &watch);
+        if (result != KERF_CHILD_ANSWERED)
             return result;
     }
 }
@@ -396,16 +288,16 @@ static void finish_hung(kerf_executor *executor, bool explain)
     kill(executor->child.pid, SIGKILL);
     kerf_verdict_fail(&progress->verdict, KERF_HANG, "");
     snprintf(progress->verdict.note, sizeof progress->verdict.note, "within %g s",
-             executor->timeout);
+             executor->limits.timeout);
     progress->phase = KERF_REPORTING;
 }
 
-static void finish_runaway_memory(kerf_executor *executor, wait_result result)
+static void finish_runaway_memory(kerf_executor *executor, kerf_wait_result result)
 {
     kerf_progress *progress = &executor->shared->progress;
     kill(executor->child.pid, SIGKILL);
     kerf_verdict_fail(&progress->verdict, KERF_LEAK, KERF_RUNAWAY_MEMORY);
-    if (result == GIVEN_UP)
+    if (result == KERF_CHILD_GIVEN_UP)
         progress->verdict.outcome = KERF_REJECTED;
     progress->phase = KERF_REPORTING;
 }
@@ -445,9 +337,7 @@ static void rerun_cleaner(void *context, kerf_convention how, kerf_verdict *verd
     kerf_executor *executor = context;
     if (!executor->cleaner)
         executor->cleaner = new_executor(0);
-    executor->cleaner->timeout = executor->timeout;
-    executor->cleaner->deadline = executor->deadline;
-    executor->cleaner->expects_runaway_memory = executor->expects_runaway_memory;
+    executor->cleaner->limits = executor->limits;
     executor->cleaner->shared->progress.convention = how;
     kerf_executor_run(executor->cleaner, executor->shared->kernel, latest_case(executor->shared),
                       verdict);
@@ -467,21 +357,22 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
     send(executor->child.channel, "", 1, MSG_NOSIGNAL);
     if (!executor->spare.pid && !explain)
         fork_spare(executor);
-    wait_result result = await_child(executor);
-    if (result == ANSWERED && shared->progress.phase == KERF_REPORTING)
-        result = DIED;
+    kerf_wait_result result = await_child(executor);
+    if (result == KERF_CHILD_ANSWERED && shared->progress.phase == KERF_REPORTING)
+        result = KERF_CHILD_DIED;
     /* Only with the verdict of its main thread is it sure to change nothing more. */
-    const bool has_settled = result == DIED && shared->progress.phase == KERF_REPORTING &&
+    const bool has_settled = result == KERF_CHILD_DIED &&
+                             shared->progress.phase == KERF_REPORTING &&
                              latest_case(shared)->schedule.mode != KERF_THREADED;
-    if (result == HUNG)
+    if (result == KERF_CHILD_HUNG)
         finish_hung(executor, explain);
-    else if (result > HUNG)
+    else if (result > KERF_CHILD_HUNG)
         finish_runaway_memory(executor, result);
     *verdict = shared->progress.verdict;
-    if (result != ANSWERED) {
+    if (result != KERF_CHILD_ANSWERED) {
         kerf_executor_reset(executor);
         const int status = has_settled ? 0 : bury(executor);
-        killed = result == DIED && shared->progress.phase != KERF_REPORTING &&
+        killed = result == KERF_CHILD_DIED && shared->progress.phase != KERF_REPORTING &&
                  WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
         if (shared->progress.phase != KERF_REPORTING)
             kerf_fault_from_status(status, verdict);
@@ -502,7 +393,7 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
         verdict->signature.kind != KERF_REJECTED_VALID)
         kerf_executor_reset(executor);
     /* A death that is no failure: the child could not count it. */
-    if (result != ANSWERED && batch.done && verdict->outcome <= KERF_REJECTED)
+    if (result != KERF_CHILD_ANSWERED && batch.done && verdict->outcome <= KERF_REJECTED)
         batch.done(batch.context, latest_case(shared), verdict);
     return !killed;
 }

@@ -1,4 +1,10 @@
-"""The arguments with which kerf.check tests each kernel of triton_kernels.py."""
+"""A check of each kernel of triton_kernels.py, and of each of its faults, for `kerf run`."""
+
+import functools
+
+import triton_kernels
+
+import kerf
 
 ARGUMENTS = {
     "softmax": {"shapes": {"x": "B N"}},
@@ -11,3 +17,13 @@ ARGUMENTS = {
     },
     "swiglu": {"shapes": {"a": "B H", "g": "B H"}, "backward": True},
 }
+
+for op, arguments in ARGUMENTS.items():
+    for fault in (None, *triton_kernels.FAULTS[op]):
+        kerf.check(
+            functools.partial(getattr(triton_kernels, op), fault=fault),
+            getattr(triton_kernels, f"{op}_reference"),
+            **arguments,
+            dtypes="f32 f16 bf16",
+            name=f"{op}.{fault or 'right'}",
+        )

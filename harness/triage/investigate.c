@@ -1,5 +1,6 @@
 #include "harness/triage/investigate.h"
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "base/sanitizers.h"
 #include "harness/exec/replay.h"
@@ -90,6 +91,9 @@ static void shrink(kerf_examination *q)
     for (int round = 0; round < 2; round++) {
         static kerf_case sharper;
         kerf_start_probe(q);
+        /* Time must be left to measure what the case needs. */
+        if (q->deadline > 0 && kerf_is_judged_by_adapter(q->it.op))
+            q->probe.deadline = (kerf_now() + q->deadline) / 2;
         kerf_minimize(&q->probe, &q->it);
         q->verdict = q->probe.verdict;
         kerf_verdict verdict = q->verdict;
@@ -135,7 +139,7 @@ static kerf_finding *explain_and_file(kerf_examination *q, const char *id, doubl
         return NULL;
     }
     kerf_trigger_describe(&q->trigger, &q->kernel->domain, &q->it, &result.needs, &result.ignores);
-    if (verdict.signature.kind == KERF_MISMATCH) {
+    if (verdict.signature.kind == KERF_MISMATCH && !kerf_is_judged_by_adapter(q->it.op)) {
         /* The finding need not wait for this search. */
         report_result(q->investigator, q->kernel, &verdict.signature, &result);
         kerf_suggest_clauses(q, &result.passes_with);

@@ -28,7 +28,7 @@ static bool depends_on_seed(const kerf_case *it, int tensor)
 static bool adopt_with_any_seed(const search *s)
 {
     bool seeded = true;
-    for (int tries = 0; seeded && tries <= OTHER_SEEDS; tries++) {
+    for (int tries = 0; seeded && tries <= kerf_affordable(candidate.op, OTHER_SEEDS); tries++) {
         if (kerf_probe_adopt(s->probe, s->best, &candidate))
             return true;
         seeded = false;
@@ -87,7 +87,7 @@ static bool shrink_integer(const search *s, bool thorough)
     const int64_t *value = kerf_slot_in(s->best, s->slot);
     const int64_t start = *value;
     const int64_t direction = start < plain ? -1 : 1;
-    const int64_t tried = thorough ? TRIED_IN_TURN : 1;
+    const int64_t tried = thorough ? kerf_affordable(s->best->op, TRIED_IN_TURN) : 1;
     for (int64_t step = 0; step < tried && step < llabs(start - plain); step++)
         if (try_value(s, plain + direction * step))
             return true;
@@ -180,7 +180,7 @@ static bool try_redrawn(const search *s, int64_t value)
 {
     if (value < 1 || value >= *kerf_slot_in(s->best, s->slot))
         return false;
-    for (uint64_t seed = 1; seed <= REDRAWS; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)kerf_affordable(s->best->op, REDRAWS); seed++) {
         bool redrawn = false;
         kerf_case_copy(&candidate, s->best);
         *kerf_slot_in(&candidate, s->slot) = value;
@@ -311,6 +311,8 @@ void kerf_minimize(kerf_probe *probe, kerf_case *it)
     }
     kerf_shrink_scenario(kerf_probe_shrinker(probe), it);
     kerf_widen_far_strides(kerf_probe_shrinker(probe), it);
+    if (kerf_is_judged_by_adapter(it->op)) /* each later try is then quicker */
+        minimize_params(probe, it, false);
     kerf_minimize_placement(probe, it);
     kerf_minimize_fills(probe, it);
     minimize_params(probe, it, false);

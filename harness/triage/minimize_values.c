@@ -188,7 +188,8 @@ static bool make_explicit(const search *s)
     uint64_t *bits = kerf_new(2 * (size_t)geometry.elements[s->tensor], sizeof *bits);
     const int64_t count = kerf_fill(s->best, &geometry, s->tensor, bits);
     bool changed = false;
-    for (int64_t i = 0; !changed && i < count; i += count / SAMPLED_CONSTANTS + 1)
+    const int64_t step = count / kerf_affordable(s->best->op, SAMPLED_CONSTANTS) + 1;
+    for (int64_t i = 0; !changed && i < count; i += step)
         changed = try_fill(s, KERF_FILL_CONSTANT, bits[i]);
     if (!changed && s->best->tensors[s->tensor].fill != KERF_FILL_ONES &&
         count <= KERF_MAX_PATCHES / 2 - s->best->patch_count) {

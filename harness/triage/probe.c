@@ -68,10 +68,13 @@ bool kerf_probe_is_cut(const kerf_probe *probe)
 /* In a probe's units, beside the work of the case. */
 static int64_t cost_of(const kerf_probe *probe, const kerf_case *it, const kerf_verdict *verdict)
 {
-    enum { HANG_UNITS = 25, BUILD_UNITS = 100, TSAN_UNITS = 100 };
+    enum { HANG_UNITS = 25, BUILD_UNITS = 100, TSAN_UNITS = 100, PYTHON_UNITS = 4 };
     const kerf_kind kind = verdict->signature.kind;
     if (probe->signature.kind == KERF_BUILD)
         return BUILD_UNITS;
+    if (kerf_is_judged_by_adapter(it->op) &&
+        (verdict->outcome != KERF_FAILED || !kerf_is_endless(&verdict->signature)))
+        return PYTHON_UNITS;
     if (verdict->outcome != KERF_FAILED || kerf_is_value_kind(kind))
         return it->schedule.mode != KERF_ONCE;
     if (kind == KERF_RACE && kerf_has_tsan())
@@ -89,6 +92,9 @@ static bool will_do(const kerf_probe *probe, const kerf_case *it, const kerf_ver
     if (probe->any_failure ? !it->huge
                            : !(probe->any_tensor && same_instruction) &&
                                  !kerf_same_signature(&verdict->signature, &probe->signature))
+        return false;
+    /* A measured tolerance has no sharp edge, so a plain fault is not shrunk to one beside it. */
+    if (kerf_is_judged_by_adapter(it->op) && probe->verdict.far_wrong > 0 && verdict->far_wrong == 0)
         return false;
     return !kerf_isolate(probe->executor, probe->kernel, it, &ordinary, &(kerf_verdict){0});
 }

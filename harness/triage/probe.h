@@ -47,6 +47,13 @@ typedef struct {
 bool kerf_probe_reshape(const kerf_probe *probe, kerf_case *it, const kerf_geometry *before);
 
 /* Whether its time is up. It then gives no more answers. */
+/* A case of a check in Python takes a thousand times as long as one in C. So it gets an eighth of
+ * any number of tries. */
+static inline int kerf_affordable(const kerf_op *op, int tries)
+{
+    return kerf_is_judged_by_adapter(op) ? (tries + 7) / 8 : tries;
+}
+
 bool kerf_probe_is_cut(const kerf_probe *probe);
 
 /* The case must be valid. */

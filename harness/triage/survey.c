@@ -62,7 +62,8 @@ kerf_runs *kerf_survey(const kerf_investigator *investigator, const kerf_runnabl
     const double timeout =
         kerf_shorten_timeout(investigator->executor, &(kerf_signature){KERF_CRASH});
     int deaths = 0;
-    for (uint64_t i = 0; i < CASES && deaths < MOST_DEATHS && kerf_now() < end; i++) {
+    const uint64_t cases = (uint64_t)kerf_affordable(kernel->domain.op, CASES);
+    for (uint64_t i = 0; i < cases && deaths < MOST_DEATHS && kerf_now() < end; i++) {
         kerf_geometry geometry;
         if (!kerf_generate(&kernel->domain, &(kerf_random){kerf_scramble(i + 1)}, &it) ||
             !kerf_case_geometry(&it, &geometry) || geometry.work > MOST_WORK ||
@@ -103,7 +104,8 @@ void kerf_survey_around(kerf_examination *q)
     if (q->investigator->request->job != KERF_FUZZ || q->trigger.scenario != KERF_ORDINARY ||
         !kerf_case_geometry(&q->it, &smallest))
         return;
-    for (uint64_t i = 0; i < CASES_AROUND && deaths < MOST_KNOWN_DEATHS && kerf_now() < end; i++) {
+    const uint64_t cases = (uint64_t)kerf_affordable(q->it.op, CASES_AROUND);
+    for (uint64_t i = 0; i < cases && deaths < MOST_KNOWN_DEATHS && kerf_now() < end; i++) {
         kerf_geometry geometry;
         kerf_case_copy(&it, &q->it);
         vary(&q->kernel->domain, &(kerf_random){kerf_scramble(i + 1)}, &it);

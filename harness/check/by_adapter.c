@@ -72,6 +72,7 @@ kerf_status kerf_fault_beside(const kerf_call *call, bool write, const char *ten
     kerf_verdict_fail_at(&call->progress->verdict, write ? KERF_OVERWRITE : KERF_OVERREAD,
                          &(kerf_location){tensor, (kerf_side)which, distance});
     KERF_SET_STRING(call->progress->verdict.note, note);
+    call->progress->verdict.prevented = true;
     return KERF_FAULTED;
 }
 

@@ -390,7 +390,7 @@ static bool ask_child(kerf_executor *executor, const kerf_runnable *kernel, kerf
         verdict->signature.kind != KERF_ABI && !killed)
         kerf_blame_upper_half((kerf_rerun){rerun_cleaner, executor}, convention, verdict);
     if (verdict->outcome == KERF_FAILED && !kerf_is_value_kind(verdict->signature.kind) &&
-        verdict->signature.kind != KERF_REJECTED_VALID)
+        verdict->signature.kind != KERF_REJECTED_VALID && !verdict->prevented)
         kerf_executor_reset(executor);
     /* A death that is no failure: the child could not count it. */
     if (result != KERF_CHILD_ANSWERED && batch.done && verdict->outcome <= KERF_REJECTED)

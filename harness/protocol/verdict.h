@@ -51,6 +51,7 @@ typedef struct {
     uintptr_t site;   /* within the faulting instruction, if known; comparable within one worker */
     int64_t distance; /* as in kerf_location */
     bool at_least;    /* a guard page stopped the access, which may reach further */
+    bool prevented;   /* an interpreter refused the access, so the process is sound */
     bool needs_dirty_halves; /* of 32-bit arguments */
 
     int64_t wrong, judged; /* output elements */

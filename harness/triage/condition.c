@@ -52,6 +52,24 @@ static kerf_condition list_members(const kerf_trial *trials, int count)
     return condition;
 }
 
+/* Of 0 to 63, all but 0 and the powers of two. */
+static const uint64_t no_powers = ~UINT64_C(0x100010117);
+
+bool kerf_condition_fit_powers(const kerf_trial *trials, int count, kerf_condition *condition)
+{
+    enum { LEAST_POWERS = 3 };
+    int powers = 0;
+    for (const kerf_trial *trial = trials; trial < trials + count; trial++) {
+        const bool is_power = (trial->value & (trial->value - 1)) == 0;
+        if (trial->answer == (is_power ? KERF_SAME_FAULT : KERF_GONE))
+            return false;
+        powers += trial->answer == KERF_GONE && trial->value > 2;
+    }
+    if (powers >= LEAST_POWERS)
+        *condition = (kerf_condition){KERF_AMONG, .max = 63, .members = no_powers};
+    return powers >= LEAST_POWERS;
+}
+
 kerf_condition kerf_condition_fit(const kerf_trial *trials, int count, int64_t failing)
 {
     /* The run of values around `failing` that holds no pass. */
@@ -114,6 +132,8 @@ void kerf_condition_describe(const kerf_condition *condition, const char *name, 
             kerf_text_printf(text, "%s >= %" PRId64 ", ", name, min);
         kerf_text_printf(text, "%s mod %" PRId64, name, condition->period);
         describe_members(condition->members, text);
+    } else if (condition->form == KERF_AMONG && condition->members == no_powers) {
+        kerf_text_printf(text, "%s is not a power of two", name);
     } else if (condition->form == KERF_AMONG) {
         kerf_text_printf(text, "%s", name);
         describe_members(condition->members, text);

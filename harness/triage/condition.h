@@ -29,6 +29,9 @@ typedef struct {
  * lie far off and fit no pattern are left out: they may be another fault. */
 kerf_condition kerf_condition_fit(const kerf_trial *trials, int count, int64_t failing);
 
+/* False unless the trials fail at just the values that are no power of two. */
+bool kerf_condition_fit_powers(const kerf_trial *trials, int count, kerf_condition *condition);
+
 bool kerf_condition_holds(const kerf_condition *condition, int64_t value);
 
 /* Adds "n >= 4", "n mod 16 in 1..3" and the like. */

@@ -132,6 +132,9 @@ static kerf_condition measure_integer(measurement *m, kerf_slot slot)
     if (about->kind == KERF_CHOICE)
         return (kerf_condition){all_kept ? KERF_ANY : KERF_AMONG, .max = last, .members = kept};
     kerf_condition condition = kerf_condition_fit(trials, count, failing);
+    /* For an op, this would change the ids of stored findings. */
+    if (m->smallest->op->is_check)
+        kerf_condition_fit_powers(trials, count, &condition);
     condition.step = m->step;
     if (condition.form == KERF_BETWEEN)
         condition.min = kerf_clamp(condition.min, sign < 0 ? -bounds.max : bounds.min, failing);

@@ -116,8 +116,9 @@ def fault(
 def stray(call: Call, error: StrayAccess) -> Status:
     if worker.function("explaining")(call.handle):
         traceback.print_exception(error)
-    name, side = encoded(tensor_at(error.tensor, call)), encoded(error.side)
-    note = encoded(f"through {error.argument}, in {error.place}")
+    tensor = tensor_at(error.tensor, call)
+    name, side = encoded(tensor), encoded(error.side)
+    note = encoded(f"({error.argument}) " * (tensor != error.argument) + f"in {error.place}")
     worker.function("fault_beside")(call.handle, error.write, name, side, error.distance, note)
     return Status.FAULTED
 

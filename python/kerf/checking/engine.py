@@ -12,7 +12,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +25,9 @@ LABELS = [("smallest case", "smallest"), ("needs", "needs"), ("does not need", "
 LONGEST_LINE = 200
 HINTS = {
     "changes its input": 'If the kernel may overwrite that argument, name it in inplace="...".',
-    ".strides=": 'If the kernel takes only contiguous arrays, pass layouts="contiguous".',
+    "crashes with (Assertion|Value|NotImplemented)Error": "If the kernel refuses this case on "
+    "purpose, leave it out with dims, where or layouts.",
+    "[.]strides=": 'If the kernel takes only contiguous arrays, pass layouts="contiguous".',
 }
 
 
@@ -42,7 +43,11 @@ class Budget:
 def program() -> str:
     """The one that came with this package: in an environment, in kerf's own tree, or installed."""
     package = Path(__file__).resolve().parents[1]
-    prefixes = [*package.parents[2:5], package.parents[1] / "build", Path(sysconfig.get_path("data"))]
+    prefixes = [
+        *package.parents[2:5],
+        package.parents[1] / "build",
+        Path(sysconfig.get_path("data")),
+    ]
     for prefix in prefixes:
         if (prefix / "bin/kerf").is_file() and (prefix / "lib/kerf").is_dir():
             return str(prefix / "bin/kerf")
@@ -74,7 +79,8 @@ def failure(found: str, seed: int, place: list[object], order: Path) -> Failure:
     repro = command("repro", found, *place, order=order).stdout
     lines = [f"{row['kind']} in {row['kernel']}: {row['summary']}"]
     lines += [f"  {label:<15} {row[key]}" for label, key in LABELS if row.get(key)]
-    lines += [hint for words, hint in HINTS.items() if words in row["summary"] + row["smallest"]]
+    about = row["summary"] + row["smallest"]
+    lines += [hint for pattern, hint in HINTS.items() if re.search(pattern, about)]
     shown = [
         line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "..."
         for line in repro.splitlines()
@@ -123,7 +129,7 @@ def run(caller: Caller, about: Description, budget: Budget) -> Passed:
             caller = Caller(caller.path, caller.test, options, outcomes=caller.outcomes)
         libraries = [name for name in LIBRARIES if name in sys.modules]
         order = Path(scratch, "order")
-        order.write_bytes(pickle.dumps(Order(caller, about, sys.path, libraries, time.monotonic())))
+        order.write_bytes(pickle.dumps(Order(caller, about, sys.path, libraries)))
         target = f"py:{caller.path}"
         ran = command("run", "--target", target, "--lane", "plain", *words, *place, order=order)
         found = re.search(r"kerf'? show ([0-9a-f]{8})\b", ran.stdout, re.M)

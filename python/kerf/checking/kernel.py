@@ -61,7 +61,7 @@ class CheckKernel(Kernel):
     def run(self, call: Call) -> None:
         if self.pace.is_too_slow(call.work):
             raise Postponed
-        start = time.perf_counter()
+        start = time.process_time()
         try:
             self.run_case(call)
         except Postponed:
@@ -71,7 +71,7 @@ class CheckKernel(Kernel):
             if self.declined >= MOST_DECLINED and self.pace.cases == 0:
                 raise CannotRun(f"it declines every case{str(reason) and ': '}{reason}") from None
             raise
-        self.pace.note(call.work, time.perf_counter() - start)
+        self.pace.note(call.work, time.process_time() - start)
 
     def run_case(self, call: Call) -> None:
         from kerf.checking.judge import judge
@@ -108,7 +108,7 @@ class CheckKernel(Kernel):
             raise CannotRun(f"the reference raises {words_for(error)}") from None
 
     def as_kernel(self, trial: Any) -> Any:
-        from kerf.checking.probe import place_of, words_for
+        from kerf.checking.probe import frame_of, words_for
         from kerf.checking.trial import Misfit
 
         try:
@@ -121,7 +121,7 @@ class CheckKernel(Kernel):
         except ImportError as error:
             raise CannotRun(f"the kernel raises {words_for(error)}") from None
         except Exception as error:
-            if isinstance(error, TypeError) and not place_of(error):
+            if isinstance(error, TypeError) and not frame_of(error):
                 raise CannotRun(
                     f"the kernel does not take the arguments in shapes: {error}"
                 ) from None

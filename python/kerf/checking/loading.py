@@ -1,5 +1,6 @@
 """Offers the checks of a file to the worker."""
 
+import contextlib
 import functools
 import importlib
 import os
@@ -33,7 +34,6 @@ class Order:
     description: Description
     search_path: list[str]
     libraries: list[str]
-    start: float  # of the run, on the monotonic clock
 
 
 def read_order(path: Path) -> Order | None:
@@ -94,13 +94,10 @@ def warm_up(check: Check, about: Description) -> None:
     from kerf.checking.noise import Noise
     from kerf.checking.probe import sample_trial
 
-    for dtype in about.dtypes:
-        trial = sample_trial(check, dtype, about.sample, about.mutated, about.widens)
-        try:
-            trial.run_reference()
-            trial.run_wide(Noise(dtype, None, 0))
-        except Exception:  # a case will say so
-            return
+    with contextlib.suppress(Exception):  # a case will say what is wrong
+        trial = sample_trial(check, about.dtypes[0], about.sample, about.mutated, about.widens)
+        trial.run_reference()
+        trial.run_wide(Noise(trial.dtype, None, 0))
 
 
 def kernels_of(
@@ -123,6 +120,7 @@ def kernels_of(
 
 def load_checks(path: Path, imported: list[str], describing: bool) -> tuple[list[Kernel], float]:
     """Also returns the time that is not to come out of the run's budget."""
+    start = time.monotonic()
     order = read_order(path)
     caller = order.caller if order else whole_file(path)
     if order:
@@ -137,4 +135,4 @@ def load_checks(path: Path, imported: list[str], describing: bool) -> tuple[list
             warm_up(recorded().check_named(about.name), about)
     patience.prepare()
     kernels = [each for about in descriptions for each in kernels_of(about, path, recorded)]
-    return kernels, time.monotonic() - order.start if order else 0
+    return kernels, time.monotonic() - start

@@ -11,6 +11,7 @@ from kerf import faults
 # A loop over elements in Python takes about this long for each unit of a case's work.
 SECONDS_PER_WORK = 10e-6
 MOST_SECONDS = 1.0  # that a case is expected to take
+LITTLE_WORK = 1 << 16  # such a case is always tried
 LOOK_INTERVAL = 0.25
 COMPILER = re.compile(
     r"importlib\._bootstrap|/torch/(_dynamo|_inductor)/(convert_frame|compile_fx|\w*cache|async)"
@@ -49,7 +50,8 @@ class Pace:
         self.seconds_per_work = 0.0
 
     def is_too_slow(self, work: int) -> bool:
-        return work > 2 * self.work and work * self.seconds_per_work > MOST_SECONDS
+        is_large = work > max(2 * self.work, LITTLE_WORK)
+        return is_large and work * self.seconds_per_work > MOST_SECONDS
 
     def note(self, work: int, seconds: float) -> None:
         self.cases += 1

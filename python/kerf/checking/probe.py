@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -24,20 +25,23 @@ from kerf.checking.trial import Trial
 MOST_ELEMENTS = 1 << 20
 MOST_COSTS = 8
 TRIES = 2000
+PLUMBING = re.compile(r"/python3[.\d]*/(?![\w-]+-packages/)|-packages/(torch|triton|numpy|jax)/|^<")
 OWN_FOLDER = Path(__file__).parents[1]
 
 
-def place_of(error: BaseException) -> str:
-    """The last line of the user's own code that it came through, as " at test.py:12"."""
+def frame_of(error: BaseException) -> traceback.FrameSummary | None:
+    """The innermost that is not in Python, in kerf or in a framework, if there is one."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [each for each in frames if not Path(each.filename).is_relative_to(OWN_FOLDER)]
-    local = [each for each in theirs if "-packages/" not in each.filename]
-    return "".join(f" at {Path(x.filename).name}:{x.lineno}" for x in (local or theirs)[-1:])
+    telling = [each for each in theirs if not PLUMBING.search(each.filename)]
+    return (telling or theirs)[-1] if theirs else None
 
 
 def words_for(error: BaseException) -> str:
-    text = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}{place_of(error)}{text and ': '}{text}"
+    frame = frame_of(error)
+    place = f" at {Path(frame.filename).name}:{frame.lineno}" if frame else ""
+    text = str(error).strip().partition("\n")[0] or (frame and frame.line) or ""
+    return f"{type(error).__name__}{place}{text and ': '}{text}"
 
 
 def shape_of(tensor: Tensor, params: Mapping[str, Any]) -> list[int]:

@@ -94,7 +94,8 @@ static bool will_do(const kerf_probe *probe, const kerf_case *it, const kerf_ver
                                  !kerf_same_signature(&verdict->signature, &probe->signature))
         return false;
     /* A measured tolerance has no sharp edge, so a plain fault is not shrunk to one beside it. */
-    if (kerf_is_judged_by_adapter(it->op) && probe->verdict.far_wrong > 0 && verdict->far_wrong == 0)
+    if (kerf_is_judged_by_adapter(it->op) && probe->verdict.far_wrong > 0 &&
+        verdict->far_wrong == 0)
         return false;
     return !kerf_isolate(probe->executor, probe->kernel, it, &ordinary, &(kerf_verdict){0});
 }

@@ -15,6 +15,7 @@ typedef struct {
     const kerf_case *smallest;
     kerf_geometry geometry;
     int64_t step, rest; /* for an integer: trial i has the value i * step + rest */
+    bool by_chance;     /* of its values, so that a trial of another size says little */
 } measurement;
 
 static bool reshape_varied(const measurement *m)
@@ -112,6 +113,9 @@ static kerf_condition measure_integer(measurement *m, kerf_slot slot)
     const kerf_bounds bounds = {all.min / m->step, all.max / m->step};
     const int64_t sign = bounds.max < 0 ? -1 : 1;
     const int64_t failing = sign * value_now / m->step;
+    if (m->by_chance && about->kind == KERF_SIZE)
+        return (kerf_condition){failing > kerf_max(bounds.min, 1) ? KERF_AT_LEAST : KERF_ANY,
+                                failing, .step = m->step};
     const int64_t last =
         about->kind == KERF_SIZE && fails_from_here_on(m, slot, failing)
             ? failing
@@ -273,10 +277,29 @@ static void measure_param(measurement *m, int param, kerf_trigger *trigger)
     }
 }
 
+/* Whether a Python check passes with other values of the same kind. */
+static bool fails_by_chance(const measurement *m)
+{
+    enum { SEEDS = 6 };
+    if (!kerf_is_judged_by_adapter(m->smallest->op) || m->probe->signature.kind != KERF_MISMATCH)
+        return false;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        kerf_case_copy(&varied, m->smallest);
+        for (kerf_tensor_spec *spec = varied.tensors; spec < varied.tensors + m->geometry.count;
+             spec++)
+            spec->seed += spec->fill > KERF_FILL_CONSTANT ? seed : 0;
+        if (!kerf_same_case(&varied, m->smallest) &&
+            kerf_probe_run(m->probe, &varied) != KERF_SAME_FAULT)
+            return true;
+    }
+    return false;
+}
+
 void kerf_trigger_measure(kerf_probe *probe, const kerf_case *smallest, kerf_trigger *trigger)
 {
     measurement m = {probe, smallest, {0}};
     kerf_case_geometry(smallest, &m.geometry);
+    m.by_chance = fails_by_chance(&m);
     *trigger = (kerf_trigger){.in_place = smallest->in_place >= 0,
                               .scenario = kerf_scenario_of(smallest),
                               .invalid = smallest->invalid};

@@ -17,7 +17,7 @@ class Description:
     signature: str  # as in harness/case/op_signature.h
     where: str
     layouts: str
-    far: bool
+    contract: dict[str, Any]
     forks: bool  # its file may run in the process that forks
     mutated: list[str]  # the tensors that the reference changes
     widens: bool  # the reference can run in f64
@@ -73,7 +73,8 @@ def describe(
         *(check.name, check.arrays, check.dtypes, "; ".join([" ".join(words), *costs])),
         where=", ".join([*steps, *check.where]),
         layouts=layouts_text(check),
-        far=check.far,
+        contract={"narrow": not check.far, "nondeterministic": True}
+        | ({"alignment": check.align} if check.align else {}),
         forks=library_named(check.arrays).forks,
         mutated=mutated,
         widens=widens,

@@ -27,6 +27,7 @@ HINTS = {
     "changes its input": 'If the kernel may overwrite that argument, name it in inplace="...".',
     "crashes with (Assertion|Value|NotImplemented)Error": "If the kernel refuses this case on "
     "purpose, leave it out with dims, where or layouts.",
+    r"[.]place=\w+[+]|aligned": "If the kernel takes only aligned arrays, pass align=16, say.",
     "[.]strides=": 'If the kernel takes only contiguous arrays, pass layouts="contiguous".',
 }
 

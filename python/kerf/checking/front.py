@@ -39,6 +39,7 @@ def check(
     backward: bool = False,
     inplace: str | Sequence[str] = (),
     layouts: str | None = None,
+    align: int = 0,
     far: bool = False,
     atol: float | None = None,
     rtol: float | None = None,
@@ -82,6 +83,7 @@ def check(
         atol=atol,
         rtol=rtol,
         precision=precision and one_of("precision", precision, list(FLOATS)),
+        align=align,
         far=far,
         example=example,
     )

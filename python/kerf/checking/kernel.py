@@ -121,6 +121,8 @@ class CheckKernel(Kernel):
         except ImportError as error:
             raise CannotRun(f"the kernel raises {words_for(error)}") from None
         except Exception as error:
+            if isinstance(error, NotImplementedError) and "'CPU' backend" in str(error):
+                raise Unsupported(f"it needs a GPU: {str(error).partition('. ')[0]}") from None
             if isinstance(error, TypeError) and not frame_of(error):
                 raise CannotRun(
                     f"the kernel does not take the arguments in shapes: {error}"

@@ -109,7 +109,7 @@ def kernels_of(
         CheckKernel(
             *(about.name, op, dtype, dtype),
             layouts=about.layouts,
-            contract={"narrow": not about.far, "nondeterministic": True},
+            contract=about.contract,
             description=about,
             path=path,
             check=lambda: recorded().check_named(about.name),

@@ -46,6 +46,7 @@ class Check:
     atol: float | None = None
     rtol: float | None = None
     precision: str | None = None
+    align: int = 0  # bytes; 0 for one element
     far: bool = False  # its tensors may span more than 2 GiB
     # The sizes of `like`. A name whose change the reference refuses keeps this value.
     example: dict[str, int] = field(default_factory=dict)
@@ -187,6 +188,8 @@ def validate(check: Check) -> None:
         value = getattr(check, word)
         if value is not None and not (isinstance(value, int | float) and 0 <= value < math.inf):
             raise CheckError(f"{word} is {value!r}; give a finite number of at least 0")
+    if check.align not in [0, *(1 << power for power in range(13))]:
+        raise CheckError(f"align is {check.align!r}; give a power of two of up to 4096 bytes")
     if check.backward and check.arrays == "numpy":
         raise CheckError('backward needs autograd; pass arrays="torch" or arrays="jax"')
     if check.backward and not any(

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SHAPES = {
+SHAPES: dict[str, list[tuple[int, ...]]] = {
     "softmax": [(256, 200)],
     "layer_norm": [(64, 300), (300,), (300,)],
     "rope": [(4, 50, 64), (50, 32), (50, 32)],

@@ -22,7 +22,7 @@ triton_cpu.install(pretend=False)
 
 import triton.language as tl  # noqa: E402
 import triton_kernels as kernels  # noqa: E402
-from triton.language.extra import libdevice  # noqa: E402
+from triton.language.extra import libdevice  # noqa: E402, F401 (for `evaluate`)
 
 SERIAL = itertools.count()
 FLOATS = [torch.float32, torch.float16, torch.bfloat16]

@@ -19,6 +19,12 @@ from kerf.triton_cpu.hooks import after_import
 OLDEST = (3, 4)
 
 
+def benchmark(fn: Callable[[], object], *args: Any, quantiles: Any = None, **_: Any) -> Any:
+    """Stands in for do_bench. All times are equal, so a tuner chooses the same in each process."""
+    fn()
+    return [1.0] * len(quantiles) if quantiles and len(quantiles) > 1 else 1.0
+
+
 class Driver:
     def __init__(self, target: Any) -> None:
         self.target = target
@@ -59,7 +65,7 @@ class Driver:
         }
 
     def get_benchmarker(self) -> Any:
-        raise CannotRun("a benchmark")
+        return benchmark
 
 
 def leave_the_interpreter() -> None:
@@ -114,6 +120,7 @@ def install(on_use: Callable[[], None]) -> None:
     driver = Driver(compiler.TARGET)
     triton.runtime.driver.set_active(driver)
     triton.compile = triton.compiler.compile = compiler.compile_kernel
+    triton.testing.do_bench = triton.testing.do_bench_cudagraph = benchmark
     Autotuner.run = autotune.run
     define, launch = JITFunction.__init__, JITFunction.run
 

@@ -13,7 +13,6 @@ from kerf.triton_cpu.errors import DeviceError
 from kerf.triton_cpu.formats import EMULATED, HELD, STORED, Array, convert, decode, encode, unsigned
 
 Site = tuple[str, str, Shape]  # its place, the format of an element, and the shape of the block
-SIZES = {element: np.dtype(stored).itemsize for element, stored in STORED.items()}
 PAGE = 4096
 Everything = ctypes.c_char * 2**62
 UPDATES: dict[str, Callable[..., Array]] = {
@@ -35,6 +34,10 @@ CELLS: dict[str, Array] = {
     element: np.ndarray((2**58,), stored, Everything.from_address(PAGE), strides=(1,))
     for element, stored in STORED.items()
 }
+
+
+def is_whole(mask: Array) -> bool:
+    return mask is None or bool(np.count_nonzero(mask) == mask.size)
 
 
 class Extent:
@@ -78,9 +81,10 @@ class Extent:
 
     def holds(self, addresses: Array, size: int) -> bool:
         offsets = addresses - self.start
-        farthest = int(np.maximum.reduce(offsets.view(np.uint64), None))
+        unsigned_offsets = offsets.view(np.uint64).ravel()  # argmax has less overhead than max
+        farthest = int(unsigned_offsets[unsigned_offsets.argmax()])
         return farthest + size <= self.size and not (
-            self.has_gaps and self.in_gaps(offsets, size).any()
+            self.has_gaps and np.count_nonzero(self.in_gaps(offsets, size))
         )
 
     def misses(self, addresses: Array, size: int) -> Array:
@@ -118,7 +122,7 @@ class Space:
         self.note = note
 
     def indices(self, site: Site, addresses: Array, write: bool) -> Array:
-        size = SIZES[site[1]]
+        size = CELLS[site[1]].itemsize
         if addresses.size and not (self.own and self.own[0].holds(addresses, size)):
             self.check(addresses.ravel(), size, write, site[0] + self.note)
         return addresses - PAGE
@@ -138,7 +142,7 @@ class Space:
 
     def load(self, site: Site, pointers: Array, mask: Array = None, other: Array = None) -> Array:
         _, element, shape = site
-        if mask is None or mask.all():
+        if is_whole(mask):
             return decode(CELLS[element][self.indices(site, pointers, False)], element)
         mask = full(mask, shape)
         indices = self.indices(site, full(pointers, shape)[mask], False)
@@ -150,7 +154,7 @@ class Space:
     def store(self, site: Site, pointers: Array, values: Array, mask: Array = None) -> None:
         _, element, shape = site
         pointers, values = full(pointers, shape), full(values, shape)
-        if mask is not None and not mask.all():
+        if not is_whole(mask):
             mask = full(mask, shape)
             pointers, values = pointers[mask], values[mask]
         CELLS[element][self.indices(site, pointers, True)] = encode(values, element)

@@ -52,7 +52,7 @@ def number(text: str) -> Array:
 def assemble(text: str, outputs: int) -> Callable[..., list[Array]] | None:
     """The function of one lane's f32 operands that `text` computes, if all of it is known."""
     steps: list[tuple[Any, ...]] = []
-    numbers = {}
+    numbers: dict[str, Array] = {}
     for statement in re.sub(r"//.*|[{}]", "", text).split(";"):
         if not statement.strip() or statement.strip().startswith(".reg"):
             continue

@@ -8,9 +8,8 @@ import sys
 import textwrap
 from pathlib import Path
 
-import pytest
-
 import kerf
+import pytest
 from kerf import faults, triton_cpu
 
 np = pytest.importorskip("numpy")
@@ -476,6 +475,27 @@ def test_errors_that_triton_raises_too_name_the_line():
         asserting_kernel[(1,)](torch.zeros(8), 8)
     with pytest.raises(RuntimeError, match="grid"):
         asserting_kernel[(1, 65536)](torch.ones(8), 8)
+
+
+@triton.jit
+def widening_kernel(out, n):
+    tl.store(out, n.to(tl.int64))
+
+
+def test_an_argument_of_1_is_a_constant_as_on_a_gpu():
+    out = torch.zeros(1)
+    widening_kernel[(1,)](out, 2)
+    assert out == 2
+    with pytest.raises(triton.CompilationError, match="no attribute 'to'"):
+        widening_kernel[(1,)](out, 1)
+
+
+def test_arguments_of_1_do_not_compile_a_kernel_again(monkeypatch):
+    x = torch.randn(2, 3, 20)
+    kernels.attention(x, x, x)
+    monkeypatch.setattr("kerf.triton_cpu.compiler.front_end", None)
+    q = with_gaps(x[:, :1])
+    torch.testing.assert_close(kernels.attention(q, x, x), kernels.attention_reference(q, x, x))
 
 
 def test_autotuning_gives_each_usable_config_a_turn():

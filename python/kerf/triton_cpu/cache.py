@@ -5,9 +5,10 @@ import marshal
 import os
 import struct
 import tempfile
-from types import CodeType
+from collections.abc import Callable
+from typing import Any
 
-HEADER = struct.Struct("32sI")  # a key, and the size of the code that follows
+HEADER = struct.Struct("32sI")  # a key, and the size of the value that follows
 LARGEST = 2**29
 
 
@@ -22,7 +23,7 @@ class Cache:
         self.places: dict[bytes, tuple[int, int]] = {}
         self.end = 0
 
-    def get(self, key: bytes) -> CodeType | None:
+    def get(self, key: bytes) -> Any:
         length = os.fstat(self.file).st_size
         while key not in self.places and self.end + HEADER.size <= length:
             found, size = HEADER.unpack(os.pread(self.file, HEADER.size, self.end))
@@ -31,13 +32,19 @@ class Cache:
         if key not in self.places:
             return None
         try:
-            code = marshal.loads(os.pread(self.file, *self.places[key]))
+            return marshal.loads(os.pread(self.file, *self.places[key]))
         except (EOFError, ValueError, TypeError):  # its writer was killed
             return None
-        return code if isinstance(code, CodeType) else None
 
-    def put(self, key: bytes, code: CodeType) -> None:
-        data = marshal.dumps(code)
+    def remember(self, key: bytes, compute: Callable[[], Any]) -> Any:
+        value = self.get(key)
+        if value is None:
+            value = compute()
+            self.put(key, value)
+        return value
+
+    def put(self, key: bytes, value: Any) -> None:
+        data = marshal.dumps(value)
         if self.end < LARGEST:
             with contextlib.suppress(OSError):  # a full disk only costs time
                 os.write(self.file, HEADER.pack(key, len(data)) + data)

@@ -19,9 +19,9 @@ from triton.compiler.code_generator import CodeGenerator
 from triton.compiler.errors import CompilationError
 
 from kerf import faults
-from kerf.triton_cpu import gpu, ir, translate
+from kerf.triton_cpu import gpu, ir, ones, translate
 from kerf.triton_cpu.cache import Cache
-from kerf.triton_cpu.errors import CannotRun
+from kerf.triton_cpu.errors import NotEmulated
 from kerf.triton_cpu.launch import Launch
 
 TARGET = GPUTarget("cuda", gpu.CAPABILITY, gpu.WARP_SIZE)
@@ -58,6 +58,7 @@ def name_the_line(error: Any) -> None:
 
 
 def front_end(source: Any, debug: bool) -> str:
+    faults.allow_seconds(COMPILE_SECONDS)
     backend = make_backend(TARGET)
     settings = {"debug": debug, "sanitize_overflow": False, "enable_fp_fusion": False}
     options = backend.parse_options(settings)
@@ -74,7 +75,6 @@ def front_end(source: Any, debug: bool) -> str:
 
 
 def build(source: Any) -> CodeType:
-    faults.allow_seconds(COMPILE_SECONDS)
     try:
         try:
             text = front_end(source, debug=True)
@@ -87,7 +87,7 @@ def build(source: Any) -> CodeType:
         name_the_line(error)
         raise
     except Exception as error:
-        raise CannotRun(f"{source.name} with Triton {triton.__version__}: {error!r}") from error
+        raise NotEmulated(f"{source.name} with Triton {triton.__version__}: {error!r}") from error
 
 
 def flattened(name: str, kind: Any, value: Any) -> Iterator[tuple[str, Any]]:
@@ -140,20 +140,45 @@ class Kernel:
         return launch
 
 
+def key_of(source: Any, without: tuple[type, ...] = ()) -> bytes:
+    """Alignment and a launch's options change only the machine code, so they are not in it."""
+    constants = [
+        (path, getattr(value, "cache_key", value))
+        for path, value in sorted(source.constants.items())
+        if type(value) not in without
+    ]
+    file = source.fn.fn.__code__.co_filename
+    identity = (source.fn.cache_key, file, source.signature, constants, without)
+    return hashlib.sha256(repr(identity).encode()).digest()
+
+
+def program_of(source: Any) -> translate.Program:
+    key = key_of(source)
+    if key not in programs:
+        programs[key] = translate.load(shared_cache().remember(key, lambda: build(source)))
+    return programs[key]
+
+
+def compiles_either_way(general: Any) -> bool:
+    """Some kernels compile only if an argument is 1, and by mistake some only if it is not."""
+    try:
+        program_of(general)
+        front_end(ones.with_all(general), debug=False)
+    except (Exception, NotEmulated):
+        return False
+    return True
+
+
 def compile_kernel(source: Any, target: Any = None, options: Any = None, **_: Any) -> Kernel:
     if not isinstance(source, ASTSource) or getattr(source.fn, "is_gluon", bool)():
-        raise CannotRun("Gluon kernels or files of IR")
-    # Alignment and the launch's options change only the machine code, so they are not in the key.
-    constants = [(path, getattr(x, "cache_key", x)) for path, x in source.constants.items()]
-    identity = (source.fn.cache_key, source.fn.fn.__code__.co_filename, source.signature, constants)
-    key = hashlib.sha256(repr(identity).encode()).digest()
-    if key not in programs:
-        code = shared_cache().get(key)
-        if code is None:
-            code = build(source)
-            shared_cache().put(key, code)
-        programs[key] = translate.load(code)
-    return Kernel(source, programs[key], options or {})
+        raise NotEmulated("Gluon kernels or files of IR")
+    general = ones.with_none(source)
+    if general is not source and shared_cache().remember(
+        key_of(general, without=(int, float)), lambda: compiles_either_way(general)
+    ):
+        with contextlib.suppress(CompilationError, NotEmulated):
+            return Kernel(general, program_of(general), options or {})
+    return Kernel(source, program_of(source), options or {})
 
 
 def warm_up() -> None:
@@ -162,5 +187,5 @@ def warm_up() -> None:
         tl.store(x, tl.sum(tl.sigmoid(block)) + tl.max(block) + tl.cdiv(tl.program_id(0), BLOCK))
 
     signature = {"x": "*fp32", "BLOCK": "constexpr"}
-    with contextlib.suppress(CannotRun):  # a launch will say so
+    with contextlib.suppress(NotEmulated):  # a launch will say so
         compile_kernel(ASTSource(triton.jit(sample), signature, {"BLOCK": 2}))

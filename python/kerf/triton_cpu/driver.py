@@ -13,7 +13,7 @@ from triton.runtime.autotuner import Autotuner
 from triton.runtime.jit import JITFunction
 
 from kerf.triton_cpu import gpu
-from kerf.triton_cpu.errors import CannotRun
+from kerf.triton_cpu.errors import NotEmulated
 from kerf.triton_cpu.hooks import after_import
 
 OLDEST = (3, 4)
@@ -103,7 +103,7 @@ def hide_from_dynamo() -> None:
 
 def refuse_launches(reason: str) -> None:
     def refuse(*_: object) -> None:
-        raise CannotRun(f"Triton {triton.__version__}: {reason}")
+        raise NotEmulated(f"Triton {triton.__version__}: {reason}")
 
     triton.runtime.jit.KernelInterface.__getitem__ = refuse
 

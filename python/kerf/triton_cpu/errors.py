@@ -14,7 +14,7 @@ class NoException(type):
         return [base for base in super().mro() if base is not Exception]
 
 
-class CannotRun(Unsupported, metaclass=NoException):
+class NotEmulated(Unsupported, metaclass=NoException):
     def __str__(self) -> str:
         return f"without a GPU, kerf cannot run {self.args[0]}"
 

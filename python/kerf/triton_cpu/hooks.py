@@ -20,7 +20,9 @@ class AfterImport:
         if name != self.name:
             return None
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        found = (finder.find_spec(name, path, target) for finder in later)
+        found = (
+            finder.find_spec(name, path, target) for finder in later if hasattr(finder, "find_spec")
+        )
         spec = next(filter(None, found), None)
         if spec is not None and spec.loader is not None:
             loader: Any = spec.loader

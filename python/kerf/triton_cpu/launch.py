@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from kerf import faults
-from kerf.triton_cpu.errors import CannotRun, DeviceError, TooSlow
+from kerf.triton_cpu.errors import DeviceError, NotEmulated, TooSlow
 from kerf.triton_cpu.formats import HELD, Array, convert
 from kerf.triton_cpu.memory import Extent, Space
 from kerf.triton_cpu.origins import ANYWHERE
@@ -129,7 +129,7 @@ class Launch:
             self.tick(limit=SECONDS_IN_WHILE)
             yield
         if self.stuck:
-            raise CannotRun(f"a wait for another program in a function not inlined, at {place}")
+            raise NotEmulated(f"a wait for another program in a function not inlined, at {place}")
         raise faults.EndlessLoop(f"in the loop at {place}{self.note}")
 
     def require(self, condition: Array, place: str, message: str) -> None:
@@ -165,6 +165,6 @@ class Launch:
         except DeviceError:
             raise
         except Exception as error:
-            raise CannotRun(f"this kernel, for an error of its own: {error!r}") from error
+            raise NotEmulated(f"this kernel, for an error of its own: {error!r}") from error
         finally:
             Overtime.claim(time.monotonic() - self.ticked)

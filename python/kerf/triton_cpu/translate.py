@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kerf.triton_cpu import blocks, elementwise, formats, libdevice, origins, ptx
-from kerf.triton_cpu.errors import CannotRun
+from kerf.triton_cpu.errors import NotEmulated
 from kerf.triton_cpu.ir import Block, Operation, Value
 
 # Reductions that NumPy does in one call, unless their format is narrow and they round.
@@ -158,14 +158,14 @@ class Translator:
     def library_call(self, op: Operation, symbol: str) -> str:
         element = op.results[0].element
         if not libdevice.find(symbol, element):
-            raise CannotRun(f"the external function {symbol}, at {op.place}")
+            raise NotEmulated(f"the external function {symbol}, at {op.place}")
         return f"{self.hoisted(f'find({symbol!r}, {element!r})')}({listed(op.operands)})"
 
     def assembly(self, op: Operation) -> str:
         text, outputs = op.attributes["asm_string"], len(op.results)
         plain = {value.element for value in op.operands + op.results} == {"f32"}
         if not (plain and op.attributes["packed_element"] == "1" and ptx.assemble(text, outputs)):
-            raise CannotRun(f"the inline assembly at {op.place}")
+            raise NotEmulated(f"the inline assembly at {op.place}")
         return f"{self.hoisted(f'assemble({text!r}, {outputs})')}({listed(op.operands)})"
 
     def reduction(self, op: Operation) -> str:
@@ -268,7 +268,7 @@ class Translator:
     def operation(self, op: Operation) -> None:
         for value in op.results:
             if value.element not in formats.HELD:
-                raise CannotRun(f"the type {value.element}, at {op.place}")
+                raise NotEmulated(f"the type {value.element}, at {op.place}")
         if op.name in IGNORED or "grid_dependency" in op.name:
             return
         if op.name == "scf.while":
@@ -290,7 +290,7 @@ class Translator:
         elif text := self.single(op):
             self.emit(f"{op.results[0]} = {text}" if op.results else text)
         else:
-            raise CannotRun(f"{op.name.replace('tt.', 'tl.')}, at {op.place}")
+            raise NotEmulated(f"{op.name.replace('tt.', 'tl.')}, at {op.place}")
 
     def source(self) -> str:
         for name, function in self.functions.items():

@@ -269,6 +269,7 @@ def test_libdevice_with_integers_and_two_arguments(evaluate):
         3100,
         228,
     ]
+    assert evaluate("libdevice.ffs(tl.max(x)) + 0 * x", i).tolist() == [3] * 4
     torch.testing.assert_close(evaluate("libdevice.pow(x, y)", x, i), x**i)
     torch.testing.assert_close(
         evaluate("libdevice.fast_dividef(x, tl.math.erf(y))", x), x / x.erf()
@@ -524,14 +525,6 @@ def test_autotuning_gives_each_usable_config_a_turn():
     assert [chosen(size) for size in range(19, 0, -1)] == choices[::-1]
 
 
-def test_without_pretence_cuda_is_accepted_but_not_available():
-    assert not torch.cuda.is_available()
-    x = torch.ones(2, device="cuda")
-    assert x.cuda() is x and x.to("cuda:0") is x and not x.is_cuda
-    with torch.device("meta"):
-        assert torch.ones(2).is_meta
-
-
 def run_script(tmp_path, text, **variables):
     (tmp_path / "script.py").write_text(textwrap.dedent(text))
     paths = [str(Path(kerf.__file__).parents[1]), str(Path(__file__).parent), *sys.path]
@@ -608,3 +601,17 @@ def test_kernels_made_for_tritons_interpreter_are_taken_over(tmp_path):
         assert x[0] == 4
     """
     run_script(tmp_path, script, TRITON_INTERPRET="1")
+
+
+def test_without_pretence_cuda_is_accepted_but_not_available(tmp_path):
+    script = """
+        from kerf import triton_cpu
+        triton_cpu.install(pretend=False)
+        import torch, triton_kernels
+        x = torch.ones(2, device="cuda")
+        assert x.cuda() is x and x.to("cuda:0") is x
+        assert not x.is_cuda and not torch.cuda.is_available()
+        with torch.device("meta"):
+            assert torch.ones(2).is_meta
+    """
+    run_script(tmp_path, script)

@@ -24,7 +24,8 @@ def from_torch(name: str) -> Function:
 
 def on_integers(function: Callable[..., int]) -> Function:
     """Lifts a function of a width in bits and of Python's integers."""
-    return lambda *x: np.vectorize(function, otypes=[object])(8 * x[0].itemsize, *x)
+    each = np.vectorize(lambda *numbers: function(*map(int, numbers)), otypes=[object])
+    return lambda *x: each(8 * x[0].itemsize, *x)
 
 
 def round_half_away(x: Array) -> Array:

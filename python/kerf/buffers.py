@@ -5,7 +5,7 @@ Repro scripts hold this file's text, so it imports only the standard library at 
 
 import ctypes
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 
@@ -69,13 +69,14 @@ class Buffer:
     dtype: str
     shape: list[int]
     strides: list[int]  # in elements
+    device: tuple[int, int] = CPU  # as DLPack names it
 
     def first_bytes(self) -> bytes:
         """Of the element whose indices are all 0."""
         return ctypes.string_at(self.address, FORMATS[self.dtype].size)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return CPU
+        return self.device
 
     def __dlpack__(self, **options: object) -> object:
         # One block holds the DLManagedTensor, the shape and the strides, so `free` is its deleter.
@@ -83,7 +84,7 @@ class Buffer:
         block = malloc(MANAGED_TENSOR.size + 16 * rank)
         shape = block + MANAGED_TENSOR.size
         kind = form.dlpack, 8 * form.size, 1
-        fields = self.address, *CPU, rank, *kind, shape, shape + 8 * rank, 0, 0, FREE
+        fields = self.address, *self.device, rank, *kind, shape, shape + 8 * rank, 0, 0, FREE
         data = MANAGED_TENSOR.pack(*fields) + struct.pack(
             f"{2 * rank}q", *self.shape, *self.strides
         )
@@ -118,8 +119,7 @@ class Buffer:
         if form.dlpack < FORMATS["bool"].dlpack:
             return torch.from_dlpack(self.__dlpack__())
         # Older versions have these dtypes, but not DLPack's codes for them.
-        as_bytes = Buffer(self.address, "u8", self.shape, self.strides).torch()
-        return as_bytes.view(getattr(torch, form.name))
+        return replace(self, dtype="u8").torch().view(getattr(torch, form.name))
 
 
 def views(buffers: dict[str, Buffer], arrays: str) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from kerf.target import (
     Kernel,
     Library,
     Op,
+    Reported,
     Request,
 )
 from kerf.worker import Kind
@@ -50,7 +51,7 @@ Script = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p)
 
 class Bridge(ctypes.Structure):
     _fields_ = [
-        *strings("home module path wanted_isa ops"),
+        *strings("home module path wanted_isa ops plugin"),
         ("describing", ctypes.c_bool),
         ("numpy_allocator", ctypes.c_void_p),
         *strings("name version isa error"),
@@ -144,6 +145,10 @@ class Host:
             worker.function("give_up")(handle, encoded(str(error)))
         except Fault as error:
             return fault(handle, error.kind, error.subject, error.__cause__ or error, error.note)
+        except Reported as error:
+            if error.__cause__ and worker.function("explaining")(handle):
+                traceback.print_exception(error.__cause__)
+            return Status.FAULTED
         except StrayAccess as error:
             return stray(call, error)
         except EndlessLoop as error:
@@ -186,6 +191,7 @@ def explain(error: BaseException) -> str:
 def load(bridge: Bridge) -> None:
     ops = {name: Op(name, **fields) for name, fields in json.loads(bridge.ops).items()}
     worker.numpy_allocator = bridge.numpy_allocator
+    worker.plugin = decoded(bridge.plugin) or ""
     request = Request(ops, decoded(bridge.path), decoded(bridge.wanted_isa), bridge.describing)
     library: Library = importlib.import_module(f"kerf.{bridge.module.decode()}").load(request)
     host = Host(library)

@@ -35,6 +35,10 @@ class Fault(Exception):
     note: str
 
 
+class Reported(Exception):
+    """The worker has been told of a finding. The traceback of its cause goes into the report."""
+
+
 def text_of(module: str) -> str:
     """One of this package's modules, without its docstring and its imports of the others."""
     source = Path(__file__).parent.joinpath(module).read_text()

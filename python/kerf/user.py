@@ -171,11 +171,13 @@ def load(request: Request) -> Library:
     sys.path.insert(0, str(path.parent))
     inventory = inventory_of(path)
     kernels: list[Kernel] = []
-    setup_seconds = 0.0
+    setup_seconds, isa = 0.0, None
     if inventory.makes_checks:
+        from kerf.checking.kernel import open_devices
         from kerf.checking.loading import load_checks
 
         kernels, setup_seconds = load_checks(path, list(inventory.seen), request.describing)
+        isa = open_devices(kernels)
     if inventory.declares_kernels or not inventory.makes_checks:
         run_file(path)
     if not kernels and not declarations:
@@ -192,4 +194,4 @@ def load(request: Request) -> Library:
     if not inventory.makes_checks:
         inventory = inventory_of(path, set(sys.modules) - before)
     version = version_of(path, inventory)
-    return Library(kernels, version, name=f"py:{path.name}", setup_seconds=setup_seconds)
+    return Library(kernels, version, isa, name=f"py:{path.name}", setup_seconds=setup_seconds)

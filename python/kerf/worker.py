@@ -42,6 +42,7 @@ ARGUMENTS: dict[str, list[Any]] = {
 RESULTS: dict[str, Any] = {"allocate": c_void_p, "explaining": c_bool}
 
 numpy_allocator = 0  # the address of a PyDataMem_Handler; 0 outside a worker
+plugin = ""  # the path of the target that has started Python
 
 
 @functools.cache

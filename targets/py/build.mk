@@ -1,1 +1,1 @@
-py_PARTS = $(PYTHON_PARTS)
+py_PARTS = $(PYTHON_PARTS) $(GPU_cu)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from kerf import triton_cpu
 from kerf.checking.arguments import Choice, Number, Tensor
 from kerf.checking.library import library_named
 from kerf.checking.sizes import Values
@@ -18,6 +19,7 @@ class Description:
     where: str
     layouts: str
     contract: dict[str, Any]
+    device: str
     forks: bool  # its file may run in the process that forks
     mutated: list[str]  # the tensors that the reference changes
     widens: bool  # the reference can run in f64
@@ -75,7 +77,9 @@ def describe(
         layouts=layouts_text(check),
         contract={"narrow": not check.far, "nondeterministic": True}
         | ({"alignment": check.align} if check.align else {}),
-        forks=library_named(check.arrays).forks,
+        device=check.device,
+        # Where there is a GPU, any file may start it, and so does a backward pass on the CPU.
+        forks=library_named(check.arrays).forks and not triton_cpu.has_gpu(),
         mutated=mutated,
         widens=widens,
         sample=sample,

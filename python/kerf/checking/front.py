@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kerf.checking import caller, collect, engine, sizes
+from kerf.checking.devices import choose_device
 from kerf.checking.dtypes import FLOATS, one_of, read_dtypes
 from kerf.checking.errors import CheckError, Failure, Passed
 from kerf.checking.library import choose_library
@@ -23,7 +24,7 @@ from kerf.checking.spec import (
 )
 from kerf.target import CannotLoad
 
-USUAL_SECONDS = 5
+USUAL_SECONDS = {"cpu": 5, "cuda": 30}  # CUDA takes seconds to start, and Triton to compile
 
 
 def check(
@@ -36,6 +37,7 @@ def check(
     where: str = "",
     dtypes: Any = None,
     arrays: str | None = None,
+    device: Any = None,
     backward: bool = False,
     inplace: str | Sequence[str] = (),
     layouts: str | None = None,
@@ -91,7 +93,8 @@ def check(
     for word, value in {"seconds": seconds, "cases": cases, "timeout": timeout}.items():
         if value is not None and not (isinstance(value, int | float) and value > 0):
             raise CheckError(f"{word} is {value!r}; give a number above 0")
-    seconds = USUAL_SECONDS if seconds is None and cases is None else seconds
+    choose_device(made, device, like)
+    seconds = USUAL_SECONDS[made.device] if seconds is None and cases is None else seconds
     return run(made, name, engine.Budget(seconds, cases, seed, timeout, Path(dir)))
 
 

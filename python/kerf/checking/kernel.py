@@ -10,7 +10,7 @@ from typing import Any
 
 from kerf import worker
 from kerf.buffers import Invalid, Postponed, Unsupported
-from kerf.checking import patience
+from kerf.checking import device_memory, devices, patience
 from kerf.checking.description import Description
 from kerf.checking.spec import Check
 from kerf.target import Call, CannotRun, Fault, Kernel
@@ -54,6 +54,10 @@ class CheckKernel(Kernel):
         from kerf.checking.trial import Trial
 
         check, about = self.check(), self.description
+        if check.device != about.device:
+            raise CannotRun(
+                f"kerf's worker cannot use the device {about.device}. {devices.WAY_OUT}"
+            )
         adopt = library_named(check.arrays).adopt
         tensors = {name: adopt(buffer) for name, buffer in call.buffers.items()}
         return Trial(check, self.dtype, call.params, tensors, about.mutated, about.widens)
@@ -78,14 +82,21 @@ class CheckKernel(Kernel):
 
         enter_reference = worker.function("enter_reference")
         enter_reference(call.handle)
+        if device_memory.State.opened:
+            device_memory.begin(call)
         start = time.perf_counter()
         trial = self.as_reference(lambda: self.trial(call))
         self.as_reference(trial.run_reference)
         seconds = 10 * (time.perf_counter() - start) + call.work * patience.SECONDS_PER_WORK
-        worker.function("enter_kernel")(call.handle, trial.library.allocator)
-        if (seconds := seconds + trial.library.seconds_to_start) > 0.2:
-            call.allow_seconds(seconds)
-        outputs = self.as_kernel(trial)
+
+        def run_kernel() -> Any:
+            worker.function("enter_kernel")(call.handle, trial.library.allocator)
+            if (allowed := seconds + trial.library.seconds_to_start) > 0.2:
+                call.allow_seconds(allowed)
+            return self.as_kernel(trial)
+
+        on_cpu = trial.check.device == "cpu"
+        outputs = run_kernel() if on_cpu else device_memory.run_guarded(trial, call, run_kernel)
         enter_reference(call.handle)
         verdict = self.as_reference(lambda: judge(trial, outputs, worker.poison))
         worker.function("judged")(call.handle, verdict.elements, verdict.informative)
@@ -121,6 +132,8 @@ class CheckKernel(Kernel):
         except ImportError as error:
             raise CannotRun(f"the kernel raises {words_for(error)}") from None
         except Exception as error:
+            if advice := devices.obstacle(error, trial.check.device):
+                raise CannotRun(f"the kernel raises {words_for(error):.110}. {advice}") from None
             if isinstance(error, NotImplementedError) and "'CPU' backend" in str(error):
                 raise Unsupported(f"it needs a GPU: {str(error).partition('. ')[0]}") from None
             if isinstance(error, TypeError) and not frame_of(error):
@@ -134,3 +147,9 @@ class CheckKernel(Kernel):
         from kerf.checking.script import script
 
         return script(self, call, fields["facts"])
+
+
+def open_devices(kernels: list[Kernel]) -> str | None:
+    """Says what they will run on, unless that is the CPU."""
+    checks = [each for each in kernels if isinstance(each, CheckKernel)]
+    return device_memory.open_device({each.description.device for each in checks})

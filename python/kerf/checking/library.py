@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kerf.checking.noise import Noise
 
 MODULES = {"torch": "on_torch", "jax": "on_jax", "numpy": "on_numpy"}
+CUDA_ARRAYS = "torch.cuda"  # which no user names; devices.py chooses them
 
 # A name for each part of a result, and that part.
 Leaves = list[tuple[str, Any]]
@@ -99,7 +100,8 @@ class Library(ABC):
 
 @functools.cache
 def library_named(arrays: str) -> Library:
-    module = importlib.import_module(f"kerf.checking.{MODULES[arrays]}")
+    name = "on_cuda" if arrays == CUDA_ARRAYS else MODULES[arrays]
+    module = importlib.import_module(f"kerf.checking.{name}")
     library: Library = module.LIBRARY
     return library
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from kerf import worker
 from kerf.buffers import Buffer
+from kerf.checking.device_memory import run_unguarded
 from kerf.checking.dtypes import FLOATS
 from kerf.checking.judge import Wrong, judge
 from kerf.checking.kernel import CheckKernel
@@ -61,13 +62,13 @@ def is_contiguous(shape: list[int], strides: list[int]) -> bool:
 
 
 def array_lines(trial: Trial, name: str, values: Any, dtype: str, strides: list[int]) -> list[str]:
-    source, shape = trial.library.source, list(values.shape)
+    source, shape = trial.check.kernel_library.source, list(values.shape)
     if is_contiguous(shape, strides) or trial.check.arrays == "jax" or not values.size:
         return [f"{name} = {source(values_source(values, dtype), dtype)}"]
     reach = [stride * (size - 1) for stride, size in zip(strides, shape, strict=True)]
     span, origin = 1 + sum(map(abs, reach)), -sum(min(each, 0) for each in reach)
     storage = source(f"[{'nan' if dtype in FLOATS else 99}] * {span}", dtype)
-    if trial.check.arrays == "torch":
+    if trial.check.arrays.startswith("torch"):
         view = f"{storage}.as_strided({shape}, {strides})"
     else:
         steps = [stride * trial.library.make(0, dtype).itemsize for stride in strides]
@@ -162,7 +163,7 @@ def script(kernel: CheckKernel, call: Call, facts: dict[str, Any]) -> str:
     wrong = None
     if facts["kind"] == worker.Kind.MISMATCH and facts["fails"]:
         try:
-            outputs = trial.run_kernel()
+            outputs = run_unguarded(trial) if trial.check.device == "cuda" else trial.run_kernel()
             wrong = judge(trial, outputs, worker.poison).wrong
         except Exception:  # such as a wrong shape
             wrong = None

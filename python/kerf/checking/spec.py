@@ -6,12 +6,15 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kerf.checking import sizes
 from kerf.checking.arguments import Choice, Number, Size, Tensor
 from kerf.checking.dtypes import FLOATS, one_of, read_dtype
 from kerf.checking.errors import CheckError
+
+if TYPE_CHECKING:
+    from kerf.checking.library import Library
 
 Function = Callable[..., Any]
 
@@ -37,7 +40,7 @@ class Check:
     arguments: dict[str, Argument]  # in the order in which they are passed
     dims: dict[str, sizes.Values]  # of every name in a size
     dtypes: list[str]
-    arrays: str
+    arrays: str  # those that the reference gets
     name: str = ""
     where: list[str] = field(default_factory=list)
     backward: bool = False
@@ -48,6 +51,7 @@ class Check:
     precision: str | None = None
     align: int = 0  # bytes; 0 for one element
     far: bool = False  # its tensors may span more than 2 GiB
+    device: str = "cpu"  # the kernel's; devices.choose_device may make it "cuda"
     # The sizes of `like`. A name whose change the reference refuses keeps this value.
     example: dict[str, int] = field(default_factory=dict)
     # For functions that depend on the case. From its parameters, it makes the two.
@@ -60,13 +64,19 @@ class Check:
     def functions(self, params: Mapping[str, Any]) -> tuple[Function, Function]:
         return self.build(params) if self.build else (self.kernel, self.reference)
 
+    @property
+    def kernel_library(self) -> "Library":
+        from kerf.checking.library import CUDA_ARRAYS, library_named
+
+        return library_named(CUDA_ARRAYS if self.device == "cuda" else self.arrays)
+
     def callables(self, dtype: str, **params: Any) -> tuple[Function, Function]:
         """The kernel and the reference, with any weights that they have in that dtype."""
         from kerf.checking.library import library_named
 
         convert = library_named(self.arrays).convert
         kernel, reference = self.functions(params)
-        return convert(kernel, dtype), convert(reference, dtype)
+        return self.kernel_library.convert(kernel, dtype), convert(reference, dtype)
 
 
 def labels_of(choice: Choice) -> list[str]:

@@ -53,6 +53,9 @@
     X(cuMemMap, , (uint64_t, size_t, size_t, uint64_t, uint64_t)) \
     X(cuMemUnmap, , (uint64_t, size_t)) \
     X(cuMemSetAccess, , (uint64_t, size_t, const cuda_access *, size_t)) \
+    X(cuMemAlloc, _v2, (uint64_t *, size_t)) \
+    X(cuMemFree, _v2, (uint64_t)) \
+    X(cuMemsetD32, _v2, (uint64_t, unsigned, size_t)) \
     X(cuMemcpyHtoD, _v2, (uint64_t, const void *, size_t)) \
     X(cuMemcpyDtoH, _v2, (void *, uint64_t, size_t)) \
     X(cuModuleLoadData, , (void **, const void *)) \

@@ -12,20 +12,17 @@ static size_t window_size(void)
     return (GPU_LARGEST_ORDINARY + HOST_PAGE + cuda.granule - 1) / cuda.granule * cuda.granule;
 }
 
-static uint64_t map_window(const kerf_call *call)
+uint64_t cuda_map_window(const kerf_call *call, size_t size, uint64_t guard)
 {
     const cuda_access access = {cuda.memory.location, MEMORY_READ_WRITE};
-    const size_t size = window_size();
     uint64_t reserved;
     uint64_t block;
-    cuda_require(call, cuda.cuMemAddressReserve(&reserved, size + 2 * CUDA_GUARD_BYTES, 0, 0, 0),
+    cuda_require(call, cuda.cuMemAddressReserve(&reserved, size + 2 * guard, 0, 0, 0),
                  "reserve addresses");
     cuda_require(call, cuda.cuMemCreate(&block, size, &cuda.memory, 0), "hold a tensor");
-    cuda_require(call, cuda.cuMemMap(reserved + CUDA_GUARD_BYTES, size, 0, block, 0),
-                 "map a tensor");
-    cuda_require(call, cuda.cuMemSetAccess(reserved + CUDA_GUARD_BYTES, size, &access, 1),
-                 "map a tensor");
-    return reserved + CUDA_GUARD_BYTES;
+    cuda_require(call, cuda.cuMemMap(reserved + guard, size, 0, block, 0), "map a tensor");
+    cuda_require(call, cuda.cuMemSetAccess(reserved + guard, size, &access, 1), "map a tensor");
+    return reserved + guard;
 }
 
 size_t cuda_place(const gpu_buffer *buffer, size_t size)
@@ -47,7 +44,7 @@ static gpu_image image_of(const gpu_buffer *buffer)
 static void upload(const kerf_call *call, gpu_buffer *buffer)
 {
     if (!windows[buffer->slot])
-        windows[buffer->slot] = map_window(call);
+        windows[buffer->slot] = cuda_map_window(call, window_size(), CUDA_GUARD_BYTES);
     const uint64_t begin = windows[buffer->slot] + cuda_place(buffer, window_size());
     const gpu_image image = image_of(buffer);
     gpu_image_pack(buffer, image);
@@ -69,6 +66,21 @@ static kerf_status download(const kerf_call *call, const gpu_buffer *buffer)
     return gpu_image_unpack(call, buffer, image);
 }
 
+bool cuda_give(const kerf_call *call, gpu_buffer *buffer)
+{
+    if (buffer->size > GPU_LARGEST_ORDINARY)
+        return cuda_map_huge(call, buffer);
+    upload(call, buffer);
+    return true;
+}
+
+kerf_status cuda_take_back(const kerf_call *call, const gpu_buffer *buffer, bool read_back)
+{
+    if (buffer->size > GPU_LARGEST_ORDINARY)
+        return cuda_unmap_huge(call, buffer, read_back);
+    return read_back ? download(call, buffer) : KERF_OK;
+}
+
 kerf_status gpu_device_begin(gpu_work *work)
 {
     if (kerf_explaining(work->call))
@@ -78,9 +90,7 @@ kerf_status gpu_device_begin(gpu_work *work)
         gpu_buffer *buffer = &work->buffers[i];
         if (!gpu_owns_memory(work, i))
             buffer->handle = work->buffers[buffer->slot].handle;
-        else if (buffer->size <= GPU_LARGEST_ORDINARY)
-            upload(work->call, buffer);
-        else if (!cuda_map_huge(work->call, buffer))
+        else if (!cuda_give(work->call, buffer))
             return KERF_UNSUPPORTED;
     }
     return KERF_OK;
@@ -96,13 +106,9 @@ kerf_status gpu_device_end(gpu_work *work, kerf_status status)
         return status == KERF_FAULTED ? status : cuda_judge(work->call, waited);
     for (int i = 0; i < work->kernel->buffer_count; i++) {
         const gpu_buffer *buffer = &work->buffers[i];
-        kerf_status found = KERF_OK;
         if (!gpu_owns_memory(work, i) || !buffer->handle)
             continue;
-        if (buffer->size > GPU_LARGEST_ORDINARY)
-            found = cuda_unmap_huge(work->call, buffer, status == KERF_OK);
-        else if (status == KERF_OK)
-            found = download(work->call, buffer);
+        const kerf_status found = cuda_take_back(work->call, buffer, status == KERF_OK);
         status = found == KERF_OK ? status : found;
     }
     return status;

@@ -157,42 +157,50 @@ const gpu_device *gpu_device_open(kerf_library *library)
 void cuda_require(const kerf_call *call, int status, const char *doing)
 {
     if (status != DRIVER_OK)
-        kerf_give_up(call, gpu_format("%s %s (%s)",
+        kerf_give_up(call, gpu_format("%s %s (%s)%s",
                                       status == DRIVER_OUT_OF_MEMORY ? "the device has no memory to"
                                                                      : "the driver fails to",
-                                      doing, name_of(status)));
+                                      doing, name_of(status), cuda.advice ? cuda.advice : ""));
 }
 
 void cuda_start(const kerf_call *call)
 {
-    void *context;
     if (cuda.granule > 0)
         return;
     kerf_allow_seconds(call, START_SECONDS);
     cuda_require(call, cuda.cuInit(0), "start");
     cuda_require(call, cuda.cuDeviceGet(&cuda.device, 0), "start");
-    cuda_require(call, cuda.cuDevicePrimaryCtxRetain(&context, cuda.device), "make a context");
-    cuda_require(call, cuda.cuCtxSetCurrent(context), "make a context");
+    cuda_require(call, cuda.cuDevicePrimaryCtxRetain(&cuda.context, cuda.device), "make a context");
+    cuda_require(call, cuda.cuCtxSetCurrent(cuda.context), "make a context");
     cuda.memory = (cuda_memory_kind){MEMORY_PINNED, 0, {MEMORY_ON_DEVICE, cuda.device}};
     cuda_require(call, cuda.cuMemGetAllocationGranularity(&cuda.granule, &cuda.memory, 0),
                  "map memory");
 }
 
+static const struct {
+    int status;
+    kerf_kind kind;
+    const char *subject;
+} faults[] = {{DRIVER_ILLEGAL_ADDRESS, KERF_CRASH, "an illegal address"},
+              {DRIVER_MISALIGNED, KERF_CRASH, "a misaligned address"},
+              {DRIVER_WRONG_SPACE, KERF_CRASH, "an address in the wrong space"},
+              {DRIVER_ILLEGAL_INSTRUCTION, KERF_CRASH, "an illegal instruction"},
+              {DRIVER_INVALID_PC, KERF_CRASH, "an illegal instruction"},
+              {DRIVER_STACK_ERROR, KERF_CRASH, "a broken stack"},
+              {DRIVER_LAUNCH_FAILED, KERF_CRASH, "a device fault"},
+              {DRIVER_ASSERT, KERF_ABORT, "assert"},
+              {DRIVER_TIMEOUT, KERF_HANG, ""}};
+
+bool cuda_is_fault(int status)
+{
+    bool found = false;
+    for (size_t i = 0; i < KERF_COUNT_OF(faults); i++)
+        found |= faults[i].status == status;
+    return found;
+}
+
 kerf_status cuda_judge(const kerf_call *call, int status)
 {
-    static const struct {
-        int status;
-        kerf_kind kind;
-        const char *subject;
-    } faults[] = {{DRIVER_ILLEGAL_ADDRESS, KERF_CRASH, "an illegal address"},
-                  {DRIVER_MISALIGNED, KERF_CRASH, "a misaligned address"},
-                  {DRIVER_WRONG_SPACE, KERF_CRASH, "an address in the wrong space"},
-                  {DRIVER_ILLEGAL_INSTRUCTION, KERF_CRASH, "an illegal instruction"},
-                  {DRIVER_INVALID_PC, KERF_CRASH, "an illegal instruction"},
-                  {DRIVER_STACK_ERROR, KERF_CRASH, "a broken stack"},
-                  {DRIVER_LAUNCH_FAILED, KERF_CRASH, "a device fault"},
-                  {DRIVER_ASSERT, KERF_ABORT, "assert"},
-                  {DRIVER_TIMEOUT, KERF_HANG, ""}};
     for (size_t i = 0; i < KERF_COUNT_OF(faults); i++) {
         if (faults[i].status == status) {
             fprintf(stderr, "The driver answers %s.\n", name_of(status));

@@ -15,8 +15,10 @@ typedef struct {
     } facts;
     const char *compiler; /* its version and its option for the architecture */
     const char *target;   /* that option */
+    const char *advice;   /* ends the message of cuda_require; may be NULL */
     /* These are set by the first call. */
     int device;
+    void *context;
     size_t granule; /* the unit in which memory is mapped */
     cuda_memory_kind memory;
 } cuda_runtime;
@@ -41,6 +43,17 @@ void cuda_require(const kerf_call *call, int status, const char *doing);
 /* What the status of a launch or a wait means for the case. After a fault the context is of no
  * more use, and kerf starts a new process. */
 kerf_status cuda_judge(const kerf_call *call, int status);
+
+/* Whether that status is a kernel's fault. Every later call of the driver then gives it too. */
+bool cuda_is_fault(int status);
+
+/* Maps whole granules for good, with `guard` bytes that nothing maps on each side. */
+uint64_t cuda_map_window(const kerf_call *call, size_t size, uint64_t guard);
+
+/* Puts a buffer into the guarded memory of its slot, and sets its handle. False if it is too large.
+ * Otherwise cuda_take_back must follow, unless the context is spoilt. */
+bool cuda_give(const kerf_call *call, gpu_buffer *buffer);
+kerf_status cuda_take_back(const kerf_call *call, const gpu_buffer *buffer, bool read_back);
 
 /* A huge buffer's addresses, which share few blocks of memory. False if it takes too many. */
 bool cuda_map_huge(const kerf_call *call, gpu_buffer *buffer);

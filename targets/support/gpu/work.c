@@ -175,24 +175,30 @@ static bool plan_dispatch(gpu_work *work, int index)
     return set_size(work, launch->shared_bytes, 0, &dispatch->shared_bytes);
 }
 
-/* A kernel that takes an offset gets the aligned address below the tensor, so the case's placement
- * decides the offset. */
-static void plan_tensor(gpu_work *work, int index)
+gpu_buffer gpu_buffer_of(const kerf_call *call, const char *name, int slot)
 {
-    const struct gpu_operand *operand = &work->kernel->operands[index];
-    gpu_buffer *buffer = &work->buffers[index];
-    *buffer = (gpu_buffer){operand->name, *kerf_tensor_of(work->call, operand->name), index,
-                           operand->passed,
-                           .is_input = work->kernel->op->tensors[index].role != KERF_OUTPUT};
-    const kerf_tensor *tensor = &buffer->tensor;
+    gpu_buffer buffer = {name, *kerf_tensor_of(call, name), slot};
+    const kerf_tensor *tensor = &buffer.tensor;
     const bool empty = kerf_elements(tensor) == 0;
     int64_t lowest = 0;
     int64_t highest = 0;
     for (int axis = 0; axis < tensor->rank && !empty; axis++)
         *(tensor->strides[axis] < 0 ? &lowest : &highest) +=
             (tensor->shape[axis] - 1) * tensor->strides[axis];
-    buffer->begin = (uint8_t *)tensor->data + lowest * element_size(buffer);
-    buffer->size = empty ? 0 : (size_t)((highest - lowest + 1) * element_size(buffer));
+    buffer.begin = (uint8_t *)tensor->data + lowest * element_size(&buffer);
+    buffer.size = empty ? 0 : (size_t)((highest - lowest + 1) * element_size(&buffer));
+    return buffer;
+}
+
+/* A kernel that takes an offset gets the aligned address below the tensor, so the case's placement
+ * decides the offset. */
+static void plan_tensor(gpu_work *work, int index)
+{
+    const struct gpu_operand *operand = &work->kernel->operands[index];
+    gpu_buffer *buffer = &work->buffers[index];
+    *buffer = gpu_buffer_of(work->call, operand->name, index);
+    buffer->passed = operand->passed;
+    buffer->is_input = work->kernel->op->tensors[index].role != KERF_OUTPUT;
     buffer->lead = operand->takes_offset ? (uintptr_t)buffer->begin % GPU_BASE_ALIGNMENT : 0;
 }
 

@@ -48,6 +48,9 @@ struct gpu_work {
     gpu_dispatch dispatches[GPU_MAX_LAUNCHES];
 };
 
+/* Where one of the call's tensors lies on the host. It keeps `name`. */
+gpu_buffer gpu_buffer_of(const kerf_call *call, const char *name, int slot);
+
 /* False if the kernel's `requires` does not hold, or a value does not fit its type. A scratch
  * buffer has its size, and no memory yet. */
 bool gpu_work_plan(gpu_work *work, const kerf_call *call);

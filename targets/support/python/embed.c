@@ -4,6 +4,7 @@
 #include "targets/support/python/interpreter.h"
 #include "targets/support/python/numpy_allocator.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@ typedef struct {
 /* host.py has the same two structs. */
 static struct {
     /* To Python. */
-    const char *home, *module, *path, *wanted_isa, *ops;
+    const char *home, *module, *path, *wanted_isa, *ops, *plugin;
     bool describing;
     const void *numpy_allocator;
     /* From Python. */
@@ -137,6 +138,8 @@ static bool take_offers(kerf_library *library)
 
 bool python_open(kerf_library *library, const char *python, const char *module, const char *package)
 {
+    Dl_info self;
+    bridge.plugin = dladdr(&bridge, &self) ? self.dli_fname : NULL;
     bridge.home = python_home();
     bridge.module = module;
     bridge.path = library->wanted_path;

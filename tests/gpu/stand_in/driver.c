@@ -25,7 +25,7 @@ CUDA_OPTIONAL_FUNCTIONS(DECLARE)
 stand_in_extent threadIdx, blockIdx, blockDim, gridDim;
 
 static pid_t owner; /* the process that called cuInit */
-static bool has_context;
+static _Thread_local bool has_context;
 static int fault;
 static size_t allocated;
 
@@ -138,12 +138,17 @@ static size_t size_of_block(uint64_t block)
     return fstat((int)block, &status) == 0 ? (size_t)status.st_size : 0;
 }
 
-int cuMemCreate(uint64_t *block, size_t size, const cuda_memory_kind *kind, uint64_t flags)
+static bool lacks_memory_for(size_t size)
 {
     const char *limit = getenv("STAND_IN_MEMORY");
+    return limit && allocated + size > strtoull(limit, NULL, 10);
+}
+
+int cuMemCreate(uint64_t *block, size_t size, const cuda_memory_kind *kind, uint64_t flags)
+{
     if (size == 0 || size % GRANULE || kind->type != MEMORY_PINNED || flags)
         return DRIVER_INVALID_VALUE;
-    if (limit && allocated + size > strtoull(limit, NULL, 10))
+    if (lacks_memory_for(size))
         return DRIVER_OUT_OF_MEMORY;
     const int file = memfd_create("device memory", MFD_CLOEXEC);
     if (file < 0 || ftruncate(file, (off_t)size) != 0)
@@ -203,13 +208,30 @@ int cuGetExportTable(const void **table, const void *id)
     return DRIVER_NOT_SUPPORTED;
 }
 
-/* Only the programs that kerf writes call these two. */
 int cuMemAlloc_v2(uint64_t *address, size_t size)
 {
+    if (size == 0 || lacks_memory_for(size))
+        return size == 0 ? DRIVER_INVALID_VALUE : DRIVER_OUT_OF_MEMORY;
     *address = (uintptr_t)aligned_alloc(256, size / 256 * 256 + 256);
     return state();
 }
 
+int cuMemFree_v2(uint64_t address)
+{
+    free(pointer(address));
+    return state();
+}
+
+int cuMemsetD32_v2(uint64_t address, unsigned value, size_t count)
+{
+    if (address % sizeof value != 0)
+        return DRIVER_INVALID_VALUE;
+    for (size_t i = 0; i < count && state() == DRIVER_OK; i++)
+        ((unsigned *)pointer(address))[i] = value;
+    return state();
+}
+
+/* Only the programs that kerf writes call this one. */
 int cuMemsetD8_v2(uint64_t address, unsigned char value, size_t size)
 {
     memset(pointer(address), value, size);
@@ -281,6 +303,23 @@ int stand_in_execute(void (*work)(const void *), const void *argument)
         work(argument);
     sigaction(SIGSEGV, &before, NULL);
     return DRIVER_OK;
+}
+
+typedef struct {
+    uint64_t to, from;
+    size_t size;
+} copy;
+
+static void run_copy(const void *argument)
+{
+    const copy *it = argument;
+    for (size_t i = 0; i < it->size; i++)
+        ((volatile char *)pointer(it->to))[i] = ((const char *)pointer(it->from))[i];
+}
+
+int stand_in_copy(uint64_t to, uint64_t from, size_t size)
+{
+    return stand_in_execute(run_copy, &(copy){to, from, size});
 }
 
 int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

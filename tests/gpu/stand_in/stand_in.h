@@ -10,6 +10,7 @@
 #define KERF_TESTS_STAND_IN_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     unsigned x, y, z;
@@ -42,6 +43,9 @@ void stand_in_wait(void);
 
 /* Runs "on the device": a fault spoils the context, and shows when the host next waits. */
 int stand_in_execute(void (*work)(const void *), const void *argument);
+
+/* A kernel for tests in Python to launch. */
+int stand_in_copy(uint64_t to, uint64_t from, size_t size);
 
 void stand_in_note(const char *event, size_t amount);
 

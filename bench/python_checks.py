@@ -28,12 +28,16 @@ def speed(scratch: Path, seed: str) -> bool:
     seconds, met = 10, True
     for dtype in ("f32", "bf16"):
         folder = scratch / dtype
-        fuzz(SMALL, f"swiglu_{dtype}", folder, "--time", str(seconds), "--jobs", "1", "--seed", seed)
+        fuzz(
+            SMALL, f"swiglu_{dtype}", folder, "--time", str(seconds), "--jobs", "1", "--seed", seed
+        )
         [(judged, size)] = query(folder, "SELECT judged, elements / cases / 2 FROM kernel_stats")
         command: Command = [sys.executable, SMALL, dtype, str(size), str(seconds)]
         theirs = float(subprocess.check_output(command, cwd=scratch))
         ours = judged / seconds
-        print(f"{dtype}, {size} elements: {ours:.0f} a second, loop {theirs:.0f}: {ours / theirs:.2f}")
+        print(
+            f"{dtype}, {size} elements: {ours:.0f} a second, loop {theirs:.0f}: {ours / theirs:.2f}"
+        )
         met &= ours >= theirs
     return met
 

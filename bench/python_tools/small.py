@@ -1,5 +1,5 @@
-"""A small function as a check. With a dtype, a size and seconds, it runs the usual loop instead, and
-prints its cases a second."""
+"""A small function as a check. With a dtype, a size and seconds, it runs the usual loop instead,
+and prints its cases a second."""
 
 import random
 import sys
@@ -21,6 +21,7 @@ def reference(a: Any, g: Any) -> Any:
 
 def loop(dtype: Any, size: int, seconds: float) -> float:
     torch.set_num_threads(1)
+    torch.testing.assert_close(torch.ones(1), torch.ones(1))  # it imports much
     cases, end = 0, time.monotonic() + seconds
     while time.monotonic() < end:
         rows = random.randint(1, 16)

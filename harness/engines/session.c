@@ -15,6 +15,7 @@ static const double longest_profile_interval = 60;
 /* How far a session may overrun: to give each kernel a case, and to have any case judged. */
 static const double grace_for_each = 1;
 static const double grace_for_any = 10;
+static const double grace_for_least_cases = 60;
 enum { FEW_REJECTIONS = 100 };
 
 bool kerf_session_start(kerf_session *session, const kerf_request *request,
@@ -73,15 +74,18 @@ bool kerf_session_continues(kerf_session *session)
     }
     kerf_counts total = {0};
     bool untried = false;
+    bool too_few = false;
     for (int i = 0; i < session->target->count; i++) {
         const kerf_counts *counts = &session->counts[i];
         total.cases += counts->cases;
         total.rejected += counts->rejected + counts->skipped;
         untried |= counts->cases + counts->rejected + counts->skipped == 0;
+        too_few |= !kerf_counts_reach(counts, session->target->least_cases);
     }
     const bool idle = total.cases == 0 && total.rejected < FEW_REJECTIONS;
-    const double deadline = idle ? fmax(request->deadline, session->start) + grace_for_any
-                                 : request->deadline + (untried ? grace_for_each : 0);
+    const double deadline = too_few ? request->deadline + grace_for_least_cases
+                            : idle  ? fmax(request->deadline, session->start) + grace_for_any
+                                    : request->deadline + (untried ? grace_for_each : 0);
     return !kerf_interrupted() && (request->deadline == 0 || now < deadline) &&
            (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
 }

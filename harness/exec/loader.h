@@ -12,7 +12,9 @@ typedef struct {
     const char *isa_variable; /* or NULL */
     kerf_runnable *kernels;   /* those that the request names; all, if it names none */
     int count;
-    double setup_seconds; /* as in kerf_library */
+    /* As in kerf_library. */
+    double setup_seconds;
+    int64_t least_cases;
 } kerf_loaded;
 
 /* On failure, `info` still holds what is known without the library. */

@@ -159,6 +159,7 @@ typedef struct kerf_library {
     bool no_device;       /* the error is that there is no device to run on */
     const struct kerf_op *const *ops; /* as the target's, where they depend on the library */
     double setup_seconds;             /* time spent so far that is not to come out of the budget */
+    int64_t least_cases; /* a timed run goes on, for up to a minute, until each kernel has these */
 } kerf_library;
 
 typedef struct kerf_target {

@@ -58,6 +58,7 @@ class Bridge(ctypes.Structure):
         ("offers", ctypes.POINTER(Offer)),
         ("count", ctypes.c_size_t),
         ("setup_seconds", ctypes.c_double),
+        ("least_cases", ctypes.c_int64),
         ("run", Run),
         ("script", Script),
     ]
@@ -198,7 +199,8 @@ def load(bridge: Bridge) -> None:
     bridge.name, bridge.version = encoded(library.name), encoded(library.version)
     bridge.isa = encoded(library.isa)
     bridge.offers = (Offer * len(library.kernels))(*map(offer, library.kernels))
-    bridge.count, bridge.setup_seconds = len(library.kernels), library.setup_seconds
+    bridge.count = len(library.kernels)
+    bridge.setup_seconds, bridge.least_cases = library.setup_seconds, library.least_cases
     bridge.run, bridge.script = Run(host.run), Script(host.script)
 
 

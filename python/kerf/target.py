@@ -160,4 +160,6 @@ class Library:
     isa: str | None = None
     name: str | None = None
     environment: dict[str, str] = field(default_factory=dict)  # that a repro script must set
-    setup_seconds: float = 0  # as in kerf_library
+    # As in kerf_library.
+    setup_seconds: float = 0
+    least_cases: int = 0

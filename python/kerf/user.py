@@ -1,4 +1,4 @@
-"""The target `py`: the functions that one file marks with `kerf.kernel`."""
+"""The target `py`: the checks of one file, and the functions that it marks with `kerf.kernel`."""
 
 import inspect
 import runpy
@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kerf.buffers import Buffer, store, views
+from kerf.checking.collect import ignoring_checks
+from kerf.checking.order import read_order
 from kerf.target import Call, CannotLoad, Kernel, Library, Op, OpKernel, Request, choose
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -158,40 +160,45 @@ def run_file(path: Path) -> None:
         raise CannotLoad(f"{''.join(lines[-1:])}{type(error).__name__}: {error}") from None
 
 
+def declared_kernels(path: Path, request: Request) -> list[Kernel]:
+    declarations.clear()
+    with ignoring_checks():
+        run_file(path)
+    kernels = []
+    for declared in declarations:
+        try:
+            kernels += kernels_of(declared, request.ops, path)
+        except CannotLoad as error:
+            raise CannotLoad(f"{declared.name}: {error}") from None
+    return kernels
+
+
 def load(request: Request) -> Library:
     path = Path(request.path or "")
     if not path.is_file():
         raise CannotLoad(f"there is no file {path}")
-    # Only this target needs it, and a file beside the user's must not stand in for its imports.
+    # Only this target needs them, and a file beside the user's must not stand in for their imports.
     from kerf import triton_cpu
     from kerf.imports import inventory_of, version_of
 
     triton_cpu.install()
     before = set(sys.modules)
     sys.path.insert(0, str(path.parent))
-    inventory = inventory_of(path)
-    kernels: list[Kernel] = []
-    setup_seconds, isa = 0.0, None
-    if inventory.makes_checks:
-        from kerf.checking.kernel import open_devices
+    inventory, order = inventory_of(path), read_order(path)
+    library = Library([], "")
+    if order or inventory.makes_checks:
         from kerf.checking.loading import load_checks
 
-        kernels, setup_seconds = load_checks(path, list(inventory.seen), request.describing)
-        isa = open_devices(kernels)
-    if inventory.declares_kernels or not inventory.makes_checks:
-        run_file(path)
-    if not kernels and not declarations:
+        library = load_checks(path, order, list(inventory.seen), request.describing)
+    if not library.kernels or (inventory.declares_kernels and not order):
+        declared = declared_kernels(path, request)
+        # A check's file need not have run in this process, so its version does not depend on that.
+        inventory = inventory if library.kernels else inventory_of(path, set(sys.modules) - before)
+        library.kernels = [*library.kernels, *declared]
+    if not library.kernels:
         raise CannotLoad(
             'it has no kernels; call kerf.check, or put @kerf.kernel("OP") above a function'
         )
     triton_cpu.warm_up()
-    for declared in declarations:
-        try:
-            kernels += kernels_of(declared, request.ops, path)
-        except CannotLoad as error:
-            raise CannotLoad(f"{declared.name}: {error}") from None
-    # Checks are the same whether or not their file has run in this process.
-    if not inventory.makes_checks:
-        inventory = inventory_of(path, set(sys.modules) - before)
-    version = version_of(path, inventory)
-    return Library(kernels, version, isa, name=f"py:{path.name}", setup_seconds=setup_seconds)
+    library.name, library.version = f"py:{path.name}", version_of(path, inventory)
+    return library

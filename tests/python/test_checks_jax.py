@@ -2,9 +2,8 @@
 
 import functools
 
-import pytest
-
 import kerf
+import pytest
 
 jax = pytest.importorskip("jax")
 jnp = jax.numpy

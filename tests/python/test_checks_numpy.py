@@ -8,10 +8,9 @@ import sys
 import textwrap
 from pathlib import Path
 
+import kerf
 import numpy as np
 import pytest
-
-import kerf
 
 ROOT = Path(__file__).parents[2]
 check = functools.partial(kerf.check, cases=300, seed=1, arrays="numpy")

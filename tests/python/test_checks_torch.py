@@ -7,9 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import kerf
+import pytest
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional

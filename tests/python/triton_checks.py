@@ -2,9 +2,8 @@
 
 import functools
 
-import triton_kernels
-
 import kerf
+import triton_kernels
 
 ARGUMENTS = {
     "softmax": {"shapes": {"x": "B N"}},

@@ -1,12 +1,14 @@
 """Finds the test or script that calls `kerf.check`, so that a worker can run it again."""
 
+import marshal
+import os
 import re
 import sys
 import sysconfig
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from kerf.checking.errors import CheckError
@@ -20,6 +22,7 @@ class Caller:
     test: str | None  # pytest's id, without the file
     options: list[str]  # for pytest, or the script's own arguments
     module: str = "__main__"  # the script's name for itself
+    package: str | None = None  # that it imports from, with `python -m`
     # How each of its checks has ended so far, by name.
     outcomes: dict[str, Any] = field(default_factory=dict)
 
@@ -47,7 +50,12 @@ def find_frame() -> tuple[FrameType, Any]:
         if code.co_name == "runtestprotocol" and "item" in frame.f_locals:
             return frame, frame.f_locals["item"]
         file = code.co_filename
-        if code.co_name == "<module>" and not is_installed(file) and Path(file).is_file():
+        is_command = (
+            file in ("<string>", "<stdin>") and not frame.f_back and not hasattr(sys, "ps1")
+        )
+        if code.co_name == "<module>" and (
+            is_command or (os.path.isfile(file) and not is_installed(file))
+        ):
             script = frame
         frame = frame.f_back
     if not script:
@@ -58,12 +66,27 @@ def find_frame() -> tuple[FrameType, Any]:
     return script, None
 
 
-def find() -> Caller:
+def saved_command(code: CodeType, folder: Path) -> Path:
+    """A file that does what `python -c` or a script on standard input does."""
+    data = marshal.dumps(code)
+    path = folder / "commands" / f"command_{zlib.crc32(data):08x}.py"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"import marshal\n\nexec(marshal.loads({data!r}))  # it calls kerf.check\n")
+    return path
+
+
+def of_script(frame: FrameType, folder: Path) -> Caller:
+    file, space = frame.f_code.co_filename, frame.f_globals
+    path = saved_command(frame.f_code, folder) if file.startswith("<") else Path(file)
+    return Caller(path.absolute(), None, sys.argv[1:], space["__name__"], space.get("__package__"))
+
+
+def find(folder: Path) -> Caller:
+    """`folder` is the workspace."""
     global latest
     frame, item = find_frame()
     if not latest or latest[0] is not frame:
-        path, module = Path(frame.f_code.co_filename).absolute(), frame.f_globals.get("__name__")
-        latest = frame, of_test(item) if item else Caller(path, None, sys.argv[1:], str(module))
+        latest = frame, of_test(item) if item else of_script(frame, folder)
     return latest[1]
 
 

@@ -79,6 +79,16 @@ class Recorder:
 recorder: Recorder | None = None
 
 
+@contextlib.contextmanager
+def ignoring_checks() -> Iterator[None]:
+    global recorder
+    before, recorder = recorder, Recorder(None, {})
+    try:
+        yield
+    finally:
+        recorder = before
+
+
 def reachable(function: Any, owner: Any, seen: set[Any]) -> Iterator[str]:
     """The names that a function uses, and those of the user's own functions that it names."""
     function = getattr(function, "__wrapped__", getattr(function, "__func__", function))
@@ -156,7 +166,7 @@ def run_script(caller: Caller, taker: Recorder) -> None:
     sys.argv = [str(caller.path), *caller.options]
     sys.path.insert(0, str(caller.path.parent))
     module = sys.modules[caller.module] = type(sys)(caller.module)
-    module.__file__ = str(caller.path)
+    module.__file__, module.__package__ = str(caller.path), caller.package
     try:
         exec(compile(caller.path.read_bytes(), caller.path, "exec"), vars(module))
     except (AssertionError, SystemExit):

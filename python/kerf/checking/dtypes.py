@@ -1,6 +1,8 @@
 """The names of dtypes, and what the floating ones can hold."""
 
+import functools
 import re
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from kerf.buffers import FORMATS
@@ -29,6 +31,7 @@ FLOATS = {
 FLOATS |= {"c64": FLOATS["f32"], "c128": FLOATS["f64"]}
 
 
+@functools.cache
 def short_name(dtype: Any) -> str:
     """Of any library's dtype. One that kerf lacks keeps the library's name."""
     name = str(getattr(dtype, "__name__", dtype)).rpartition(".")[2]
@@ -43,7 +46,7 @@ def one_of(what: str, typed: str, known: list[str]) -> str:
 
 
 def read_dtype(dtype: Any) -> str:
-    name = short_name(dtype)
+    name = short_name(dtype if isinstance(dtype, Hashable) else str(dtype))
     name = SHORT_NAMES.get(name.lower(), name.lower())
     return one_of("dtype", ALIASES.get(name, name), list(FORMATS))
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from kerf.checking.caller import Caller
 from kerf.checking.description import Description
 from kerf.checking.errors import CheckError, Failure, Passed
-from kerf.checking.loading import LIBRARIES, ORDER_VARIABLE, Order
+from kerf.checking.order import LIBRARIES, ORDER_VARIABLE, Order
 
 LABELS = [("smallest case", "smallest"), ("needs", "needs"), ("does not need", "ignores")]
 LONGEST_LINE = 200
@@ -36,6 +36,7 @@ HINTS = {
 class Budget:
     seconds: float | None
     cases: int | None
+    least_cases: int  # in each dtype, whatever the time
     seed: int | None
     timeout: float | None
     folder: Path  # the workspace
@@ -130,7 +131,9 @@ def run(caller: Caller, about: Description, budget: Budget) -> Passed:
             caller = Caller(caller.path, caller.test, options, outcomes=caller.outcomes)
         libraries = [name for name in LIBRARIES if name in sys.modules]
         order = Path(scratch, "order")
-        order.write_bytes(pickle.dumps(Order(caller, about, sys.path, libraries)))
+        order.write_bytes(
+            pickle.dumps(Order(caller, about, sys.path, libraries, budget.least_cases))
+        )
         target = f"py:{caller.path}"
         ran = command("run", "--target", target, "--lane", "plain", *words, *place, order=order)
         found = re.search(r"kerf'? show ([0-9a-f]{8})\b", ran.stdout, re.M)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,6 +26,8 @@ from kerf.checking.spec import (
 from kerf.target import CannotLoad
 
 USUAL_SECONDS = {"cpu": 5, "cuda": 30}  # CUDA takes seconds to start, and Triton to compile
+# A slow kernel or a busy machine must not pass on a handful of cases.
+USUAL_CASES, FEWEST_CASES = 200, 30
 
 
 def check(
@@ -94,13 +97,15 @@ def check(
         if value is not None and not (isinstance(value, int | float) and value > 0):
             raise CheckError(f"{word} is {value!r}; give a number above 0")
     choose_device(made, device, like)
-    seconds = USUAL_SECONDS[made.device] if seconds is None and cases is None else seconds
-    return run(made, name, engine.Budget(seconds, cases, seed, timeout, Path(dir)))
+    least = FEWEST_CASES
+    if seconds is None and cases is None:
+        seconds, least = USUAL_SECONDS[made.device], USUAL_CASES
+    return run(made, name, engine.Budget(seconds, cases, least, seed, timeout, Path(dir)))
 
 
 def run(made: Check, name: str | None, budget: engine.Budget) -> Passed:
     __tracebackhide__ = True
-    source = caller.find()
+    source = caller.find(budget.folder)
     made.name = caller.name_for(source, made.kernel, name)
     if collect.recorder:
         source.outcomes[made.name] = None
@@ -119,11 +124,15 @@ def load(path: str | os.PathLike[str], name: str) -> Check:
     """Runs a file up to its check of that name, and returns the check. Repros call this."""
     from kerf import triton_cpu
 
-    triton_cpu.install()
+    triton_cpu.install(pretend="pytest" not in sys.modules)
+    main, arguments, environment = sys.modules["__main__"], sys.argv, dict(os.environ)
     try:
         return collect.collect(collect.whole_file(Path(path).absolute()), name).check_named(name)
     except CannotLoad as error:
         raise CheckError(f"{path}: {error}") from None
+    finally:
+        collect.recorder, sys.modules["__main__"], sys.argv = None, main, arguments
+        os.environ.update(environment)
 
 
 def replay(path: str | os.PathLike[str], case: str) -> None:

@@ -77,17 +77,19 @@ class Comparison:
         else:
             # Each has been rounded. The left side is NaN where the reference is infinite.
             relative = self.relative + (0 if self.stated else self.form.unit)
-            self.near = np.abs(self.got - self.own) - relative * np.abs(self.own) <= self.absolute
-        return bool(self.near.all())
+            self.size = np.abs(self.own)
+            self.near = np.abs(self.got - self.own) - relative * self.size <= self.absolute
+        return bool(np.count_nonzero(self.near) == self.own.size)
 
     def informative_if_near(self) -> int:
         if not self.form:
             return int(self.own.size)
-        size = np.abs(self.own)
-        telling = int(np.count_nonzero(size * (1 - TIGHT * self.relative) > TIGHT * self.absolute))
-        if self.form.unit * 2 * TIGHT >= 1:  # no result in 8 bits could be closer
-            telling = int(np.count_nonzero(size))
-        return telling and telling + int(self.own.size - np.count_nonzero(size))
+        # No result in 8 bits could be closer than one step.
+        least = TIGHT * self.absolute if TIGHT * self.relative < 1 or not self.stated else np.inf
+        telling = int(np.count_nonzero(self.size > least))
+        if telling in (0, self.own.size):
+            return telling
+        return telling + int(np.count_nonzero(self.size == 0))
 
     def start(self, value: Any) -> None:
         """`value` is the reference's in f64."""

@@ -12,7 +12,11 @@ from kerf import worker
 from kerf.buffers import Invalid, Postponed, Unsupported
 from kerf.checking import device_memory, devices, patience
 from kerf.checking.description import Description
+from kerf.checking.judge import Wrong, judge
+from kerf.checking.library import library_named
+from kerf.checking.probe import frame_of, words_for
 from kerf.checking.spec import Check
+from kerf.checking.trial import Misfit, Output, Trial
 from kerf.target import Call, CannotRun, Fault, Kernel
 
 MOST_DECLINED = 200  # in a row, before any case has run
@@ -28,7 +32,7 @@ def index_text(index: tuple[int, ...]) -> str:
     return f"[{','.join(map(str, index))}]" if index else ""
 
 
-def report(handle: int, name: str, dtype: str, wrong: Any) -> None:
+def report(handle: int, name: str, dtype: str, wrong: Wrong) -> None:
     digits = {"f64": 17, "c128": 17, "f16": 5, "bf16": 4}.get(dtype, 8)
     got, expected = wrong.got.item(), wrong.expected.item()
     allowed = ""
@@ -49,10 +53,7 @@ class CheckKernel(Kernel):
     pace: patience.Pace = field(default_factory=patience.Pace)
     declined: int = 0
 
-    def trial(self, call: Call) -> Any:
-        from kerf.checking.library import library_named
-        from kerf.checking.trial import Trial
-
+    def trial(self, call: Call) -> Trial:
         check, about = self.check(), self.description
         if check.device != about.device:
             raise CannotRun(
@@ -65,7 +66,7 @@ class CheckKernel(Kernel):
     def run(self, call: Call) -> None:
         if self.pace.is_too_slow(call.work):
             raise Postponed
-        start = time.process_time()
+        start = time.process_time() if self.pace.is_telling(call.work) else None
         try:
             self.run_case(call)
         except Postponed:
@@ -75,11 +76,11 @@ class CheckKernel(Kernel):
             if self.declined >= MOST_DECLINED and self.pace.cases == 0:
                 raise CannotRun(f"it declines every case{str(reason) and ': '}{reason}") from None
             raise
-        self.pace.note(call.work, time.process_time() - start)
+        self.pace.cases += 1
+        if start is not None:
+            self.pace.note(call.work, time.process_time() - start)
 
     def run_case(self, call: Call) -> None:
-        from kerf.checking.judge import judge
-
         enter_reference = worker.function("enter_reference")
         enter_reference(call.handle)
         if device_memory.State.opened:
@@ -113,17 +114,12 @@ class CheckKernel(Kernel):
         except MemoryError:
             raise Postponed from None
         except BaseException as error:
-            from kerf.checking.probe import words_for
-
             traceback.print_exception(error)
             raise CannotRun(f"the reference raises {words_for(error)}") from None
 
-    def as_kernel(self, trial: Any) -> Any:
-        from kerf.checking.probe import frame_of, words_for
-        from kerf.checking.trial import Misfit
-
+    def as_kernel(self, trial: Trial) -> list[Output]:
         try:
-            with patience.watching(), trial.library.guarded():
+            with patience.Watch(), trial.library.guarded():
                 return trial.run_kernel()
         except Misfit as error:
             raise Fault(worker.Kind.MISMATCH, "a wrong shape or dtype", f"({error})") from None

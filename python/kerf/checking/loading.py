@@ -8,43 +8,23 @@ import pickle
 import signal
 import sys
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from kerf.checking import patience
 from kerf.checking.caller import Caller, fitted
 from kerf.checking.collect import Recorder, collect, explained, whole_file
 from kerf.checking.description import Description
-from kerf.checking.kernel import CheckKernel
+from kerf.checking.kernel import CheckKernel, open_devices
+from kerf.checking.noise import Noise
+from kerf.checking.order import LIBRARIES, Order
+from kerf.checking.probe import probe, sample_trial
 from kerf.checking.spec import Check
-from kerf.target import CannotLoad, Kernel, Op
+from kerf.target import CannotLoad, Kernel, Library, Op
 
-# Names the file that holds an Order. `kerf.check` sets it.
-ORDER_VARIABLE = "KERF_CHECK_ORDER"
 PROBE_SECONDS = 600
-# A process may import these and still fork.
-LIBRARIES = ["numpy", "torch", "triton", "jax", "pytest"]
-
-
-@dataclass
-class Order:
-    """The one check that a run is for."""
-
-    caller: Caller
-    description: Description
-    search_path: list[str]
-    libraries: list[str]
-
-
-def read_order(path: Path) -> Order | None:
-    file = os.environ.get(ORDER_VARIABLE)
-    order: Order | None = pickle.loads(Path(file).read_bytes()) if file else None
-    return order if order and order.caller.path.samefile(path) else None
 
 
 def describe_all(caller: Caller) -> list[Description]:
-    from kerf.checking.probe import probe
-
     descriptions = []
     for name in (taker := collect(caller, None)).checks:
         try:
@@ -90,10 +70,6 @@ def import_libraries(names: list[str]) -> None:
 
 def warm_up(check: Check, about: Description) -> None:
     """What the reference and the judge import on first use would cost each child seconds."""
-    from kerf.checking import judge  # noqa: F401
-    from kerf.checking.noise import Noise
-    from kerf.checking.probe import sample_trial
-
     with contextlib.suppress(Exception):  # a case will say what is wrong
         trial = sample_trial(check, about.dtypes[0], about.sample, about.mutated, about.widens)
         trial.run_reference()
@@ -118,10 +94,8 @@ def kernels_of(
     ]
 
 
-def load_checks(path: Path, imported: list[str], describing: bool) -> tuple[list[Kernel], float]:
-    """Also returns the time that is not to come out of the run's budget."""
+def load_checks(path: Path, order: Order | None, imported: list[str], describing: bool) -> Library:
     start = time.monotonic()
-    order = read_order(path)
     caller = order.caller if order else whole_file(path)
     if order:
         sys.path[:] = [*order.search_path, *sys.path]
@@ -135,4 +109,6 @@ def load_checks(path: Path, imported: list[str], describing: bool) -> tuple[list
             warm_up(recorded().check_named(about.name), about)
     patience.prepare()
     kernels = [each for about in descriptions for each in kernels_of(about, path, recorded)]
-    return kernels, time.monotonic() - start
+    least = order.least_cases if order else 0
+    isa = open_devices(kernels)
+    return Library(kernels, "", isa, setup_seconds=time.monotonic() - start, least_cases=least)

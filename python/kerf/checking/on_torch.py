@@ -52,15 +52,16 @@ class Torch(Library):
         return torch.from_numpy(np.array(values)).to(torch_dtype(dtype), copy=True)
 
     def copy(self, array: Any) -> Any:
-        return torch.empty(array.shape, dtype=array.dtype, device=array.device).copy_(array)
+        return array.clone(memory_format=torch.contiguous_format)
 
     def values(self, array: Any) -> Any:
         if not isinstance(array, torch.Tensor):
             return np.array(array)
         dtype = array.dtype
-        wide = torch.float64 if dtype.is_floating_point else dtype
-        wide = torch.complex128 if dtype.is_complex else wide
-        return (array.detach() if array.requires_grad else array).to("cpu", wide, copy=True).numpy()
+        array = (array.detach() if array.requires_grad else array).cpu()
+        if dtype.is_floating_point and dtype != torch.float64:
+            return array.double().numpy()
+        return np.array(array.resolve_conj().numpy(), complex if dtype.is_complex else None)
 
     def bytes_at(self, array: Any, index: tuple[int, ...]) -> bytes:
         if not isinstance(array, torch.Tensor):

@@ -1,9 +1,7 @@
 """Tells a call that is slow, or is compiling, from one that hangs."""
 
-import contextlib
 import re
 import signal
-from collections.abc import Iterator
 from types import FrameType
 
 from kerf import faults
@@ -27,12 +25,11 @@ def look_for_compiler(number: int, frame: FrameType | None) -> None:
         faults.allow_seconds(10)
 
 
-@contextlib.contextmanager
-def watching() -> Iterator[None]:
-    signal.setitimer(signal.ITIMER_REAL, LOOK_INTERVAL, LOOK_INTERVAL)
-    try:
-        yield
-    finally:
+class Watch:
+    def __enter__(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, LOOK_INTERVAL, LOOK_INTERVAL)
+
+    def __exit__(self, *exception: object) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
@@ -53,9 +50,10 @@ class Pace:
         is_large = work > max(2 * self.work, LITTLE_WORK)
         return is_large and work * self.seconds_per_work > MOST_SECONDS
 
+    def is_telling(self, work: int) -> bool:
+        """The first case may have compiled or imported."""
+        return self.cases > 0 and 2 * work > self.work
+
     def note(self, work: int, seconds: float) -> None:
-        self.cases += 1
-        # The first may have compiled or imported.
-        if self.cases > 1 and 2 * work > self.work:
-            self.work = max(self.work, work)
-            self.seconds_per_work = seconds / max(work, 1)
+        self.work = max(self.work, work)
+        self.seconds_per_work = seconds / max(work, 1)

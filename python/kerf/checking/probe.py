@@ -1,5 +1,6 @@
 """Tries a check's reference on small cases, and from that describes the check for the engine."""
 
+import contextlib
 import math
 import random
 import re
@@ -24,6 +25,7 @@ from kerf.checking.trial import Trial
 
 MOST_ELEMENTS = 1 << 20
 MOST_COSTS = 8
+LARGE_VALUE = 1000
 TRIES = 2000
 PLUMBING = re.compile(r"/python3[.\d]*/(?![\w-]+-packages/)|-packages/(torch|triton|numpy|jax)/|^<")
 OWN_FOLDER = Path(__file__).parents[1]
@@ -48,14 +50,18 @@ def shape_of(tensor: Tensor, params: Mapping[str, Any]) -> list[int]:
     return [sizes.evaluate(str(size), params) for size in tensor.shape]
 
 
-def sample_tensor(check: Check, tensor: Tensor, dtype: str, params: Mapping[str, Any]) -> Any:
+def sample_tensor(
+    check: Check, tensor: Tensor, dtype: str, params: Mapping[str, Any], reach: int = 1
+) -> Any:
     low, high = (
         sizes.evaluate(end, params) if isinstance(end, str) else end
         for end in (tensor.min, tensor.max)
     )
-    start = max(-math.inf if low is None else low, -1 if high is None else min(-1, high - 2))
+    start = max(
+        -math.inf if low is None else low, -reach if high is None else min(-reach, high - 2 * reach)
+    )
     start = start if dtype in FLOATS or start > 0 or low is not None else 0
-    end = min(math.inf if high is None else high, start + 3)
+    end = min(math.inf if high is None else high, start + 3 * reach)
     values = np.random.default_rng(0).uniform(start, max(start, end), shape_of(tensor, params))
     return library_named(check.arrays).make(values if dtype in FLOATS else np.round(values), dtype)
 
@@ -164,10 +170,21 @@ def examine(check: Check, dtype: str, params: dict[str, Any], first: Trial) -> l
     for output in first.expected:
         if output.values.dtype.kind not in "biufc":
             raise CheckError(f"the reference's {output.name} is no array or number")
+    trials = [first]
+    with contextlib.suppress(Exception):  # one that clamps changes only large values
+        large = {
+            name: sample_tensor(check, each, each.dtype or dtype, params, LARGE_VALUE)
+            for name, each in check.tensors.items()
+        }
+        second = Trial(check, dtype, params, large, [], True)
+        second.run_reference()
+        trials.append(second)
     mutated = [
         name
-        for name, saved in first.saved.items()
-        if not np.array_equal(values(saved), values(first.after[name]), equal_nan=True)
+        for name in check.tensors
+        if not all(
+            np.array_equal(values(x.saved[name]), values(x.after[name]), True) for x in trials
+        )
     ]
     if not first.expected and not mutated:
         raise CheckError("the reference returns nothing and changes no argument")

@@ -64,7 +64,10 @@ class Trial:
         self.check, self.dtype, self.params = check, dtype, params
         self.library = library_named(check.arrays)
         self.given = tensors
-        self.saved = {name: self.library.copy(each) for name, each in tensors.items()}
+        # The inputs as they were. If the kernel changes any other, that is the finding.
+        self.saved = dict(tensors)
+        for name in [*mutated, *check.inplace]:
+            self.saved[name] = self.library.copy(tensors[name])
         self.mutated, self.widens = mutated, widens
         self.incoming: str = params.get(GRAD, "none") if check.backward else "none"
         self.kernel, self.reference = check.functions(params)

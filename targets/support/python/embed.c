@@ -28,6 +28,7 @@ static struct {
     const offer *offers;
     size_t count;
     double setup_seconds;
+    int64_t least_cases;
     int (*run)(size_t kernel, const kerf_call *call, const char *description);
     const char *(*script)(size_t kernel, const char *description);
 } bridge;
@@ -133,6 +134,7 @@ static bool take_offers(kerf_library *library)
     library->version = bridge.version;
     library->isa = bridge.isa;
     library->setup_seconds = bridge.setup_seconds;
+    library->least_cases = bridge.least_cases;
     return true;
 }
 

@@ -207,6 +207,11 @@ int kerf_first_output(const kerf_op *op)
     return tensor;
 }
 
+bool kerf_layout_is_permuted(const kerf_layout *layout)
+{
+    return memcmp(layout->order, kerf_dense_layout.order, KERF_MAX_RANK) != 0;
+}
+
 bool kerf_layout_has_gaps(const kerf_layout *layout)
 {
     for (int depth = 0; depth < KERF_MAX_RANK; depth++)

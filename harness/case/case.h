@@ -264,6 +264,7 @@ int kerf_first_output(const kerf_op *op);
 
 extern const kerf_layout kerf_dense_layout;
 bool kerf_layout_has_gaps(const kerf_layout *layout);
+bool kerf_layout_is_permuted(const kerf_layout *layout);
 
 /* Sets or replaces one explicit scalar. False if the case has no room for it. */
 bool kerf_case_patch(kerf_case *it, int tensor, int64_t position, uint64_t bits);

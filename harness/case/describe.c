@@ -169,8 +169,7 @@ static void describe_tensor(const kerf_case *it, const kerf_geometry *geometry, 
 {
     const kerf_tensor_spec *spec = &it->tensors[tensor];
     const char *name = it->op->tensors[tensor].name;
-    const bool permuted =
-        it->op->is_check && memcmp(spec->layout.order, kerf_dense_layout.order, KERF_MAX_RANK) != 0;
+    const bool permuted = it->op->is_check && kerf_layout_is_permuted(&spec->layout);
     if (kerf_layout_has_gaps(&spec->layout) || spec->layout.reversed || spec->layout.broadcast ||
         permuted) {
         kerf_text_printf(text, ", %s.strides=", name);

@@ -6,10 +6,11 @@
 /* Below this, a size may be needed only to reach a value that shows the fault. */
 enum { SURE_THRESHOLD = 64 };
 
-static bool needs_stride(const kerf_trigger *trigger, const kerf_op *op)
+static bool needs_stride(const kerf_trigger *trigger, const kerf_case *smallest)
 {
-    for (int tensor = 0; op->tensors[tensor].name; tensor++)
-        if (!(trigger->layouts[tensor] >> KERF_DENSE & 1))
+    for (int tensor = 0; smallest->op->tensors[tensor].name; tensor++)
+        if (!(trigger->layouts[tensor] >> KERF_DENSE & 1) ||
+            kerf_layout_is_permuted(&smallest->tensors[tensor].layout))
             return true;
     return false;
 }
@@ -18,7 +19,7 @@ kerf_signature kerf_check_signature(const kerf_trigger *trigger, const kerf_case
                                     const kerf_signature *signature)
 {
     const bool stray = kerf_is_bounds_kind(signature->kind) ||
-                       (signature->kind == KERF_MISMATCH && needs_stride(trigger, smallest->op));
+                       (signature->kind == KERF_MISMATCH && needs_stride(trigger, smallest));
     return stray && trigger->scenario == KERF_ORDINARY ? (kerf_signature){KERF_OVERREAD}
                                                        : *signature;
 }
@@ -52,7 +53,7 @@ uint64_t kerf_check_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_
         special |= values && !(values & ~(1U << KERF_NAN | 1U << KERF_INFINITE));
         placed |= spec->offset != 0 || spec->anchor > KERF_AT_START;
     }
-    if (needs_stride(trigger, op))
+    if (needs_stride(trigger, smallest))
         return kerf_hash_string(hash, "strides");
     hash = kerf_hash_number(hash, 2U * special + (placed && kind != KERF_OVERREAD));
     for (int param = 0; op->params[param].name; param++) {

@@ -153,9 +153,16 @@ void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domai
         const unsigned possible = 1U << KERF_DENSE | (unsigned)(may->gaps != 0) << KERF_GAPPED |
                                   (unsigned)(may->reversed != 0) << KERF_REVERSED |
                                   (unsigned)may->broadcast << KERF_BROADCAST;
-        if (trigger->layouts[tensor] != KERF_ALL_LAYOUTS)
+        const bool permuted = op->is_check && kerf_layout_is_permuted(&spec->layout);
+        /* Broadcasting changes the values too, so that it hides a fault says little. */
+        const unsigned layouts =
+            trigger->layouts[tensor] |
+            (kerf_is_judged_by_adapter(op) ? (trigger->layouts[tensor] & 1U) << KERF_BROADCAST : 0);
+        if (permuted)
+            kerf_text_item(needs, ", ", "%s is permuted", name);
+        else if (layouts != KERF_ALL_LAYOUTS)
             describe_set(name, "is", kerf_layout_class_names, KERF_LAYOUT_CLASSES,
-                         trigger->layouts[tensor] & possible, needs);
+                         layouts & possible, needs);
         if (trigger->values[tensor])
             describe_set(name, "holds", kerf_value_class_names, KERF_VALUE_CLASSES,
                          trigger->values[tensor], needs);
@@ -164,7 +171,7 @@ void kerf_trigger_describe(const kerf_trigger *trigger, const kerf_domain *domai
         else if (spec->offset != 0)
             kerf_text_item(needs, ", ", "%s is unaligned", name);
         strides_vary |= possible != 1U << KERF_DENSE;
-        strides |= trigger->layouts[tensor] != KERF_ALL_LAYOUTS;
+        strides |= permuted || layouts != KERF_ALL_LAYOUTS;
         values |= trigger->values[tensor] != 0;
     }
     if (trigger->in_place)

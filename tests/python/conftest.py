@@ -1,8 +1,12 @@
 """These tests import kerf, so the fixture for its command has another name here."""
 
+import os
 import sys
 
 import pytest
+
+# Their kernels are for the CPU. tests/gpu/test_torch.py has those for a GPU.
+os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import functools
 
 import kerf
 import torch
+from kerf.checking import tf32
 
 driver = ctypes.CDLL("libcuda.so.1")
 driver.stand_in_copy.argtypes = [ctypes.c_uint64, ctypes.c_uint64, ctypes.c_size_t]
@@ -20,7 +21,7 @@ def launch(to, source, elements):
 def clone(x, fault=None):
     assert x.is_cuda
     out = torch.empty(x.shape, dtype=x.dtype, device="cuda")
-    step = 1 if fault == "contiguous" else x.stride(0)
+    step = x.stride(0)
     for i in range(len(x) - (fault == "tail")):
         launch(out.data_ptr() + 4 * i, x.data_ptr() + 4 * step * i, 1)
     past = x.data_ptr() + 4 * (step * (len(x) - 1) + 1)
@@ -48,7 +49,7 @@ def add(name, kernel, reference=torch.clone, **options):
 
 
 add("right", clone)
-for fault in ("overread", "swallowed", "output", "temporary", "gap", "input", "tail", "contiguous"):
+for fault in ("overread", "swallowed", "output", "temporary", "gap", "input", "tail"):
     add(f"fault.{fault}", functools.partial(clone, fault=fault))
 add("greedy", functools.partial(clone, fault="memory"))
 
@@ -64,7 +65,7 @@ class Scale(torch.nn.Module):
         self.weight, self.is_kernel = torch.nn.Parameter(torch.tensor(3.0)), is_kernel
 
     def forward(self, x):
-        assert x.is_cuda == self.is_kernel and "on_device" in vars(self) or not self.is_kernel
+        assert hasattr(self, "on_device") == self.is_kernel == x.is_cuda
         return x / (1 / self.weight) if self.is_kernel else x * self.weight
 
     def to(self, where):
@@ -76,8 +77,7 @@ class Scale(torch.nn.Module):
 
 
 def third_on_device(x):
-    if x.dtype != torch.float64:  # which marks are lost in
-        assert x.is_cuda
+    assert x.is_cuda
     return x / 3
 
 
@@ -85,6 +85,14 @@ def double_in_place(x):
     x.mul_(2)
 
 
+def third_in_tf32(x, launches=True):
+    tf32.Launches.in_tf32 = launches
+    return (x.contiguous().view(torch.int32) & -(1 << 13)).view(torch.float32) / 3
+
+
+add("quiet.tf32", third_in_tf32, lambda x: x / 3)
+add("fault.tf32", functools.partial(third_in_tf32, launches=False), lambda x: x / 3)
+add("quiet.far", clone, far=True)
 add("quiet.module", Scale(True), Scale(False), backward=True)
 add("quiet.cpu_reference", clone, on_cpu)
 add("quiet.cuda_reference", lambda x: clone(x) * (1 / 3), third_on_device)

@@ -27,7 +27,7 @@ $(STAND_IN)/libcublas.so: $(call stand_in,cublas) $(STAND_IN)/libcuda.so | test-
 test-programs: gpu-test-packages $(STAND_IN)/libnvrtc.so $(STAND_IN)/libcublas.so
 
 # It builds nothing, so that it runs on a machine that has only a copy of this folder.
-test-gpu: ## check CUDA, cuBLAS and OpenCL on a real GPU, from what `make` built
+test-gpu: ## check CUDA, cuBLAS, OpenCL and kerf.check on a real GPU, from what `make` built
 	scripts/test-gpu $(KERF)
 
 $(BUILD)/bench/launches: $(call objects,bench/speed_tools/launches.c)

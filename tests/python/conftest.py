@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-# Their kernels are for the CPU. tests/gpu/test_torch.py has those for a GPU.
+# Their kernels are for the CPU. tests/gpu/test_checks_on_gpu.py has those for a GPU.
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 
 

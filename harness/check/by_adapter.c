@@ -63,6 +63,7 @@ void kerf_wrong(const kerf_call *call, const kerf_wrong_result *result)
     KERF_SET_STRING(values.expected, result->expected);
     KERF_SET_STRING(values.accepted, result->allowed);
     KERF_SET_STRING(values.bound, result->bound);
+    KERF_SET_STRING(values.note, result->note);
 }
 
 kerf_status kerf_fault_beside(const kerf_call *call, bool write, const char *tensor,

@@ -26,7 +26,7 @@ void kerf_judged(const kerf_call *call, int64_t elements, int64_t informative);
 
 typedef struct kerf_wrong_result {
     const char *element; /* the worst, as in "result[1,2]" */
-    const char *got, *expected, *allowed, *bound;
+    const char *got, *expected, *allowed, *bound, *note;
     int64_t position;         /* of that element, among those of all outputs */
     int64_t wrong, far_wrong; /* the second are more than 4 times as far off as is allowed */
     double error;             /* the largest */

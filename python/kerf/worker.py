@@ -19,7 +19,7 @@ class Kind(IntEnum):
 
 class WrongResult(ctypes.Structure):
     _fields_ = [
-        *((name, c_char_p) for name in ("element", "got", "expected", "allowed", "bound")),
+        *((name, c_char_p) for name in ("element", "got", "expected", "allowed", "bound", "note")),
         *((name, c_int64) for name in ("position", "wrong", "far_wrong")),
         ("error", c_double),
         ("unwritten", c_bool),

@@ -144,10 +144,9 @@ class Tests:
         seed_libraries()
 
     def pytest_exception_interact(self, call: Any) -> None:
-        """What a test asserts after a check is about an outcome that it has not had."""
+        """What a test does after a check may depend on an outcome that it has not had."""
         error = call.excinfo.value
-        asserts = isinstance(error, AssertionError) or not isinstance(error, Exception)
-        if not (asserts and len(self.taker.checks) > self.before):
+        if isinstance(error, CheckError | ImportError) or len(self.taker.checks) == self.before:
             self.taker.problem = self.taker.problem or error.__cause__ or error
 
 

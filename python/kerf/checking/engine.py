@@ -18,12 +18,14 @@ from pathlib import Path
 
 from kerf.checking.caller import Caller
 from kerf.checking.description import Description
-from kerf.checking.errors import CheckError, Failure, Passed
+from kerf.checking.errors import SLIGHT, CheckError, Failure, Passed
 from kerf.checking.order import LIBRARIES, ORDER_VARIABLE, Order
 
 LABELS = [("smallest case", "smallest"), ("needs", "needs"), ("does not need", "ignores")]
 LONGEST_LINE = 200
 HINTS = {
+    SLIGHT: "The kernel may use a formula that cancels where the reference's does not. If that is "
+    "meant, write the reference so too, or state atol and rtol.",
     "changes its input": 'If the kernel may overwrite that argument, name it in inplace="...".',
     "crashes with (Assertion|Value|NotImplemented)Error": "If the kernel refuses this case on "
     "purpose, leave it out with dims, where or layouts.",

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SLIGHT = "by no more than rounding of the largest result"  # ends the summary of such a finding
+
 
 class CheckError(ValueError):
     """The check is at fault, or could not be run. It says nothing about the kernel."""

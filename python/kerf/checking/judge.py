@@ -33,6 +33,7 @@ class Wrong:
     count: int = 0
     far_count: int = 0
     error: float = 0
+    is_slight: bool = False  # beside the largest of all results
 
 
 @dataclass
@@ -170,6 +171,8 @@ def measure(trial: Trial, comparisons: list[Comparison], seen: Noise) -> None:
         for each, value in zip(comparisons, values, strict=False):
             if value.shape == each.value.shape:
                 each.note(value)
+                # Noise in an exponent changes it by factors, and the draws may miss the largest.
+                each.open |= each.form is not None and FAR * np.abs(value) < np.abs(each.value)
             else:
                 each.open[...] = True
     for each in comparisons if seen.rounds and made < enough else []:
@@ -206,6 +209,9 @@ def find_wrong(trial: Trial, comparisons: list[Comparison], poison: bytes) -> Wr
     position = int(np.argmax(np.minimum(excess, FAR + 1)))
     index = tuple(map(int, np.unravel_index(position, excess.shape)))
     errors = [np.where(x > 0, c.error, 0) for c, x in zip(comparisons, excesses, strict=True)]
+    error = max(float(x.max(initial=0)) for x in errors)
+    sizes = [np.abs(c.value[np.isfinite(c.value)]) for c in comparisons if c.form]
+    largest = max((float(size.max(initial=0)) for size in sizes), default=0)
     return Wrong(
         place,
         index,
@@ -216,7 +222,8 @@ def find_wrong(trial: Trial, comparisons: list[Comparison], poison: bytes) -> Wr
         position + sum(other.own.size for other in comparisons[:place]),
         sum(int(np.count_nonzero(x)) for x in excesses),
         sum(int(np.count_nonzero(x > 4)) for x in excesses),
-        max(float(x.max(initial=0)) for x in errors),
+        error,
+        error <= FACTOR * Noise(trial.dtype, trial.check.precision).coarse * largest,
     )
 
 
@@ -235,6 +242,8 @@ def judge(trial: Trial, outputs: list[Output], poison: Any) -> Verdict:
             if value.shape != each.own.shape:  # it depends on a comparison that is a near thing
                 return Verdict(elements, 0)
             each.start(value)
+        if not seen.rounds and any(each.spread.any() for each in comparisons):
+            seen.lose_sight()  # it rounds in code that noise cannot reach
         if not any(each.special for each in trial.check.tensors.values()):
             excuse_accidental_nans(trial, comparisons)
         if not comparisons[0].stated:

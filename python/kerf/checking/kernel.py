@@ -12,6 +12,7 @@ from kerf import worker
 from kerf.buffers import Invalid, Postponed, Unsupported
 from kerf.checking import device_memory, devices, patience
 from kerf.checking.description import Description
+from kerf.checking.errors import SLIGHT
 from kerf.checking.judge import Wrong, judge
 from kerf.checking.library import library_named
 from kerf.checking.probe import frame_of, words_for
@@ -41,6 +42,7 @@ def report(handle: int, name: str, dtype: str, wrong: Wrong) -> None:
         allowed = " to ".join(number_text(end, digits) for end in ends)
     texts = [name + index_text(wrong.index), number_text(got, digits)]
     texts += [number_text(expected, digits), allowed, f"{wrong.allowed:.3g}"]
+    texts.append(SLIGHT if wrong.is_slight else "")
     counts = wrong.position, wrong.count, wrong.far_count, wrong.error, wrong.unwritten
     worker.function("wrong")(handle, worker.WrongResult(*map(worker.encoded, texts), *counts))
 

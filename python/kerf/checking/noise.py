@@ -79,6 +79,8 @@ class Noise:
         self.rounds = self.has_steps = self.blind = False
         self.products = 0
         self.sizes: list[int] = []  # of each result
+        # By its size, what the latest matrix product would be if its largest terms did not cancel.
+        self.terms: dict[int, float] = {}
 
     def note(self, name: str) -> Traits:
         traits = traits_of(name)
@@ -129,7 +131,16 @@ class Noise:
         if name.endswith("softmax") and operands[0].size:
             # It may be computed as exp(x - logsumexp(x)).
             x = np.abs(np.where(np.isfinite(operands[0]), operands[0], 0))
-            step = step + (0 if "log" in name else self.fine * x)
+            step = step + (0 if "log" in name else np.expm1(np.minimum(self.fine * x, 60)))
+        if traits.sums and traits.multiplies and len(operands) > 1 and values.size:
+            first, second = (np.abs(each).max(initial=0) for each in operands[-2:])
+            self.terms[values.size] = (
+                first * second * max(operands[-2].shape[-1:], default=1) ** 0.5
+            )
+        if name == "softmax_backward_data" and values.ndim and values.size in self.terms:
+            # Attention gets each row's sum of weights * gradients from its rounded output.
+            rows = self.shares(np.ones((*values.shape[:-1], 1)) * self.terms[values.size])
+            values = values + operands[1] * rows * self.terms[values.size] * self.coarse / 2
         return self.moved(values, step, self.fine / 4 if traits.near_one else 0.0)
 
     def operands_of_sum(self, operands: Sequence[Any], result: Any) -> list[Any] | None:

@@ -41,7 +41,7 @@ def python(folder, source):
 def test_right_kernels_are_quiet_and_the_device_is_recorded(run, kerf_command):
     assert "sm_90+cpu" in run("right*,quiet*", 500, 0).stdout
     stats = kerf_command.rows("SELECT kernel, judged FROM kernel_stats")
-    assert len(stats) == 10 and all(row["judged"] > 0 for row in stats)
+    assert len(stats) == 11 and all(row["judged"] > 0 for row in stats)
     assert (kerf_command.folder / "events").read_text().count("context") == 1
 
 

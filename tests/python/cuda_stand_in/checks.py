@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+from concurrent.futures import ThreadPoolExecutor
 
 import kerf
 import torch
@@ -85,6 +86,15 @@ def double_in_place(x):
     x.mul_(2)
 
 
+def clone_beside_many(x):
+    """More blocks than there are guards, and from a thread that has no context."""
+    with ThreadPoolExecutor(1) as pool:
+        blocks = list(pool.map(lambda size: torch.empty(size, device="cuda"), range(1, 71)))
+    assert len({each.data_ptr() for each in blocks}) == 70
+    assert not any((each.abs() < 1e37).any() for each in blocks)  # they are poisoned
+    return clone(x)
+
+
 def third_in_tf32(x, launches=True):
     tf32.Launches.in_tf32 = launches
     return (x.contiguous().view(torch.int32) & -(1 << 13)).view(torch.float32) / 3
@@ -92,6 +102,7 @@ def third_in_tf32(x, launches=True):
 
 add("quiet.tf32", third_in_tf32, lambda x: x / 3)
 add("fault.tf32", functools.partial(third_in_tf32, launches=False), lambda x: x / 3)
+add("quiet.many", clone_beside_many)
 add("quiet.far", clone, far=True)
 add("quiet.module", Scale(True), Scale(False), backward=True)
 add("quiet.cpu_reference", clone, on_cpu)

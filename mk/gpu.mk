@@ -25,6 +25,7 @@ $(STAND_IN)/libcublas.so: $(call stand_in,cublas) $(STAND_IN)/libcuda.so | test-
 	$(call link,-shared $(STAND_IN)/libcuda.so $(NETLIB)/libblas.so.3 -Xlinker -rpath=$(NETLIB))
 
 test-programs: gpu-test-packages $(STAND_IN)/libnvrtc.so $(STAND_IN)/libcublas.so
+test-python: $(STAND_IN)/libcuda.so
 
 # It builds nothing, so that it runs on a machine that has only a copy of this folder.
 test-gpu: ## check CUDA, cuBLAS, OpenCL and kerf.check on a real GPU, from what `make` built

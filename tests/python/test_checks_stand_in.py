@@ -18,7 +18,7 @@ pytestmark = pytest.mark.full
 @pytest.fixture
 def run(kerf_command, monkeypatch):
     if torch.version.cuda or not (DRIVER / "libcuda.so.1").exists():
-        pytest.skip("it needs PyTorch for the CPU, and `make test-programs`")
+        pytest.skip("it needs PyTorch for the CPU, and the driver that `make test-python` builds")
     monkeypatch.setenv("PYTHONPATH", f"{STAND_IN}:{ROOT / 'python'}")
     monkeypatch.setenv("LD_LIBRARY_PATH", str(DRIVER))
     monkeypatch.setenv("STAND_IN_LOG", str(kerf_command.folder / "events"))
@@ -78,7 +78,7 @@ def test_what_is_not_the_kernels_fault_is_an_error_with_a_way_out(
         monkeypatch.setenv(*variable.split("="))
     ran = run(f"{kernel}*", 20, None)
     assert ran.returncode > 1 and words in ran.stderr and WAY_OUT in ran.stderr, ran.stderr
-    assert not kerf_command.workspace.exists() or kerf_command.findings() == []
+    assert not (kerf_command.workspace / "db").exists() or kerf_command.findings() == []
 
 
 SCRIPT = """

@@ -40,6 +40,7 @@ typedef struct {
     const char *problem; /* or NULL */
     const char *file;
     int64_t max_dim, sanitizers;
+    const char *reference;
 } kerf_setup_record;
 
 typedef struct {
@@ -211,6 +212,7 @@ typedef enum {
     /* These take RUN, TARGETS and OPS. */
     KERF_SETUPS_OF_RUN,  /* the columns of `targets` in docs/reports.md */
     KERF_KERNELS_OF_RUN, /* the view `kernel_stats` */
+    KERF_PAIRS_OF_RUN,   /* rows of `pairs` */
     KERF_JUDGED_OF_RUN, /* target, kernel, cases, judged, largest, long_sums: the most telling first
                          */
     KERF_FAILING_KERNELS, /* target, kernel: with a finding that is not fixed */

@@ -195,6 +195,8 @@ const char *const kerf_query_texts[] = {
         "ORDER BY target, library, lane, version, coalesce(sum(w.cases), 0) = 0, problem, isa",
     [KERF_KERNELS_OF_RUN] = "SELECT * FROM kernel_stats WHERE run = ?1 AND listed(?2, target) "
                             "AND listed(?3, op) ORDER BY target, kernel, lane, isa",
+    [KERF_PAIRS_OF_RUN] =
+        "SELECT * FROM pairs WHERE run = ?1 AND listed(?2, target) ORDER BY solution, lane",
     [KERF_JUDGED_OF_RUN] =
         "SELECT target, kernel, sum(cases) AS cases, 1.0 * sum(judged) / sum(cases) AS judged, "
         "max(largest) AS largest, iif(max(long_sum_error) < 0.001, '', printf("

@@ -6,6 +6,9 @@ ALTER TABLE kernel_work ADD COLUMN largest INTEGER;
 -- The largest relative error of a long sum that passed, beyond its last rounding.
 ALTER TABLE kernel_work ADD COLUMN long_sum_error REAL NOT NULL DEFAULT 0;
 
+-- The KernelBench problem that the library solves.
+ALTER TABLE setups ADD COLUMN reference TEXT NOT NULL DEFAULT '';
+
 -- For a mismatch, the clauses of a contract under which the kernel would pass.
 ALTER TABLE finding_cases ADD COLUMN passes_with TEXT NOT NULL DEFAULT '';
 

@@ -100,3 +100,35 @@ DROP VIEW IF EXISTS error_curves;
 CREATE VIEW error_curves AS
 SELECT s.run, s.target, b.kernel, s.isa, s.lane, b.bin, b.input, b.error, b.wrong
 FROM error_bins b JOIN setups s ON s.id = b.setup;
+
+-- Each KernelBench pair of a run. Its kernels are named for the kinds of case, and are ranked by how
+-- near those are to the problem's own.
+DROP VIEW IF EXISTS pairs;
+CREATE VIEW pairs AS
+WITH kinds (kind, rank) AS (VALUES ('own', 0), ('other_values', 1), ('other_layouts', 2),
+                                   ('other_shapes', 3), ('other_init', 4))
+SELECT run, target, lane, solution, problem,
+       coalesce('fails ' || substr(min(iif(finding IS NULL, NULL, rank || kind)), 2),
+                iif(max(judged IS 0) OR max(kind = 'own' AND judged > 0) IS NOT 1, 'not run',
+                    'passes')) AS verdict,
+       max(result) FILTER (WHERE rank = 0) AS own,
+       max(result) FILTER (WHERE rank = 1) AS other_values,
+       max(result) FILTER (WHERE rank = 2) AS other_layouts,
+       max(result) FILTER (WHERE rank = 3) AS other_shapes,
+       max(result) FILTER (WHERE rank = 4) AS other_init,
+       coalesce(sum(judged), 0) AS judged,
+       substr(min(rank || finding), 2) AS finding, reason, version
+FROM (
+    SELECT *, CASE WHEN finding IS NOT NULL THEN (SELECT kind FROM finding_cases WHERE id = finding)
+                   WHEN judged > 0 THEN 'passes' WHEN judged = 0 THEN 'not run' END AS result
+    FROM (
+        SELECT s.run, s.target, s.lane, s.library AS solution, s.reference AS problem, k.kind,
+               k.rank, max(s.problem) AS reason, s.version,
+               sum((SELECT sum(cases - trivial) FROM kernel_work
+                    WHERE setup = s.id AND kernel GLOB k.kind || '_*')) AS judged,
+               min((SELECT min(f.id) FROM observations o JOIN finding_cases f ON f.id = o.finding
+                    WHERE o.setup = s.id AND o.outcome != 'passed'
+                      AND f.kernel GLOB k.kind || '_*')) AS finding
+        FROM setups s CROSS JOIN kinds k WHERE s.reference != ''
+        GROUP BY s.run, s.library, s.lane, k.kind))
+GROUP BY run, solution, lane;

@@ -33,11 +33,11 @@ void kerf_db_put_setup(kerf_db *db, const kerf_setup_record *setup)
     kerf_db_execute(
         db,
         "INSERT INTO setups VALUES (?1, ?2, (SELECT run FROM parts WHERE id = ?2), ?, "
-        "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, ?, ?, ?) "
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, ?, ?, ?, coalesce(?, '')) "
         "ON CONFLICT DO UPDATE SET problem = excluded.problem, version = excluded.version",
-        "ssssssssspspsii", setup->id, setup->part, setup->target, setup->isa, setup->lane,
+        "ssssssssspspsiis", setup->id, setup->part, setup->target, setup->isa, setup->lane,
         setup->place, setup->plugin, setup->library, setup->contract, setup->version, setup->build,
-        setup->problem, setup->file, setup->max_dim, setup->sanitizers);
+        setup->problem, setup->file, setup->max_dim, setup->sanitizers, setup->reference);
 }
 
 void kerf_db_put_loss(kerf_db *db, const kerf_loss_record *loss)

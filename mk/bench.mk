@@ -30,6 +30,9 @@ bench-checks: all ## speed, false alarms and misses of checks; ARGS='--only spee
 	scripts/install-packages python3
 	$(PYTHON) -B bench/checks.py $(ARGS)
 
+bench-kernelbench: all ## quiet and spoiled solutions of the problems in ARGS='FOLDER'; needs PyTorch
+	$(PYTHON) -B bench/kernelbench.py $(ARGS)
+
 bench-engines: all ## the three engines on nested conditions, and their coverage of simd
 	scripts/install-packages python3
 	$(PYTHON) -B bench/engines.py

@@ -75,6 +75,7 @@ cJSON *kerf_report_object(const kerf_report *report, kerf_error *error)
     cJSON_AddItemToObject(json, "drift", array_of(&report->drift));
     cJSON_AddItemToObject(json, "judged", array_of(&report->judged));
     cJSON_AddItemToObject(json, "accuracy", array_of(&report->accuracy));
+    cJSON_AddItemToObject(json, "pairs", array_of(&report->pairs));
     cJSON_AddItemToObject(json, "not_done", array_of(&report->losses));
     if (kerf_json_add_query(json, "runs", report, KERF_RUNS_UP_TO, error))
         return json;

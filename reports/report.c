@@ -275,6 +275,7 @@ bool kerf_report_load(kerf_db *db, const kerf_scope *scope, kerf_report *report,
         !kerf_report_table(report, KERF_DRIFT_OF_RUN, &report->drift, error) ||
         !kerf_report_table(report, KERF_JUDGED_OF_RUN, &report->judged, error) ||
         !kerf_report_table(report, KERF_ACCURACY_OF_RUN, &report->accuracy, error) ||
+        !kerf_report_table(report, KERF_PAIRS_OF_RUN, &report->pairs, error) ||
         !kerf_report_table(report, KERF_LOSSES_OF_RUN, &report->losses, error) ||
         !kerf_coverage_load(db, kerf_table_first(&report->run, "id"), scope->targets,
                             &report->coverage, error) ||
@@ -300,6 +301,7 @@ void kerf_report_free(kerf_report *report)
     kerf_table_free(&report->losses);
     kerf_table_free(&report->judged);
     kerf_table_free(&report->accuracy);
+    kerf_table_free(&report->pairs);
     kerf_table_free(&report->findings);
     for (size_t i = 0; i < report->target_count; i++) {
         kerf_text_free(&report->targets[i].isas);

@@ -28,7 +28,7 @@ typedef struct {
     kerf_db *db;
     kerf_scope scope;
     kerf_table run, baseline; /* one row of `runs`; the second may be empty */
-    kerf_table setups, drift, losses, judged, accuracy;
+    kerf_table setups, drift, losses, judged, accuracy, pairs;
     kerf_table findings; /* for a pull request, only those that it introduced */
     kerf_target_summary *targets;
     size_t target_count;
@@ -74,6 +74,9 @@ void kerf_report_summary(const kerf_report *report, kerf_text *out);
 
 /* The block on what `kerf accuracy` measured, if the run was one of those. */
 void kerf_report_accuracy(const kerf_report *report, kerf_text *out);
+
+/* The table of KernelBench pairs, if the run had any. */
+void kerf_report_pairs(const kerf_report *report, kerf_text *out);
 
 /* What is said of a finding, as a label and a template. The list ends with a zeroed entry. */
 typedef struct {

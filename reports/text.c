@@ -167,16 +167,18 @@ void kerf_report_summary(const kerf_report *report, kerf_text *out)
 {
     add_targets(report, out);
     kerf_report_accuracy(report, out);
-    if (report->accuracy.count == 0)
+    if (report->accuracy.count == 0 && report->pairs.count == 0)
         add_judged(report, MOST_JUDGED, out);
     if (kerf_row_is(report->run.rows, "mode", "run")) {
         add_findings(report, "", failed_in_run, SUMMARY, out);
+        kerf_report_pairs(report, out);
         return;
     }
     add_findings(report, "New or regressed", kerf_is_news, SUMMARY, out);
     add_findings(report, "Still failing, and not accepted", kerf_is_old_alarm, SUMMARY, out);
     add_findings(report, "Fixed", kerf_is_newly_fixed, SUMMARY, out);
     add_drift(report, MOST_BRIEFS, out);
+    kerf_report_pairs(report, out);
 }
 
 static void add_run(const char *label, const kerf_row *run, kerf_text *out)
@@ -206,6 +208,7 @@ bool kerf_report_text(const kerf_report *report, kerf_text *out, kerf_error *err
         kerf_text_printf(out, "\n");
     }
     kerf_report_accuracy(report, out);
+    kerf_report_pairs(report, out);
     if (report->losses.count > 0)
         kerf_text_printf(out, "\nNot done\n");
     KERF_EACH_ROW (row, report->losses)

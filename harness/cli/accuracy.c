@@ -112,7 +112,7 @@ const kerf_command kerf_accuracy_command = {
         "Exits 0 if clean, 1 with findings, 2 on bad input, and 3 if inputs were left untried.\n\n"
         "  kerf accuracy --target ./exp.so\n"
         "  kerf accuracy --target sleef --op exp --dtype f32 --isa avx2\n",
-    .flags = KERF_RUN_FLAGS &
-             ~(KERF_TAKES(ENGINE) | KERF_TAKES(CASES) | KERF_TAKES(SEED) | KERF_TAKES(MAX_DIM)),
+    .flags = KERF_RUN_FLAGS & ~(KERF_TAKES(ENGINE) | KERF_TAKES(CASES) | KERF_TAKES(SEED) |
+                                KERF_TAKES(MAX_DIM) | KERF_TAKES(REFERENCE)),
     .run = accuracy,
 };

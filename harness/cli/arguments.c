@@ -20,6 +20,8 @@ static const struct flag {
     [KERF_FLAG_KERNEL] = {"--kernel", "GLOB", "only these kernels", true},
     [KERF_FLAG_ISA] = {"--isa", "NAME", "only this instruction set; 'kerf doctor' lists them"},
     [KERF_FLAG_LIBRARY] = {"--library", "PATH", "your own build of the target's library"},
+    [KERF_FLAG_REFERENCE] = {"--reference", "PATH",
+                             "the KernelBench problem that the target solves, or a folder of them"},
     [KERF_FLAG_CONTRACT] = {"--contract", "FILE",
                             "what your library documents, such as over-reads or flushing"},
     [KERF_FLAG_ENGINE] =

@@ -44,6 +44,7 @@ static const struct key {
             {"isa", KERF_FLAG_ISA, WORD, ANYWHERE},
             {"contract", KERF_FLAG_CONTRACT, PATH, ANYWHERE},
             {"library", KERF_FLAG_LIBRARY, LIBRARY, IN_TARGET},
+            {"reference", KERF_FLAG_REFERENCE, PATH, IN_TARGET},
             {"base", KERF_FLAG_BASE, TARGET, IN_TARGET},
             {"weight", KERF_FLAG_WEIGHT, WORD, IN_TARGET}};
 

@@ -18,7 +18,7 @@ typedef struct {
     kerf_case it;
     /* Of a stored finding: where it last failed, and the instruction sets on which it ever has. */
     char id[KERF_ID_SIZE];
-    kerf_text json, plugin, library, contract, lane, isas;
+    kerf_text json, plugin, library, reference, contract, lane, isas;
     char kind[KERF_NAME_SIZE];
     int64_t sanitizers;
     const char *dir;
@@ -45,6 +45,9 @@ static void take_setup(void *context, const kerf_row *row)
         char *library = kerf_relocate(row, "library", r->dir);
         kerf_text_printf(&r->plugin, "%s", plugin);
         kerf_text_printf(&r->library, "%s", library);
+        char *reference = kerf_relocate(row, "reference", r->dir);
+        kerf_text_printf(&r->reference, "%s", reference);
+        free(reference);
         free(plugin);
         free(library);
         r->sanitizers = kerf_row_int(row, "sanitizers");
@@ -73,12 +76,28 @@ static bool read_case(const kerf_arguments *arguments, rerun *r, kerf_error *err
                     : kerf_case_from_file(arguments->operand, &r->it, error);
 }
 
+/* The solution or the problem that the flags leave out is the finding's own. */
+static bool choose_pair(kerf_arguments flags, const rerun *r, kerf_catalog *catalog,
+                        kerf_error *error)
+{
+    const char *solution = r->library.data;
+    if (!flags.flags[KERF_FLAG_REFERENCE])
+        flags.flags[KERF_FLAG_REFERENCE] = r->reference.data;
+    if (flags.target_count == 0 && r->library.size > 0) {
+        flags.targets = &solution;
+        flags.target_count = 1;
+    }
+    return kerf_add_targets(&flags, catalog, false, error);
+}
+
 /* A case file may name a built-in target, but never a path: reading one must not load code. */
 static bool choose_targets(const kerf_arguments *arguments, const rerun *r, kerf_catalog *catalog,
                            kerf_error *error)
 {
     const char *library = arguments->flags[KERF_FLAG_LIBRARY];
     const char *named = r->it.target;
+    if (r->reference.size > 0 || arguments->flags[KERF_FLAG_REFERENCE])
+        return choose_pair(*arguments, r, catalog, error);
     if (arguments->target_count > 0 || (r->plugin.size == 0 && !named[0]))
         return kerf_add_targets(arguments, catalog, false, error);
     if (r->plugin.size > 0)

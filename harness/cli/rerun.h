@@ -7,9 +7,9 @@
 
 #include <stdio.h>
 
-#define KERF_RERUN_FLAGS                                                                 \
-    (KERF_TAKES(TARGET) | KERF_TAKES(ISA) | KERF_TAKES(LIBRARY) | KERF_TAKES(CONTRACT) | \
-     KERF_TAKES(LANE) | KERF_TAKES(TIMEOUT) | KERF_TAKES(DIR))
+#define KERF_RERUN_FLAGS                                                                  \
+    (KERF_TAKES(TARGET) | KERF_TAKES(ISA) | KERF_TAKES(LIBRARY) | KERF_TAKES(REFERENCE) | \
+     KERF_TAKES(CONTRACT) | KERF_TAKES(LANE) | KERF_TAKES(TIMEOUT) | KERF_TAKES(DIR))
 
 typedef struct {
     kerf_job job;

@@ -4,12 +4,19 @@
 
 #include <signal.h>
 
+static const double seconds_per_pair = 20;
+
 static kerf_exit run(const kerf_arguments *arguments, kerf_error *error)
 {
     kerf_settings settings = {KERF_MODE_RUN, .start = kerf_now()};
     signal(SIGPIPE, SIG_IGN); /* a reader that goes away must not cost the run */
     const bool good = kerf_settings_from_flags(arguments, &settings, error) &&
                       kerf_add_groups(arguments, &settings, error);
+    if (good && !arguments->flags[KERF_FLAG_TIME] && !arguments->flags[KERF_FLAG_CASES] &&
+        arguments->flags[KERF_FLAG_REFERENCE])
+        settings.seconds =
+            fmax(settings.seconds, seconds_per_pair * (double)settings.groups[0].catalog.count /
+                                       (double)settings.jobs);
     kerf_exit status = good ? kerf_campaign_check(&settings, error) : KERF_EXIT_BAD_INPUT;
     if (status == KERF_EXIT_CLEAN)
         status = kerf_campaign_conduct(&(kerf_campaign){0}, kerf_dir(arguments), &settings, error);
@@ -30,6 +37,7 @@ const kerf_command kerf_run_command = {
         "Exits 0 if clean, 1 with findings, 2 on bad input, and 3 if work was not done.\n\n"
         "  kerf run --target blis --op gemm --time 10m\n"
         "  kerf run --target cblas:./libmyblas.so --engine libfuzzer\n"
+        "  kerf run --target solution.py --reference problem.py\n"
         "  kerf run --target simd --seed 7 --cases 100000\n",
     .flags = KERF_RUN_FLAGS,
     .run = run,

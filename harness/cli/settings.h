@@ -6,12 +6,12 @@
 #include "harness/cli/command.h"
 #include "harness/supervisor/settings.h"
 
-#define KERF_RUN_FLAGS                                                                         \
-    (KERF_TAKES(TARGET) | KERF_TAKES(OP) | KERF_TAKES(DTYPE) | KERF_TAKES(KERNEL) |            \
-     KERF_TAKES(ISA) | KERF_TAKES(LIBRARY) | KERF_TAKES(CONTRACT) | KERF_TAKES(ENGINE) |       \
-     KERF_TAKES(LANE) | KERF_TAKES(TIME) | KERF_TAKES(CASES) | KERF_TAKES(SEED) |              \
-     KERF_TAKES(JOBS) | KERF_TAKES(MAX_DIM) | KERF_TAKES(TIMEOUT) | KERF_TAKES(MAX_FINDINGS) | \
-     KERF_TAKES(ACCEPTED) | KERF_TAKES(REVISION) | KERF_TAKES(DIR))
+#define KERF_RUN_FLAGS                                                                      \
+    (KERF_TAKES(TARGET) | KERF_TAKES(OP) | KERF_TAKES(DTYPE) | KERF_TAKES(KERNEL) |         \
+     KERF_TAKES(ISA) | KERF_TAKES(LIBRARY) | KERF_TAKES(REFERENCE) | KERF_TAKES(CONTRACT) | \
+     KERF_TAKES(ENGINE) | KERF_TAKES(LANE) | KERF_TAKES(TIME) | KERF_TAKES(CASES) |         \
+     KERF_TAKES(SEED) | KERF_TAKES(JOBS) | KERF_TAKES(MAX_DIM) | KERF_TAKES(TIMEOUT) |      \
+     KERF_TAKES(MAX_FINDINGS) | KERF_TAKES(ACCEPTED) | KERF_TAKES(REVISION) | KERF_TAKES(DIR))
 
 #define KERF_DEFAULT_ACCEPTED "kerf-accepted.txt"
 

@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "harness/case/contract_file.h"
 #include "harness/supervisor/home.h"
+#include "harness/supervisor/pairs.h"
 #include "reports/expand.h"
 
 #include <errno.h>
@@ -46,10 +47,14 @@ bool kerf_add_targets(const kerf_arguments *arguments, kerf_catalog *catalog, bo
     if (library && arguments->target_count != 1)
         return kerf_fail(error, "--library needs exactly one --target; for several, write "
                                 "--target NAME:PATH for each");
+    const char *problems = arguments->flags[KERF_FLAG_REFERENCE];
+    if (problems && (library || arguments->target_count == 0))
+        return kerf_fail(error, "--reference needs --target SOLUTION.py, and no --library");
     if (arguments->target_count == 0)
         kerf_catalog_add_built_in(catalog, all_built_in);
     for (size_t i = 0; i < arguments->target_count; i++)
-        if (!kerf_catalog_add(catalog, arguments->targets[i], library, error))
+        if (!(problems ? kerf_add_pairs(catalog, arguments->targets[i], problems, error)
+                       : kerf_catalog_add(catalog, arguments->targets[i], library, error)))
             return false;
     return true;
 }

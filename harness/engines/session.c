@@ -14,6 +14,7 @@ static const double first_profile_interval = 1;
 static const double longest_profile_interval = 60;
 /* How far a session may overrun: to give each kernel a case, and to have any case judged. */
 static const double grace_for_each = 1;
+static const double most_triage_of_pair = 120;
 static const double grace_for_any = 10;
 static const double grace_for_least_cases = 60;
 enum { FEW_REJECTIONS = 100 };
@@ -86,7 +87,10 @@ bool kerf_session_continues(kerf_session *session)
     const double deadline = too_few ? request->deadline + grace_for_least_cases
                             : idle  ? fmax(request->deadline, session->start) + grace_for_any
                                     : request->deadline + (untried ? grace_for_each : 0);
-    return !kerf_interrupted() && (request->deadline == 0 || now < deadline) &&
+    /* The verdict on a KernelBench pair needs the cases of its other kernels too. */
+    const double extra =
+        request->reference[0] ? fmin(session->triage_seconds, most_triage_of_pair) : 0;
+    return !kerf_interrupted() && (request->deadline == 0 || now < deadline + extra) &&
            (request->cases == 0 || !kerf_counts_reach(&total, request->cases));
 }
 
@@ -146,7 +150,9 @@ bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *v
     if (kerf_now() >= session->next_report)
         report_progress(session);
     kerf_executor_recent(session->executor, 0, &it);
+    const double start = kerf_now();
     kerf_triage_failure(session->triage, runnable, &it, verdict, cost);
+    session->triage_seconds += kerf_now() - start;
     return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     kerf_triage *triage;
     double start; /* after the stored findings */
     double next_report, next_profile;
+    double triage_seconds;
 } kerf_session;
 
 /* Also runs the stored findings, and reports what came of each. */

@@ -269,7 +269,8 @@ static stream *least_served(const kerf_sweeper *sweeper)
 {
     const kerf_request *request = sweeper->session->request;
     const uint64_t count = (uint64_t)sweeper->count;
-    const uint64_t first = request->cases > 0 ? 0 : (uint64_t)request->seed % count;
+    const uint64_t first =
+        request->cases > 0 || request->reference[0] ? 0 : (uint64_t)request->seed % count;
     stream *least = NULL;
     for (uint64_t i = 0; i < count; i++) {
         stream *s = &sweeper->streams[(first + i) % count];

@@ -147,6 +147,7 @@ bool kerf_load(const kerf_request *request, kerf_loaded *loaded, kerf_error *err
     describe_isas(target, target->isas, preset, info);
 
     kerf_library library = {.wanted_path = request->library[0] ? request->library : NULL,
+                            .wanted_reference = request->reference[0] ? request->reference : NULL,
                             .wanted_isa =
                                 request->isa[0] && !info->isa_preset ? request->isa : NULL,
                             .contract = kerf_text_string(&request->contract),

@@ -21,6 +21,7 @@ void kerf_wire_request(kerf_wire *wire, kerf_request *request)
     request->job = (kerf_job)kerf_wire_bounded(wire, request->job, KERF_JOB_END);
     KERF_WIRE_CHARS(wire, request->plugin);
     KERF_WIRE_CHARS(wire, request->library);
+    KERF_WIRE_CHARS(wire, request->reference);
     KERF_WIRE_CHARS(wire, request->isa);
     kerf_wire_text(wire, &request->contract);
     kerf_wire_text(wire, &request->kernels);

@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct {
     kerf_job job;
-    char plugin[KERF_PATH_SIZE], library[KERF_PATH_SIZE];
+    char plugin[KERF_PATH_SIZE], library[KERF_PATH_SIZE], reference[KERF_PATH_SIZE];
     char isa[KERF_NAME_SIZE];
     kerf_text contract; /* the text of the user's contract file */
     kerf_text kernels;  /* their names, each between spaces */

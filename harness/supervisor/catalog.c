@@ -73,6 +73,7 @@ void kerf_entry_request(const kerf_catalog *catalog, const kerf_entry *entry, co
     char *built_in = kerf_home_path("%s/targets/%s.so", catalog->lane, entry->plugin);
     KERF_SET_STRING(request->plugin, entry->plugin[0] == '/' ? entry->plugin : built_in);
     KERF_SET_STRING(request->library, entry->library);
+    KERF_SET_STRING(request->reference, entry->reference);
     kerf_text_printf(&request->contract, "%s", catalog->contract);
     /* The library's own choice needs no asking, and may not be one that it can be asked for. */
     KERF_SET_STRING(request->isa, kerf_same(isa, entry->info.isa) ? "" : isa);
@@ -137,6 +138,16 @@ static bool resolve(const char *target, kerf_entry *entry, kerf_error *error)
     return known;
 }
 
+static void add_once(kerf_catalog *catalog, kerf_entry *entry)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (kerf_same(catalog->entries[i].plugin, entry->plugin) &&
+            kerf_same(catalog->entries[i].library, entry->library))
+            return;
+    describe(catalog, entry);
+    *KERF_APPEND(catalog->entries, catalog->count) = *entry;
+}
+
 bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *library,
                       kerf_error *error)
 {
@@ -147,12 +158,21 @@ bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *lib
         return kerf_fail(error, "'%s' names a library already; leave out --library", target);
     if (library)
         set_path(entry.library, library);
-    for (size_t i = 0; i < catalog->count; i++)
-        if (kerf_same(catalog->entries[i].plugin, entry.plugin) &&
-            kerf_same(catalog->entries[i].library, entry.library))
-            return true;
-    describe(catalog, &entry);
-    *KERF_APPEND(catalog->entries, catalog->count) = entry;
+    add_once(catalog, &entry);
+    return true;
+}
+
+bool kerf_catalog_add_pair(kerf_catalog *catalog, const char *solution, const char *problem,
+                           kerf_error *error)
+{
+    kerf_entry entry = {.named = true};
+    if (!resolve(solution, &entry, error))
+        return false;
+    if (!kerf_same(entry.plugin, "py") || !entry.library[0])
+        return kerf_fail(error, "--reference is for a Python file with a ModelNew, not for '%s'",
+                         solution);
+    set_path(entry.reference, problem);
+    add_once(catalog, &entry);
     return true;
 }
 

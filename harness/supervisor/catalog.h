@@ -6,9 +6,10 @@
 #include "harness/protocol/protocol.h"
 
 typedef struct {
-    char plugin[KERF_PATH_SIZE];  /* the name of a built-in one, or an absolute path */
-    char library[KERF_PATH_SIZE]; /* may be empty */
-    bool named;                   /* by the user */
+    char plugin[KERF_PATH_SIZE];    /* the name of a built-in one, or an absolute path */
+    char library[KERF_PATH_SIZE];   /* may be empty */
+    char reference[KERF_PATH_SIZE]; /* the problem that the library solves, or empty */
+    bool named;                     /* by the user */
     bool loaded;
     kerf_error problem;     /* if it is not */
     kerf_library_info info; /* as it is when the library chooses its own instruction set */
@@ -27,6 +28,10 @@ typedef struct {
  * name; a target that does not load is added with its problem. */
 bool kerf_catalog_add(kerf_catalog *catalog, const char *target, const char *library,
                       kerf_error *error);
+
+/* Likewise for a KernelBench solution and its problem. */
+bool kerf_catalog_add_pair(kerf_catalog *catalog, const char *solution, const char *problem,
+                           kerf_error *error);
 
 bool kerf_is_built_in(const char *name);
 

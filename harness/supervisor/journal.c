@@ -77,7 +77,7 @@ static void put_setup(kerf_journal *journal, const kerf_unit *unit)
                              entry->plugin, entry->library, catalog->contract,
                              unit->version[0] ? unit->version : entry->info.version,
                              unit->build.text, unit->problem.text[0] ? unit->problem.text : NULL,
-                             file, settings->max_dim, kerf_sanitizers_of(entry)});
+                             file, settings->max_dim, kerf_sanitizers_of(entry), entry->reference});
     kerf_table_free(&files);
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     kerf_text message;
     int64_t count;
     bool about_kernels;
+    bool needs_all; /* a KernelBench pair without a finding passes only if each kernel does */
 } search;
 
 static bool happened_before(const search *s, const char *kernel, loss_kind kind, const char *excuse)
@@ -164,8 +165,8 @@ static void check_proof(search *s, const char *kernel, const kerf_row *work, boo
     const int64_t tried =
         cases + rejected > 0 || !work ? cases + rejected : kerf_row_int(work, "skipped");
     if ((work && (kerf_row_int(work, "proving") > 0 || kerf_row_int(work, "fails"))) ||
-        (cases == 0 && rejected > 0 && !judged_before) ||
-        (s->settings->mode != KERF_MODE_NIGHTLY && tried < FAIR_TRIES))
+        (!s->needs_all && ((cases == 0 && rejected > 0 && !judged_before) ||
+                           (s->settings->mode != KERF_MODE_NIGHTLY && tried < FAIR_TRIES))))
         return;
     if (cases > 0)
         add_loss(s, UNPROVED, kernel,
@@ -185,6 +186,9 @@ static void check_proofs(search *s, const char *setup, const kerf_table *before)
     const kerf_library_info *info = &s->units->entry->info;
     kerf_table now;
     kerf_journal_read(s->journal, KERF_KERNELS_NOW, KERF_WITH(setup), &now);
+    s->needs_all = s->units->entry->reference[0];
+    KERF_EACH_ROW (row, now)
+        s->needs_all &= !kerf_row_int(row, "fails");
     for (size_t i = 0; i < info->kernel_count; i++) {
         const char *name = info->kernels[i].name;
         bool due = false;

@@ -219,11 +219,20 @@ static double weight_left(const kerf_plan *plan, size_t from, int64_t job)
     return weight;
 }
 
+/* A KernelBench pair takes seconds to load, and a run may have hundreds. So each gets one turn,
+ * with its whole share however long the others took. */
+static bool has_fixed_turns(const kerf_plan *plan)
+{
+    return plan->settings->mode == KERF_MODE_RUN && plan->unit_count > 0 &&
+           plan->units[0].entry->reference[0];
+}
+
 static bool start_round(const kerf_plan *plan, track *t, int64_t job, double now)
 {
     const double length =
         fmin(ldexp(first_round, (int)kerf_min((int64_t)t->round, 8)), longest_round);
-    if (weight_left(plan, 0, job) == 0 || (t->round > 0 && plan->end - now < 1))
+    if (weight_left(plan, 0, job) == 0 ||
+        (t->round > 0 && (plan->end - now < 1 || has_fixed_turns(plan))))
         return false;
     *t = (track){0, t->round + 1, plan->end - now < 1.5 * length ? plan->end : now + length};
     return true;
@@ -249,7 +258,9 @@ bool kerf_plan_next(kerf_plan *plan, int64_t job, kerf_task *task)
     const share *s = &plan->shares[t->next++];
     *task = (kerf_task){s->unit, s->engine, t->round << 32 | s->serial,
                         0,       s->cases,  (int64_t)s->serial};
-    if (!queued)
+    if (!queued && has_fixed_turns(plan))
+        task->deadline = now + plan->settings->seconds * s->weight / weight_left(plan, 0, job);
+    else if (!queued)
         task->deadline = now + fmax(t->round_end - now, 0) * fraction;
     else if (plan->end > 0)
         task->deadline = now + (plan->end - now) * fmin(1, fraction * (double)plan->settings->jobs);

@@ -14,6 +14,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double journal_interval = 2;
 static const double stop_patience = 15;
@@ -143,6 +144,10 @@ static void count_finding(job *j, const kerf_result *result)
     r->outcome->accepted += standing.accepted;
     r->outcome->known += standing.known && !standing.accepted && r->stop_time == 0;
     r->watcher->found(r->watcher->context, j->task.unit, result, standing.accepted);
+    /* A solution that fails the problem's own kind of case would fail each other kind too. */
+    if (r->plan->settings->mode == KERF_MODE_RUN && j->task.unit->entry->reference[0] &&
+        strncmp(result->kernel, "own_", strlen("own_")) == 0 && !standing.accepted && j->worker.pid)
+        kill(j->worker.pid, SIGTERM);
 }
 
 static void end_failure(job *j, bool stays)

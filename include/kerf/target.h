@@ -160,6 +160,7 @@ typedef struct kerf_library {
     const struct kerf_op *const *ops; /* as the target's, where they depend on the library */
     double setup_seconds;             /* time spent so far that is not to come out of the budget */
     int64_t least_cases; /* a timed run goes on, for up to a minute, until each kernel has these */
+    const char *wanted_reference; /* from kerf: the file of --reference, or NULL */
 } kerf_library;
 
 typedef struct kerf_target {

@@ -22,6 +22,7 @@ from kerf.target import (
     Fault,
     Kernel,
     Library,
+    NoDevice,
     Op,
     Reported,
     Request,
@@ -51,10 +52,11 @@ Script = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p)
 
 class Bridge(ctypes.Structure):
     _fields_ = [
-        *strings("home module path wanted_isa ops plugin"),
+        *strings("home module path reference wanted_isa ops plugin"),
         ("describing", ctypes.c_bool),
         ("numpy_allocator", ctypes.c_void_p),
         *strings("name version isa error"),
+        ("no_device", ctypes.c_bool),
         ("offers", ctypes.POINTER(Offer)),
         ("count", ctypes.c_size_t),
         ("setup_seconds", ctypes.c_double),
@@ -194,6 +196,7 @@ def load(bridge: Bridge) -> None:
     worker.numpy_allocator = bridge.numpy_allocator
     worker.plugin = decoded(bridge.plugin) or ""
     request = Request(ops, decoded(bridge.path), decoded(bridge.wanted_isa), bridge.describing)
+    request.reference = decoded(bridge.reference)
     library: Library = importlib.import_module(f"kerf.{bridge.module.decode()}").load(request)
     host = Host(library)
     bridge.name, bridge.version = encoded(library.name), encoded(library.version)
@@ -217,7 +220,7 @@ def start(address: int) -> None:
     try:
         load(bridge)
     except BaseException as error:
-        bridge.error = encoded(explain(error))
+        bridge.error, bridge.no_device = encoded(explain(error)), isinstance(error, NoDevice)
     # The collector of each forked child would otherwise copy every page that holds an object.
     gc.freeze()
     gc.enable()

@@ -18,6 +18,10 @@ class CannotLoad(Exception):
     """Says why, and what to do about it."""
 
 
+class NoDevice(CannotLoad):
+    """The input is good, and this machine cannot run it."""
+
+
 class BuildFailure(Exception):
     """The library could not compile a valid case."""
 
@@ -151,6 +155,7 @@ class Request:
     path: str | None  # what the user gave as the library
     isa: str | None
     describing: bool  # no kernel will run
+    reference: str | None = None  # the file of --reference
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 static bool open_library(kerf_library *library)
 {
-    return python_open(library, NULL, "user", NULL);
+    return python_open(library, NULL, library->wanted_reference ? "kernelbench" : "user", NULL);
 }
 
 const kerf_target kerf_plugin = {

@@ -120,13 +120,17 @@ def run(made: Check, name: str | None, budget: engine.Budget) -> Passed:
     return passed
 
 
-def load(path: str | os.PathLike[str], name: str) -> Check:
+def load(path: str | os.PathLike[str], name: str, problem: str | None = None) -> Check:
     """Runs a file up to its check of that name, and returns the check. Repros call this."""
     from kerf import triton_cpu
 
     triton_cpu.install(pretend="pytest" not in sys.modules)
     main, arguments, environment = sys.modules["__main__"], sys.argv, dict(os.environ)
     try:
+        if problem:
+            from kerf.kernelbench.loading import load_check
+
+            return load_check(Path(path).absolute(), Path(problem).absolute(), name)
         return collect.collect(collect.whole_file(Path(path).absolute()), name).check_named(name)
     except CannotLoad as error:
         raise CheckError(f"{path}: {error}") from None
@@ -135,13 +139,14 @@ def load(path: str | os.PathLike[str], name: str) -> Check:
         os.environ.update(environment)
 
 
-def replay(path: str | os.PathLike[str], case: str) -> None:
+def replay(path: str | os.PathLike[str], case: str, problem: str | None = None) -> None:
     """Runs one case of a file's check under kerf's guards, and raises `Failure` if it fails."""
     __tracebackhide__ = True
     with tempfile.NamedTemporaryFile(prefix="kerf-case-") as file:
         file.write(bytes.fromhex(case))
         file.flush()
-        ran = engine.command("replay", file.name, "--target", f"py:{path}", "--lane", "plain")
+        target = ["--target", f"py:{path}", *(["--reference", problem] if problem else [])]
+        ran = engine.command("replay", file.name, *target, "--lane", "plain")
     if ran.returncode == 1:
         kind = re.search(r"fails \(([\w-]+)\)", ran.stdout)
         raise Failure(ran.stdout.strip(), kind[1] if kind else "", "", "")

@@ -51,6 +51,7 @@ def report(handle: int, name: str, dtype: str, wrong: Wrong) -> None:
 class CheckKernel(Kernel):
     description: Description
     path: Path
+    reference: Path | None = None  # the KernelBench problem, if `path` is a solution
     check: Callable[[], Check]  # the first call may run the file
     pace: patience.Pace = field(default_factory=patience.Pace)
     declined: int = 0

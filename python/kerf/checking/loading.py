@@ -8,7 +8,9 @@ import pickle
 import signal
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar, cast
 
 from kerf.checking import patience
 from kerf.checking.caller import Caller, fitted
@@ -22,6 +24,7 @@ from kerf.checking.spec import Check
 from kerf.target import CannotLoad, Kernel, Library, Op
 
 PROBE_SECONDS = 600
+Answer = TypeVar("Answer")
 
 
 def describe_all(caller: Caller) -> list[Description]:
@@ -34,18 +37,19 @@ def describe_all(caller: Caller) -> list[Description]:
     return descriptions
 
 
-def describe_in_child(caller: Caller) -> list[Description]:
+def in_child(action: Callable[[], Answer], path: Path) -> Answer:
     """The file may start threads or a device, after which this process could not fork."""
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(PROBE_SECONDS)
         try:
-            answer: object = describe_all(caller)
+            answer: object = action()
         except BaseException as error:
             from kerf.host import explain
 
-            answer = explain(explained(error, caller.path))
+            kept = isinstance(error, CannotLoad)
+            answer = error if kept else CannotLoad(explain(explained(error, path)))
         with open(writing, "wb") as pipe:
             pickle.dump(answer, pipe)
         os._exit(0)
@@ -53,11 +57,13 @@ def describe_in_child(caller: Caller) -> list[Description]:
     with open(reading, "rb") as source:
         data = source.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    answer = pickle.loads(data) if data else ""
-    if not isinstance(answer, list):
+    if not data:
         how = signal.Signals(-status).name if status < 0 else f"status {status}"
-        raise CannotLoad(answer or f"it, or one of its references, ends the process with {how}")
-    return answer
+        raise CannotLoad(f"it, or one of its references, ends the process with {how}")
+    answer = pickle.loads(data)
+    if isinstance(answer, CannotLoad):
+        raise answer
+    return cast(Answer, answer)
 
 
 def import_libraries(names: list[str]) -> None:
@@ -101,7 +107,7 @@ def load_checks(path: Path, order: Order | None, imported: list[str], describing
         sys.path[:] = [*order.search_path, *sys.path]
     if not (order and describing):
         import_libraries(order.libraries if order else imported)
-    descriptions = [order.description] if order else describe_in_child(caller)
+    descriptions = [order.description] if order else in_child(lambda: describe_all(caller), path)
     wanted = order.description.name if order else None
     recorded = functools.cache(lambda: collect(caller, wanted))
     if not describing and all(about.forks for about in descriptions):

@@ -168,10 +168,13 @@ def script(kernel: CheckKernel, call: Call, facts: dict[str, Any]) -> str:
         except Exception:  # such as a wrong shape
             wrong = None
     path = os.path.relpath(kernel.path)
+    problem = f", {os.path.relpath(kernel.reference)!r}" if kernel.reference else ""
     if wrong and not facts["reads_garbage"]:
         lines += assertion(trial, outputs[wrong.output].name, wrong)
     else:
-        lines.append(f'kerf.replay({path!r}, "{facts["case"]}")  # the same, in guarded memory')
+        lines.append(
+            f'kerf.replay({path!r}, "{facts["case"]}"{problem})  # the same, in guarded memory'
+        )
     if facts["kind"] == worker.Kind.HANG:
         lines.insert(0, f"faulthandler.dump_traceback_later({facts['seconds']}, exit=True)")
     body = "\n".join(lines)
@@ -181,6 +184,6 @@ def script(kernel: CheckKernel, call: Call, facts: dict[str, Any]) -> str:
     given = "".join(f", {name}={value}" for name, value in sized.items())
     head = [f"import {', '.join(modules)}"]
     head += ["from math import inf, nan"] * ("nan" in body or "inf" in body)
-    head += ["", f"check = kerf.load({path!r}, {kernel.stem!r})"]
+    head += ["", f"check = kerf.load({path!r}, {kernel.stem!r}{problem})"]
     head += [f"kernel, reference = check.callables({kernel.dtype!r}{given})"]
     return comment(facts["about"].partition("\n")[0]) + "\n".join([*head, body, ""])

@@ -20,11 +20,12 @@ typedef struct {
 /* host.py has the same two structs. */
 static struct {
     /* To Python. */
-    const char *home, *module, *path, *wanted_isa, *ops, *plugin;
+    const char *home, *module, *path, *reference, *wanted_isa, *ops, *plugin;
     bool describing;
     const void *numpy_allocator;
     /* From Python. */
     const char *name, *version, *isa, *error;
+    bool no_device;
     const offer *offers;
     size_t count;
     double setup_seconds;
@@ -145,6 +146,7 @@ bool python_open(kerf_library *library, const char *python, const char *module, 
     bridge.home = python_home();
     bridge.module = module;
     bridge.path = library->wanted_path;
+    bridge.reference = library->wanted_reference;
     bridge.wanted_isa = library->wanted_isa;
     bridge.ops = python_describe_ops();
     bridge.describing = library->describing;
@@ -159,6 +161,7 @@ bool python_open(kerf_library *library, const char *python, const char *module, 
              (uintptr_t)&bridge);
     const char *problem = python_start(python, package, code);
     library->name = bridge.name ? bridge.name : library->name;
+    library->no_device = bridge.no_device;
     library->error = problem ? problem : bridge.error;
     return !library->error && take_ops(library) && take_offers(library);
 }

@@ -18,6 +18,8 @@ MOST_DRAWS = 48
 # has a step, one draw may miss it, so more are needed.
 FAR, FEW_DRAWS, DRAWS_WITH_STEPS = 16, 6, 24
 SHAKE = 0.01
+# What underflows in f32 may then be multiplied by two inputs of up to 2^16.
+UNDERFLOW = FLOATS["f32"].tiny * 2.0**32
 TIGHT = 16  # a tolerance of less than a value over this would refuse that value spoiled
 
 
@@ -158,6 +160,8 @@ def measure(trial: Trial, comparisons: list[Comparison], seen: Noise) -> None:
         inputs = [trial.library.values(each) for each in trial.saved.values()]
         step = max(step, seen.step_of_sum(inputs, comparisons[0].value))
     enough = DRAWS_WITH_STEPS if seen.has_steps else FEW_DRAWS
+    for each in comparisons if seen.products > 1 else []:
+        each.least = each.least + UNDERFLOW * (each.form is not None and trial.dtype != "f64")
     made = 0
     for draw in range(MOST_DRAWS if seen.rounds else 0):
         worst = max((each.excess().max(initial=0) for each in comparisons), default=0)

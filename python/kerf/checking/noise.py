@@ -128,10 +128,12 @@ class Noise:
         step: Any = self.fine if fused else self.coarse
         if traits.sums:
             step = max(step, self.step_of_sum(operands, values))
+        absolute: Any = self.fine / 4 if traits.near_one else 0.0
         if name.endswith("softmax") and operands[0].size:
-            # It may be computed as exp(x - logsumexp(x)).
-            x = np.abs(np.where(np.isfinite(operands[0]), operands[0], 0))
-            step = step + (0 if "log" in name else np.expm1(np.minimum(self.fine * x, 60)))
+            # It may be computed from x - logsumexp(x).
+            shift = self.fine * np.abs(np.where(np.isfinite(operands[0]), operands[0], 0))
+            absolute = shift if "log" in name else absolute
+            step = step + (0 if "log" in name else np.expm1(np.minimum(shift, 60)))
         if traits.sums and traits.multiplies and len(operands) > 1 and values.size:
             first, second = (np.abs(each).max(initial=0) for each in operands[-2:])
             self.terms[values.size] = (
@@ -141,7 +143,7 @@ class Noise:
             # Attention gets each row's sum of weights * gradients from its rounded output.
             rows = self.shares(np.ones((*values.shape[:-1], 1)) * self.terms[values.size])
             values = values + operands[1] * rows * self.terms[values.size] * self.coarse / 2
-        return self.moved(values, step, self.fine / 4 if traits.near_one else 0.0)
+        return self.moved(values, step, absolute)
 
     def operands_of_sum(self, operands: Sequence[Any], result: Any) -> list[Any] | None:
         """None for a short one, whose operands have been moved enough."""

@@ -18,10 +18,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import Distribution
 from pathlib import Path
 
-CHECK_CALL = re.compile(
-    rb"\bkerf\s*\.\s*check\b|^\s*from\s+kerf\s+import\s[^#]*?\bcheck\b|^\s*import\s+kerf\s+as\s+(\w+)[\s\S]*\b\1\.check\b",
-    re.M,
-)
+from kerf.checking.preparation import CHECK_CALL
+
 DECORATOR = re.compile(rb"^\s*@(\w+\.)?kernel\(", re.M)
 STANDARD_FOLDERS = (Path(os.__file__).parent, Path(os.__file__).parent / "lib-dynload")
 

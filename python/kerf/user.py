@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from kerf import triton_cpu
 from kerf.buffers import Buffer, store, views
-from kerf.checking.collect import ignoring_checks
-from kerf.checking.order import read_order
 from kerf.target import Call, CannotLoad, Kernel, Library, Op, OpKernel, Request, choose
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -161,6 +160,8 @@ def run_file(path: Path) -> None:
 
 
 def declared_kernels(path: Path, request: Request) -> list[Kernel]:
+    from kerf.checking.collect import ignoring_checks
+
     declarations.clear()
     with ignoring_checks():
         run_file(path)
@@ -178,7 +179,7 @@ def load(request: Request) -> Library:
     if not path.is_file():
         raise CannotLoad(f"there is no file {path}")
     # Only this target needs them, and a file beside the user's must not stand in for their imports.
-    from kerf import triton_cpu
+    from kerf.checking.order import read_order
     from kerf.imports import inventory_of, version_of
 
     triton_cpu.install()

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from kerf import triton_cpu
 from kerf.checking import caller, collect, engine, sizes
 from kerf.checking.devices import choose_device
 from kerf.checking.dtypes import FLOATS, one_of, read_dtypes
@@ -65,6 +66,7 @@ def check(
     docs/python-checks.md describes each option.
     """
     __tracebackhide__ = True
+    triton_cpu.install(pretend=False)
     if (shapes is None) == (like is None):
         raise CheckError('pass either shapes, as in shapes={"x": "B H"}, or like, as in like=(x,)')
     example: dict[str, int] = {}
@@ -122,8 +124,6 @@ def run(made: Check, name: str | None, budget: engine.Budget) -> Passed:
 
 def load(path: str | os.PathLike[str], name: str, problem: str | None = None) -> Check:
     """Runs a file up to its check of that name, and returns the check. Repros call this."""
-    from kerf import triton_cpu
-
     triton_cpu.install(pretend="pytest" not in sys.modules)
     main, arguments, environment = sys.modules["__main__"], sys.argv, dict(os.environ)
     try:

@@ -18,6 +18,9 @@ MOST_DRAWS = 48
 # has a step, one draw may miss it, so more are needed.
 FAR, FEW_DRAWS, DRAWS_WITH_STEPS = 16, 6, 24
 SHAKE = 0.01
+HEADROOM = (
+    16  # a factor that is applied last, such as 1 / sqrt(256), comes too late for an overflow
+)
 # What underflows in f32 may then be multiplied by two inputs of up to 2^16.
 UNDERFLOW = FLOATS["f32"].tiny * 2.0**32
 TIGHT = 16  # a tolerance of less than a value over this would refuse that value spoiled
@@ -104,6 +107,7 @@ class Comparison:
         if not self.form:
             self.least = np.floor(self.least)
         self.spread = np.zeros(value.shape)
+        self.headroom = 1
         self.open = np.zeros(value.shape, bool)  # any result is right
         if not self.stated:
             self.note(self.own)
@@ -126,7 +130,7 @@ class Comparison:
         allowed = self.allowed()
         right = self.near | (self.error <= allowed)
         if self.form:
-            overflows = np.abs(self.value) + allowed >= self.form.highest
+            overflows = self.headroom * (np.abs(self.value) + allowed) >= self.form.highest
             right |= overflows & np.isinf(self.got) & ((self.got * self.value.conj()).real > 0)
         return np.where(right, 0, self.error / allowed)
 
@@ -162,6 +166,7 @@ def measure(trial: Trial, comparisons: list[Comparison], seen: Noise) -> None:
     enough = DRAWS_WITH_STEPS if seen.has_steps else FEW_DRAWS
     for each in comparisons if seen.products > 1 else []:
         each.least = each.least + UNDERFLOW * (each.form is not None and trial.dtype != "f64")
+        each.headroom = HEADROOM
     made = 0
     for draw in range(MOST_DRAWS if seen.rounds else 0):
         worst = max((each.excess().max(initial=0) for each in comparisons), default=0)

@@ -43,7 +43,8 @@ def speed(scratch: Path, seed: str) -> bool:
 
 
 def quiet(scratch: Path, seed: str) -> bool:
-    fuzz(TRITON, "*.right_*", scratch, "--time", "240", "--seed", seed)
+    fuzz(TRITON, "*.right_*", scratch, "--time", "150", "--seed", seed)
+    fuzz(TRITON.with_name("styles.py"), "*", scratch, "--time", "90", "--seed", seed)
     for row in query(scratch, "SELECT kernel, sum(judged) FROM kernel_stats GROUP BY kernel"):
         print(*row, "judged")
     alarms = query(scratch, "SELECT kernel, summary, smallest FROM findings")

@@ -102,7 +102,18 @@ def test_strides_vary_unless_the_check_says_contiguous():
         return 2 * x.ravel("K").reshape(x.shape)
 
     check(assumes, double, {"x": "B N"}, layouts="contiguous")
-    assert "x.strides=" in str(failure_of(assumes, double, {"x": "B N"}))
+    message = str(failure_of(assumes, double, {"x": "B N"}))
+    assert "x.strides=" in message and "x is permuted" in message and "layouts=" in message
+
+
+def test_check_that_declines_most_cases_warns():
+    def picky(x):
+        if len(x) > 2:
+            raise kerf.Unsupported
+        return x + x
+
+    with pytest.warns(match="were declined"):
+        assert check(picky, double, {"x": "N"}, cases=30).declined > 60
 
 
 @pytest.mark.parametrize("extra, kind", [(0, None), (1, "overwrite"), (-1, "unwritten")])

@@ -102,6 +102,11 @@ def test_other_ways_to_compute_the_same_pass(name):
     assert check(*RIGHT[name], dtypes="f32 bf16", backward=True, layouts=layouts).cases > 150
 
 
+def test_kernels_that_round_as_gpu_kernels_do_are_quiet(kerf_command):
+    target = Path(__file__).with_name("styles.py")
+    kerf_command("run", "--target", target, "--lane", "plain", "--cases", 24 * 60)
+
+
 @pytest.mark.parametrize("extra, kind", [(0, None), (1, "overwrite"), (-1, "unwritten")])
 def test_what_the_kernel_allocates_is_guarded_and_poisoned(extra, kind):
     def copy(x):

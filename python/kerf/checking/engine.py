@@ -12,6 +12,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import warnings
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,8 +30,8 @@ HINTS = {
     "changes its input": 'If the kernel may overwrite that argument, name it in inplace="...".',
     "crashes with (Assertion|Value|NotImplemented)Error": "If the kernel refuses this case on "
     "purpose, leave it out with dims, where or layouts.",
-    r"[.]place=\w+[+]|aligned": "If the kernel takes only aligned arrays, pass align=16, say.",
-    "[.]strides=": 'If the kernel takes only contiguous arrays, pass layouts="contiguous".',
+    "aligned": "If the kernel takes only aligned arrays, pass align=16, say.",
+    "is (permuted|gapped|broadcast|reversed)|between the elements": 'If the kernel takes only contiguous arrays, pass layouts="contiguous".',
 }
 
 
@@ -83,7 +84,7 @@ def failure(found: str, seed: int, place: list[object], order: Path) -> Failure:
     repro = command("repro", found, *place, order=order).stdout
     lines = [f"{row['kind']} in {row['kernel']}: {row['summary']}"]
     lines += [f"  {label:<15} {row[key]}" for label, key in LABELS if row.get(key)]
-    about = row["summary"] + row["smallest"]
+    about = f"{row['summary']} {row['needs']}"
     lines += [hint for pattern, hint in HINTS.items() if re.search(pattern, about)]
     shown = [
         line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "..."
@@ -98,27 +99,31 @@ def failure(found: str, seed: int, place: list[object], order: Path) -> Failure:
 
 
 COUNT = """
-SELECT coalesce(sum(judged), 0) FROM kernel_stats WHERE kernel = :kernel AND run = (
+SELECT total(judged), total(cases), total(rejected) FROM kernel_stats
+WHERE kernel = :kernel AND run = (
     SELECT max(run) FROM kernel_stats JOIN runs ON run = id WHERE seed = :seed AND kernel = :kernel)
 """
 
 
-def judged_cases(folder: Path, seed: int, about: Description) -> int:
+def tally(folder: Path, seed: int, about: Description) -> Passed:
     """A dtype in which nothing was judged must not pass."""
-    with closing(sqlite3.connect(folder / "db" / "kerf.sqlite", timeout=60)) as db:
-        counts = {
-            dtype: db.execute(COUNT, {"kernel": f"{about.name}_{dtype}", "seed": seed}).fetchone()[
-                0
-            ]
-            for dtype in about.dtypes
-        }
-    for dtype, count in counts.items():
-        if count == 0:
+    all_judged = all_declined = 0
+    for dtype in about.dtypes:
+        with closing(sqlite3.connect(folder / "db" / "kerf.sqlite", timeout=60)) as db:
+            row = db.execute(COUNT, {"kernel": f"{about.name}_{dtype}", "seed": seed}).fetchone()
+        judged, ran, declined = map(int, row)
+        if judged == 0:
             raise CheckError(
                 f"no case in {dtype} proved anything: each was too slow, was declined, or had "
                 "results that are zero or unstable; give it more seconds, or narrower values"
             )
-    return sum(counts.values())
+        if declined > 2 * ran:
+            share = declined / (declined + ran)
+            warnings.warn(
+                f"{about.name}: {share:.0%} of the cases in {dtype} were declined", stacklevel=5
+            )
+        all_judged, all_declined = all_judged + judged, all_declined + declined
+    return Passed(all_judged, seed, all_declined)
 
 
 def run(caller: Caller, about: Description, budget: Budget) -> Passed:
@@ -143,4 +148,4 @@ def run(caller: Caller, about: Description, budget: Budget) -> Passed:
             raise failure(found[1], seed, place, order)
     if ran.returncode != 0:
         raise error_of(ran)
-    return Passed(judged_cases(budget.folder, seed, about), seed)
+    return tally(budget.folder, seed, about)

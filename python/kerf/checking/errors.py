@@ -24,3 +24,4 @@ class Failure(AssertionError):
 class Passed:
     cases: int  # in which a spoiled result would have been refused
     seed: int
+    declined: int = 0  # by either function, or by the runner of Triton

@@ -30,6 +30,8 @@ USUAL_SECONDS = {"cpu": 5, "cuda": 30}  # CUDA takes seconds to start, and Trito
 # A slow kernel or a busy machine must not pass on a handful of cases.
 USUAL_CASES, FEWEST_CASES = 200, 30
 
+passes: list[tuple[str, Passed]] = []  # by name, for pytest's summary
+
 
 def check(
     kernel: Function,
@@ -119,6 +121,7 @@ def run(made: Check, name: str | None, budget: engine.Budget) -> Passed:
     except (Failure, CheckError, ImportError) as error:
         source.outcomes[made.name] = error
         raise error.with_traceback(None) from error.__cause__
+    passes.append((made.name, passed))
     return passed
 
 

@@ -201,7 +201,9 @@ def excuse_accidental_nans(trial: Trial, comparisons: list[Comparison]) -> None:
             continue
         for each, value in zip(comparisons, values, strict=False):
             if each.form and value.shape == each.value.shape:
-                each.open |= np.isnan(each.value) & (degenerate | ~np.isnan(value))
+                # Beside an infinity, it is what is left of an overflow.
+                accidental = degenerate | ~np.isnan(value) | np.isinf(each.got)
+                each.open |= np.isnan(each.value) & accidental
 
 
 def find_wrong(trial: Trial, comparisons: list[Comparison], poison: bytes) -> Wrong | None:

@@ -21,7 +21,7 @@ from kerf.repro import comment
 from kerf.target import Call
 
 MOST_LISTED = 64
-MOST_PATCHES = 3
+FEW_REPEATS = 9
 MODULES = {"torch": "torch", "jnp.": "jax, jax.numpy as jnp", "np.": "numpy as np"}
 MODULES |= {"ml_dtypes": "ml_dtypes", "zlib": "base64, zlib"}
 TAKEN = {"kerf", "torch", "jax", "jnp", "np", "kernel", "reference", "result", "nan", "inf", "got"}
@@ -44,13 +44,14 @@ def literal(values: Any, dtype: str) -> str:
 
 def values_source(values: Any, dtype: str) -> str:
     """For an array of their shape."""
-    if 0 < values.size <= MOST_LISTED:
-        return literal(values, dtype)
     shape = list(values.shape)
     flat = values.reshape(-1)
-    for period in range(1, MOST_LISTED + 1):
+    is_short = 0 < values.size <= MOST_LISTED
+    for period in range(1, (values.size // FEW_REPEATS if is_short else MOST_LISTED) + 1):
         if np.array_equal(flat[period:], flat[: max(flat.size - period, 0)], equal_nan=True):
             return f"np.resize({literal(flat[:period], dtype)}, {shape})"
+    if is_short:
+        return literal(values, dtype)
     stored = flat.astype(np.float32) if dtype in ("f32", "f16", "bf16") else flat
     packed = base64.b64encode(zlib.compress(stored.tobytes(), 9)).decode()
     unpacked = f'zlib.decompress(base64.b64decode("{packed}"))'

@@ -75,6 +75,12 @@ def test_own_sizes_keep_their_remainder_and_other_shapes_do_not(kinds):
     assert (made["own"].tensors["x"].min, made["other_values"].tensors["x"].min) == (0, None)
 
 
+def test_a_square_stays_square_in_own_cases_only(kinds):
+    made = kinds(problem("return x", "m = 4096\nn = 4096", "torch.rand(m, n)"))
+    assert made["own"].dims["m"] == made["own"].dims["n"]
+    assert (made["own"].where, made["other_shapes"].where) == (["n == m"], [])
+
+
 def test_shapes_follow_derived_globals_and_literals(read):
     sizes = "heads = 8\neach = 64\nwidth = heads * each + 1"
     found = read(problem("return x", sizes, "torch.randn((2, 1, width, 224, 224))"))
@@ -111,6 +117,7 @@ def test_inputs_keep_the_structure_that_get_inputs_gives_them(read):
 def test_a_gigabyte_of_weights_is_shrunk(read):
     shrunk = shrink(Meter(read(GEMM.replace("32, 48, 24", "1024, 16384, 16384"))))
     assert shrunk.cost.weights <= 1 << 20
+    assert shrunk.sizes["wide"] == shrunk.sizes["high"]
     assert all(size % 128 == 0 for size in shrunk.sizes.values())
 
 

@@ -153,11 +153,13 @@ class Designer:
             for name in problem.of_inputs
         }
         init, where = self.init_extents()
-        made = [self.kind(OWN, own, [])]
+        firsts = {name: problem.equals(name, self.sizes, own)[0] for name in own}
+        equal = [f"{name} == {first}" for name, first in firsts.items() if name != first]
+        made = [self.kind(OWN, own, equal)]
         if any(draw.dtype in FLOATS for draw in problem.draws):
-            made.append(self.kind(VALUES, own, []))
+            made.append(self.kind(VALUES, own, equal))
         if any(draw.is_input and draw.shape for draw in problem.draws):
-            made.append(self.kind(LAYOUTS, own, []))
+            made.append(self.kind(LAYOUTS, own, equal))
         if any(len(each) > 1 for each in shapes.values()):
             made.append(self.kind(SHAPES, shapes, []))
         if any(len(each) > 1 for each in init.values()):

@@ -1,6 +1,7 @@
 """Works out how a pair is to be checked. It runs the user's code, so it belongs in a child."""
 
 import dataclasses
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from kerf.buffers import Unsupported
 from kerf.checking.description import Description, describe
 from kerf.checking.loading import in_child
 from kerf.checking.probe import can_widen, words_for
+from kerf.checking.sizes import names_in
 from kerf.checking.spec import Check
 from kerf.checking.trial import Trial
 from kerf.kernelbench.kinds import INIT, LAYOUTS, OWN, SHAPES, Designer, Kind
@@ -125,13 +127,21 @@ class Planner:
             return None
         return shrunk if excess(shrunk.cost) <= MOST_EXCESS else None
 
+    def stated_sizes(self) -> list[str]:
+        """Those that the solution has as numbers, alone or as the elements of an input."""
+        problem, numbers = self.problem, self.solution.numbers
+        shapes = zip(problem.draws, problem.shapes(problem.own), strict=True)
+        whole = [size for draw, shape in shapes if math.prod(shape) in numbers for size in draw.shape]
+        counted = names_in(" ".join(whole))
+        return [name for name, size in problem.own.items() if size in numbers or name in counted]
+
     def undo_shrinking(self) -> str:
         """A solution that fails may do so only because the sizes were shrunk: its blocks may be
         larger, or it may state the problem's sizes. Returns why those cannot be kept."""
         own, sizes = self.problem.own, self.shrunk.sizes
         if sizes == own or self.works_at(self.shrunk) is not False:
             return ""
-        stated = [x for x in own if own[x] in self.solution.numbers and sizes[x] != own[x]]
+        stated = [name for name in self.stated_sizes() if sizes[name] != own[name]]
         kept = self.larger(stated, 1) if stated else self.shrunk
         roomy = self.larger(stated if kept else [], MORE_ROOM)
         for shrunk in (kept, roomy):

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import inspect
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +120,14 @@ class Problem:
         read = [space.get(name) for name in source.globals_of_model(self.code)]
         inputs = [outline(space["get_inputs"]()), self.shapes(sizes), self.ends(sizes)]
         return outline([space["get_init_inputs"](), read]), inputs
+
+    def equals(self, name: str, sizes: Sizes, among: Iterable[str]) -> list[str]:
+        """Those of the same role that are equal to it, in the problem too. It is among them."""
+
+        def traits(each: str) -> tuple[int, int, bool]:
+            return self.own[each], sizes[each], each in self.of_model
+
+        return [each for each in among if traits(each) == traits(name)]
 
     def shapes(self, sizes: Sizes) -> list[list[int]]:
         return [[expressions.evaluate(size, sizes) for size in draw.shape] for draw in self.draws]

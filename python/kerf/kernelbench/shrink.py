@@ -56,8 +56,8 @@ def find_ties(meter: Meter) -> dict[str, str]:
 
 def excess(cost: Cost, room: int = 1) -> float:
     """How many halvings it is from being quick, or `room` times that."""
-    result = max(RESULT, cost.weights // 4)  # less would save no time
-    shares = (cost.input / INPUT, cost.largest / result, cost.terms / TERMS)
+    scale = max(cost.weights / (4 * RESULT), 1)  # beside such weights, less would save no time
+    shares = (cost.input / INPUT / scale, cost.largest / RESULT / scale, cost.terms / TERMS)
     return sum(math.log2(max(share / room, 1)) for share in shares)
 
 
@@ -82,13 +82,17 @@ class Shrinker:
         return self.now.sizes[name] / weight
 
     def halve_one(self, names: list[str], least: int, helps: Callable[[Cost], bool]) -> bool:
-        now = self.now
-        for name in sorted(names, key=self.readiness, reverse=True):
+        """Sizes that are equal stay so if they can, since a solution may rely on a square."""
+        now, ranked = self.now, sorted(names, key=self.readiness, reverse=True)
+        groups = [self.problem.equals(name, now.sizes, names) for name in ranked]
+        for group in [*groups, *([name] for name in ranked)]:
+            name = group[0]
             size, step = now.halved(name, self.problem.own[name])
+            sizes, steps = (dict.fromkeys(group, each) for each in (size, step))
             floor = LEAST_WIDTH if name in self.problem.of_model else least
-            cost = floor <= size < now.sizes[name] and self.meter.cost(now.sizes | {name: size})
+            cost = floor <= size < now.sizes[name] and self.meter.cost(now.sizes | sizes)
             if cost and helps(cost):
-                self.now = Shrunk(now.sizes | {name: size}, now.steps | {name: step}, cost)
+                self.now = Shrunk(now.sizes | sizes, now.steps | steps, cost)
                 return True
         return False
 

@@ -39,13 +39,22 @@ static int64_t number_after(const char *text, const char *word)
     return number;
 }
 
+/* As in "19_ReLU.py", "19_ReLU/solution.py" or "level_1_problem_19.py"; or -1. */
+static int64_t problem_number(const char *within)
+{
+    int64_t number = -1;
+    for (const char *at = within; *at; at++)
+        if ((at == within || at[-1] == '/') && isdigit((unsigned char)*at))
+            number = strtoll(at, NULL, 10);
+    const int64_t named = number_after(within, "problem");
+    return named >= 0 ? named : number;
+}
+
 /* It takes over the path. */
 static void add_source(char *path, size_t folder_size, sources *found)
 {
-    const char *name = basename(path);
     *KERF_APPEND(found->list, found->count) = (source){
-        path, path + folder_size, number_after(path, "level"),
-        isdigit((unsigned char)*name) ? strtoll(name, NULL, 10) : number_after(name, "problem")};
+        path, path + folder_size, number_after(path, "level"), problem_number(path + folder_size)};
 }
 
 static void add_folder(const char *folder, size_t top_size, int depth, sources *found)

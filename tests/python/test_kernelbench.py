@@ -47,6 +47,11 @@ GEMM = problem(
 )
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 @pytest.fixture
 def read(tmp_path):
     def reader(text):
@@ -85,6 +90,12 @@ def test_shapes_follow_derived_globals_and_literals(read):
     sizes = "heads = 8\neach = 64\nwidth = heads * each + 1"
     found = read(problem("return x", sizes, "torch.randn((2, 1, width, 224, 224))"))
     assert found.shapes({"heads": 3, "each": 5, "size_2": 7, "size_224": 9}) == [[7, 1, 16, 9, 9]]
+
+
+def test_shapes_follow_the_shape_of_another_input(read):
+    inputs = "x := torch.rand(n, n**2 // 4), torch.randint(0, 2, x.shape), torch.rand_like(x.T)"
+    found = read(problem("return x", "n = 4096", inputs, arguments="x, y, z"))
+    assert found.shapes({"n": 6}) == [[6, 9], [6, 9], [9, 6]]
 
 
 def test_sizes_stay_within_what_the_model_takes(kinds):
@@ -181,14 +192,13 @@ def gemm(forward="return self.linear(x)", init=LINEAR, before=""):
 
 
 @pytest.fixture
-def judge(kerf_command, monkeypatch):
+def judge(kerf_command):
     def run(solution, text, status, *flags):
         (kerf_command.folder / "my solution.py").write_text(solution)
         (kerf_command.folder / "problem.py").write_text(text, "utf-8-sig", newline="\r\n")
         pair = ["--target", "my solution.py", "--reference", "problem.py"]
         return kerf_command("run", *pair, *BUDGET, *flags, status=status)
 
-    monkeypatch.setenv("XDG_CACHE_HOME", str(kerf_command.folder / "cache"))
     return run
 
 
@@ -267,9 +277,8 @@ def test_sizes_too_large_to_keep_are_not_blamed_on_the_solution(judge, kerf_comm
 
 
 @pytest.mark.full
-def test_a_folder_gives_a_table_and_json(kerf_command, monkeypatch):
+def test_a_folder_gives_a_table_and_json(kerf_command):
     pytest.importorskip("triton")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(kerf_command.folder / "cache"))
     files = {
         "problems/level1/19_ReLU.py": RELU,
         "problems/level2/19_Gemm.py": GEMM,
@@ -299,11 +308,22 @@ def test_cuda_sources_are_work_that_is_not_done(judge, kerf_command):
 
 
 @pytest.mark.full
-def test_a_night_takes_a_pair_from_its_config(kerf_command, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(kerf_command.folder / "cache"))
+def test_a_night_takes_a_pair_from_its_config(kerf_command):
     (folder := kerf_command.folder / "ci").mkdir()
     (folder / "new.py").write_text(model("ModelNew", "return x.clone()"))
     (folder / "relu.py").write_text(SMALL_RELU)
     (folder / "kerf.ini").write_text("seed = 1\nengines = sweep\n[new.py]\nreference = relu.py\n")
     kerf_command("nightly", "--config", "ci/kerf.ini", *BUDGET, status=1)
     assert verdict(kerf_command) == "fails other_values"
+
+
+@pytest.mark.full
+def test_solutions_of_one_name_have_findings_of_their_own(kerf_command):
+    (kerf_command.folder / "relu.py").write_text(SMALL_RELU)
+    for name in "ab":
+        (folder := kerf_command.folder / "runs" / name).mkdir(parents=True)
+        (folder / "new.py").write_text(model("ModelNew", "return x.clone()"))
+    flags = ["--target", "runs", "--reference", "relu.py", "--kernel", "other_values*"]
+    kerf_command("run", *flags, *BUDGET, status=1)
+    targets = sorted(each["target"] for each in kerf_command.findings())
+    assert targets == ["py:runs/a/new.py", "py:runs/b/new.py"]

@@ -77,7 +77,9 @@ class OnMeta(TorchFunctionMode):  # type: ignore[misc]
         return function(*arguments, **options)
 
 
-def sizes_given(arguments: Sequence[Any], options: dict[str, Any]) -> list[int]:
+def shape_asked(name: str, arguments: Sequence[Any], options: dict[str, Any]) -> list[int]:
+    if "_" in name:  # it fills a tensor, or makes one like it
+        return list(arguments[0].shape)
     last = options.get("size", arguments[-1] if arguments else ())
     return list(last if isinstance(last, Sequence) else arguments)
 
@@ -107,18 +109,14 @@ class Recording(TorchFunctionMode):  # type: ignore[misc]
         super().__init__()
         self.draws: list[Draw] = []
         self.results: list[tuple[Any, int]] = []  # of each draw, with its version then
-        self.shapes: list[tuple[Any, list[str]]] = []
 
     def __torch_function__(
         self, function: Any, types: Any, arguments: Any = (), options: Any = None
     ) -> Any:
         name, options = getattr(function, "__name__", ""), options or {}
         result = function(*arguments, **options)
-        if name in ("rand", "randn", "randint", "empty", "zeros", "ones"):
-            self.shapes.append((result, list(map(text_of, sizes_given(arguments, options)))))
         if name in RANDOM:
-            alike = [shape for each, shape in self.shapes if each.shape == result.shape]
-            shape = alike[-1] if alike else list(map(str, result.shape))
+            shape = list(map(text_of, shape_asked(name, arguments, options)))
             ends = ends_of(name, arguments, options)
             dtype = "i64" if name == "randint" and result.is_floating_point() else result.dtype
             self.draws.append(Draw(shape, short_name(dtype), *ends))
@@ -140,8 +138,7 @@ class Supplying(TorchFunctionMode):  # type: ignore[misc]
         if not self.waiting:
             raise ValueError("get_inputs makes more random tensors at these sizes")
         draw, tensor = self.waiting.pop(0)
-        shape = arguments[0].shape if "_" in name else sizes_given(arguments, options)
-        if list(shape) != list(tensor.shape):
+        if shape_asked(name, arguments, options) != list(tensor.shape):
             raise ValueError(f"{draw.name} has a shape that kerf cannot work out from the sizes")
         if name.endswith("_"):
             return arguments[0].copy_(tensor)

@@ -25,6 +25,7 @@ from kerf.worker import Kind
 if TYPE_CHECKING:
     from kerf.kernelbench.plan import Plan
 
+LONGEST_NAME = 60
 LEAST_CASES = 5  # of each kind
 
 
@@ -120,6 +121,16 @@ def warm_up(check: Check, plan: "Plan") -> None:
     patience.prepare()
 
 
+def name_of(solution: Path, problem: Path) -> str:
+    """Ids are made from it, and solutions in several folders may have one name. So it has the last
+    folders that the problem is not in."""
+    solution, problem = solution.resolve(), problem.resolve()
+    text = "/".join(solution.relative_to(os.path.commonpath([solution.parent, problem])).parts[-3:])
+    if len(os.fsencode(text)) > LONGEST_NAME:
+        text = f"{fitted(solution.stem, LONGEST_NAME - 9)}-{zlib.crc32(os.fsencode(text)):08x}"
+    return f"py:{text}"
+
+
 def load(request: Request) -> Library:
     start = time.monotonic()
     solution, problem = Path(request.path or ""), Path(request.reference or "")
@@ -146,6 +157,6 @@ def load(request: Request) -> Library:
                 obstacle="" if kernels else plan.obstacle,
             )
         )
-    library = Library(kernels, "; ".join([version, *plan.notes]), name=f"py:{solution.name}")
+    library = Library(kernels, "; ".join([version, *plan.notes]), name=name_of(solution, problem))
     library.setup_seconds, library.least_cases = time.monotonic() - start, LEAST_CASES
     return library

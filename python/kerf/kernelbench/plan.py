@@ -131,7 +131,9 @@ class Planner:
         """Those that the solution has as numbers, alone or as the elements of an input."""
         problem, numbers = self.problem, self.solution.numbers
         shapes = zip(problem.draws, problem.shapes(problem.own), strict=True)
-        whole = [size for draw, shape in shapes if math.prod(shape) in numbers for size in draw.shape]
+        whole = [
+            size for draw, shape in shapes if math.prod(shape) in numbers for size in draw.shape
+        ]
         counted = names_in(" ".join(whole))
         return [name for name, size in problem.own.items() if size in numbers or name in counted]
 

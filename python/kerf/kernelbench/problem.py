@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import inspect
+import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -44,6 +46,14 @@ def outline(value: Any) -> list[Any]:
     """All of it that sizes can change."""
     leaves = [leaf for _, leaf in leaves_of(value)]
     return [x.shape if torch.is_tensor(x) else x if is_plain(x) else None for x in leaves]
+
+
+class Effects(NamedTuple):
+    """What some sizes lead to."""
+
+    model: Any
+    inputs: Any
+    shapes: list[list[int]]  # of the draws
 
 
 class Problem:
@@ -94,14 +104,31 @@ class Problem:
         # The sizes that the Model is built from, and those that only shape its inputs.
         self.of_model: list[str] = []
         self.of_inputs: list[str] = []
-        usual = self.effects(self.own)
+        usual, doubled = self.effects(self.own), {}
         for name, size in self.own.items():
             try:
-                changed = self.effects(self.own | {name: 2 * size or 1})
+                changed = doubled[name] = self.effects(self.own | {name: 2 * size or 1})
             except Exception:  # an assertion ties it to others
-                changed = (None, None)
+                changed = Effects(None, None, [])
             if changed != usual:
-                (self.of_model if changed[0] != usual[0] else self.of_inputs).append(name)
+                (self.of_model if changed.model != usual.model else self.of_inputs).append(name)
+        ranks = [len(draw.shape) for draw in self.draws]
+        alike = {x: each for x, each in doubled.items() if list(map(len, each.shapes)) == ranks}
+        for i, draw in enumerate(self.draws):
+            for axis, text in enumerate(draw.shape):
+                lengths = {name: each.shapes[i][axis] for name, each in alike.items()}
+                draw.shape[axis] = self.mended(text, usual.shapes[i][axis], lengths)
+
+    def mended(self, text: str, length: int, doubled: dict[str, int]) -> str:
+        """Tracing loses an axis that passes through x.shape or a power. It is then taken for a
+        product of sizes, from its length when each of those is doubled."""
+        traced = {x: expressions.evaluate(text, self.own | {x: 2 * self.own[x]}) for x in doubled}
+        if traced == doubled or min(length, *doubled.values()) < 1:
+            return text
+        names = [x for x, each in doubled.items() for _ in range((each // length).bit_length() - 1)]
+        factor = Fraction(length, math.prod(self.own[name] for name in names) or 1)
+        parts = names + [str(factor.numerator)] * (factor.numerator > 1 or not names)
+        return "*".join(parts) + (f"/{factor.denominator}" if factor.denominator > 1 else "")
 
     def name_draws(self, seen: Recording, inputs: list[Any], model: Any) -> None:
         """After the arguments of forward that they become, where that is clear."""
@@ -115,11 +142,13 @@ class Problem:
                 draw.name = f"{named[i][0][:40]}_source"
             draw.name = draw.name or f"random{i}"
 
-    def effects(self, sizes: Sizes) -> tuple[Any, Any]:
+    def effects(self, sizes: Sizes) -> Effects:
         space = self.run(sizes)
         read = [space.get(name) for name in source.globals_of_model(self.code)]
-        inputs = [outline(space["get_inputs"]()), self.shapes(sizes), self.ends(sizes)]
-        return outline([space["get_init_inputs"](), read]), inputs
+        with Recording() as seen:
+            inputs = [outline(space["get_inputs"]()), self.ends(sizes)]
+        shapes = [list(result.shape) for result, _ in seen.results]
+        return Effects(outline([space["get_init_inputs"](), read]), inputs, shapes)
 
     def equals(self, name: str, sizes: Sizes, among: Iterable[str]) -> list[str]:
         """Those of the same role that are equal to it, in the problem too. It is among them."""

@@ -14,6 +14,9 @@ enum {
  * and once all are repeats. */
 static const double least_credit_rate = 2, most_credit_rate = 64;
 static const double most_credit = 1e-3;
+/* Triton and JAX may compile for each shape, and then run it a hundred times as fast. So the
+ * redraws of a check in Python get this share of the time of its new cases. */
+static const double share_after_compiling = 0.5;
 static const double decay = 1 - 0x1p-13; /* for each new case */
 
 /* Among the latest in this process. */
@@ -51,6 +54,11 @@ static void plan_redraws(kerf_redraws *redraws, const kerf_case *it, int64_t ele
     const double now = kerf_now();
     const double seconds = now - redraws->start + 1e-9;
     redraws->start = now;
+    if (kerf_is_judged_by_adapter(it->op)) {
+        redraws->credit = fmin(redraws->credit, 0) + share_after_compiling * seconds;
+        redraws->left = MOST_REDRAWS;
+        return;
+    }
     redraws->all_seconds = decay * redraws->all_seconds + seconds;
     redraws->repeated_seconds =
         decay * redraws->repeated_seconds + (repeats_sizes(redraws, it) ? seconds : 0);
@@ -66,6 +74,7 @@ static void plan_redraws(kerf_redraws *redraws, const kerf_case *it, int64_t ele
 void kerf_redraws_note(kerf_redraws *redraws, const kerf_case *it, const kerf_verdict *verdict)
 {
     redraws->last = it;
+    redraws->op = it->op;
     if (verdict->outcome != KERF_PASSED || verdict->judged == 0)
         redraws->left = 0;
     else if (redraws->made == 0)
@@ -74,7 +83,8 @@ void kerf_redraws_note(kerf_redraws *redraws, const kerf_case *it, const kerf_ve
 
 bool kerf_redraws_next(kerf_redraws *redraws, const kerf_domain *domain, kerf_case *it)
 {
-    if (redraws->left == 0)
+    if (redraws->left == 0 ||
+        (kerf_is_judged_by_adapter(domain->op) && kerf_now() - redraws->start > redraws->credit))
         return false;
     if (redraws->drawn++ % GENERATION == 0)
         redraws->generation = kerf_random_bits(&redraws->random);
@@ -86,8 +96,9 @@ bool kerf_redraws_next(kerf_redraws *redraws, const kerf_domain *domain, kerf_ca
 
 void kerf_redraws_end(kerf_redraws *redraws, double now)
 {
+    const bool is_python = redraws->made > 0 && kerf_is_judged_by_adapter(redraws->op);
     if (redraws->made > 0)
-        redraws->credit -= now - redraws->start < most_credit ? now - redraws->start : most_credit;
-    redraws->had_some |= redraws->made > 0;
+        redraws->credit -= fmin(now - redraws->start, is_python ? INFINITY : most_credit);
+    redraws->had_some |= redraws->made > 0 && !is_python;
     redraws->left = redraws->made = 0;
 }

@@ -15,6 +15,7 @@ typedef struct {
     double credit;                        /* the seconds that redraws may take */
     /* Of the latest shape. */
     const kerf_case *last;
+    const kerf_op *op;
     int left, made;
     bool had_some;
     double drawing_seconds, start;

@@ -47,8 +47,27 @@ void kerf_use_recurring_seeds(uint64_t generation, kerf_case *it)
     }
 }
 
+/* Beside a call into Python, a new plan costs nothing. */
+static bool redraw_all_but_shapes(const kerf_domain *domain, kerf_random *random, kerf_case *it)
+{
+    kerf_geometry geometry;
+    const bool dense = kerf_one_in(random, 3);
+    for (int tensor = 0; it->op->tensors[tensor].name; tensor++) {
+        kerf_draw_layout(&it->tensors[tensor].layout, random);
+        if (dense)
+            it->tensors[tensor].layout = kerf_dense_layout;
+        kerf_draw_placement(&it->tensors[tensor], random);
+    }
+    kerf_draw_values(it, random);
+    kerf_draw_heap(it, random);
+    return redraw_scalar(domain, random, it) && kerf_repair(domain, it, &geometry) &&
+           geometry.work <= 2 * domain->least_budget;
+}
+
 bool kerf_redraw(const kerf_domain *domain, uint64_t generation, kerf_random *random, kerf_case *it)
 {
+    if (kerf_is_judged_by_adapter(it->op))
+        return redraw_all_but_shapes(domain, random, it);
     const uint64_t dice = kerf_random_bits(random);
     const kerf_fill_rule style = kerf_draw_fill(it->op, random);
     const bool mixed = (dice & 3) == 0;

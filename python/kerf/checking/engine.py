@@ -31,7 +31,8 @@ HINTS = {
     "crashes with (Assertion|Value|NotImplemented)Error": "If the kernel refuses this case on "
     "purpose, leave it out with dims, where or layouts.",
     "aligned": "If the kernel takes only aligned arrays, pass align=16, say.",
-    "is (permuted|gapped|broadcast|reversed)|between the elements": 'If the kernel takes only contiguous arrays, pass layouts="contiguous".',
+    "is (permuted|gapped|broadcast|reversed)|between the elements": "If the kernel takes only "
+    'contiguous arrays, pass layouts="contiguous".',
 }
 
 

@@ -11,6 +11,7 @@ class Kind(IntEnum):
     """Those of kerf_kind that an exception can stand for."""
 
     MISMATCH = 0
+    INPUT_MODIFIED = 2
     CRASH = 5
     HANG = 8
     REJECTED_VALID = 14

@@ -250,7 +250,8 @@ def test_stored_failure_runs_first_and_its_file_is_a_target(kerf_command):
     kerf_command("repro", finding["id"], "-o", "bug.py")
     assert len(Path("bug.py").read_text().splitlines()) <= 12
     assert "AssertionError: 3.0" in python("bug.py").stderr
-    fresh = kerf_command("run", "--target", "test_mine.py", "--cases", 3000, "--dir", "b", status=1)
+    flags = ("--cases", 3000, "--dir", "fresh", "--max-findings", 1, "--jobs", 1)
+    fresh = kerf_command("run", "--target", "test_mine.py", *flags, status=1)
     assert finding["id"] in fresh.stdout
 
     write("test_mine.py", RARE.format("0", 50))
@@ -278,6 +279,6 @@ def test_script_checks_in_a_loop_and_the_repro_of_a_stray_read_fails(kerf_comman
     )
     assert python("mine.py").stdout == "4 overread\n"
     assert python("bug.py").returncode != 0
-    flags = ("--cases", 300, "--dir", "all", "--lane", "plain")
+    flags = ("--cases", 300, "--dir", "all", "--lane", "plain", "--jobs", 1)
     kerf_command("run", "--target", "mine.py", *flags, status=1)
     assert {each["kernel"] for each in kerf_command.findings("all")} == {"copy.2_f32"}

@@ -46,7 +46,10 @@ class Gate(torch.autograd.Function):
             incoming = incoming * (torch.arange(incoming.shape[-1]) == 0)
         s, dtype = torch.sigmoid(a), incoming.dtype
         slope = s if context.fault == "formula" else s * (1 + a * (1 - s))
-        return (incoming * g * slope).to(dtype), (incoming * (a * s)).to(dtype), None
+        gradients = (incoming * g * slope).to(dtype), (incoming * (a * s)).to(dtype), None
+        if context.fault == "overwrites" and incoming.is_contiguous():
+            incoming.zero_()
+        return gradients
 
 
 @pytest.mark.parametrize("fault", [None, "formula", "broadcast"])
@@ -59,6 +62,13 @@ def test_gradients_are_held_against_autograd(fault):
     failure = failure_of(*arguments, **options)
     assert failure.kind == "mismatch" and ".grad[" in str(failure)
     assert len(failure.repro.splitlines()) <= 15 and "AssertionError" in run_repro(failure)
+
+
+def test_incoming_gradient_must_stay_unless_the_check_allows():
+    arguments = lambda a, g: Gate.apply(a, g, "overwrites"), lambda a, g: F.silu(a) * g
+    options = {"shapes": {"a": "H", "g": "H"}, "backward": True}
+    check(*arguments, **options, inplace="grad")
+    assert failure_of(*arguments, **options).kind == "input-modified"
 
 
 def attention(q, k, v):

@@ -16,6 +16,7 @@ from kerf.checking.errors import CheckError, Failure, Passed
 from kerf.checking.library import choose_library
 from kerf.checking.like import shapes_like
 from kerf.checking.spec import (
+    GRAD,
     Check,
     Function,
     about,
@@ -87,7 +88,8 @@ def check(
         arrays=choose_library(arrays, clues),
         where=clauses,
         backward=backward,
-        inplace=words_of(inplace),
+        inplace=[name for name in words_of(inplace) if name != GRAD or name in shapes],
+        overwrites_incoming=GRAD in words_of(inplace),
         layouts=layouts,
         atol=atol,
         rtol=rtol,

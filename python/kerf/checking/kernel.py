@@ -16,11 +16,12 @@ from kerf.checking.errors import SLIGHT
 from kerf.checking.judge import Wrong, judge
 from kerf.checking.library import library_named
 from kerf.checking.probe import frame_of, words_for
-from kerf.checking.spec import Check
+from kerf.checking.spec import GRAD, Check
 from kerf.checking.trial import Misfit, Output, Trial
 from kerf.target import Call, CannotRun, Fault, Kernel
 
-MOST_DECLINED = 200  # in a row, before any case has run
+# In a row, before any case has run: by the functions, or by the runner of Triton.
+MOST_DECLINED, MOST_NOT_EMULATED = 200, 50
 
 
 def number_text(value: Any, digits: int) -> str:
@@ -76,7 +77,8 @@ class CheckKernel(Kernel):
             raise
         except Unsupported as reason:
             self.declined += 1
-            if self.declined >= MOST_DECLINED and self.pace.cases == 0:
+            most = MOST_DECLINED if type(reason) is Unsupported else MOST_NOT_EMULATED
+            if self.declined >= most and self.pace.cases == 0:
                 raise CannotRun(f"it declines every case{str(reason) and ': '}{reason}") from None
             raise
         self.pace.cases += 1
@@ -108,6 +110,8 @@ class CheckKernel(Kernel):
             report(
                 call.handle, trial.expected[wrong.output].name, outputs[wrong.output].dtype, wrong
             )
+        elif trial.changed_incoming and not trial.check.overwrites_incoming:
+            raise Fault(worker.Kind.INPUT_MODIFIED, GRAD, "(the incoming gradient)")
 
     def as_reference(self, action: Callable[[], Any]) -> Any:
         try:

@@ -45,6 +45,7 @@ class Check:
     where: list[str] = field(default_factory=list)
     backward: bool = False
     inplace: list[str] = field(default_factory=list)
+    overwrites_incoming: bool = False  # the gradient
     layouts: str | None = None  # None for all that the library has
     atol: float | None = None
     rtol: float | None = None

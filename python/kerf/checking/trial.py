@@ -74,6 +74,7 @@ class Trial:
         self.expected: list[Output] = []
         self.returned = 0  # of those, the first so many; then mutated inputs, then gradients
         self.differentiable: list[int] = []
+        self.changed_incoming = False  # by the kernel; autograd may hand it to other nodes too
 
     def argument(self, name: str, tensors: Mapping[str, Any]) -> Any:
         argument = self.check.arguments[name]
@@ -180,7 +181,11 @@ class Trial:
             if not pull_back or not self.library.has_gradient(leaves[place][1]):
                 raise Misfit(f"{leaves[place][0]} has no gradient, and the reference's has")
         if self.differentiable:
-            gradients = pull_back(self.gradients(leaves, True))
+            incoming = self.gradients(leaves, True)
+            before = list(map(self.library.values, incoming.values()))
+            gradients = pull_back(incoming)
+            after = map(self.library.values, incoming.values())
+            self.changed_incoming = not all(map(np.array_equal, before, after))
             outputs += self.fitted(self.comparable(gradients, len(outputs)), len(outputs))
         return outputs
 

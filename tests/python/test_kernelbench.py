@@ -261,8 +261,10 @@ def test_an_identity_fails_as_relu_and_its_finding_needs_no_flags(judge, kerf_co
             problem("return x.view(-1)", "", "torch.rand(4, 8)"),
             "passes",
         ),
+        (model("ModelNew", "return x.relu_()"), SMALL_RELU.replace("relu", "relu_"), "passes"),
+        (model("ModelNew", "return x.relu_()"), SMALL_RELU, "fails other_values"),
     ],
-    ids=["own", "layouts", "shapes", "init", "globals", "order", "folded", "blocks", "view"],
+    ids="own layouts shapes init globals order folded blocks view both_write one_writes".split(),
 )
 def test_a_failure_is_named_for_its_kind_of_case(judge, kerf_command, solution, text, expected):
     judge(solution, text, int(expected != "passes"), "--cases", 400)

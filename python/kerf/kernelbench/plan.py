@@ -164,7 +164,8 @@ class Planner:
         trial.run_reference()
         if not trial.expected:
             raise CannotLoad("the Model returns nothing")
-        mutated = [x for x, each in trial.saved.items() if not torch.equal(each, trial.after[x])]
+        # A write need not change the problem's own values, as relu_ does not.
+        mutated = [name for name, each in trial.after.items() if each._version]
         widens = plan.tolerance is None and can_widen(trial)
         for kind in plan.kinds:
             check = plan.check(pair, kind)

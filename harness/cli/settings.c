@@ -60,7 +60,8 @@ static bool read_group(const kerf_arguments *arguments, kerf_mode mode, kerf_gro
 {
     const char *const *flags = arguments->flags;
     int64_t weight = 1;
-    *lanes = 1;
+    /* A KernelBench pair has no code with sanitizers, and they would only slow PyTorch. */
+    *lanes = 1U << (flags[KERF_FLAG_REFERENCE] ? kerf_index_of(kerf_lane_names, "plain") : 0);
     *group = (kerf_group){
         .selection = {flags[KERF_FLAG_OP], flags[KERF_FLAG_DTYPE], flags[KERF_FLAG_KERNEL]},
         .isa = flags[KERF_FLAG_ISA],

@@ -152,7 +152,9 @@ bool kerf_session_fault(kerf_session *session, int kernel, const kerf_verdict *v
     kerf_executor_recent(session->executor, 0, &it);
     const double start = kerf_now();
     kerf_triage_failure(session->triage, runnable, &it, verdict, cost);
-    session->triage_seconds += kerf_now() - start;
+    const uint64_t bit = UINT64_C(1) << kernel % 64;
+    session->triage_seconds += session->have_failed & bit ? 0 : kerf_now() - start;
+    session->have_failed |= bit;
     return true;
 }
 

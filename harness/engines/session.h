@@ -16,7 +16,8 @@ typedef struct {
     kerf_triage *triage;
     double start; /* after the stored findings */
     double next_report, next_profile;
-    double triage_seconds;
+    double triage_seconds; /* for the first failure of each kernel */
+    uint64_t have_failed;  /* a bit for each kernel, as far as those go */
 } kerf_session;
 
 /* Also runs the stored findings, and reports what came of each. */

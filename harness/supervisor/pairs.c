@@ -57,20 +57,33 @@ static void add_source(char *path, size_t folder_size, sources *found)
         path, path + folder_size, number_after(path, "level"), problem_number(path + folder_size)};
 }
 
-static void add_folder(const char *folder, size_t top_size, int depth, sources *found)
+/* It takes over the path. Links may form a loop, so it goes only so deep. */
+static void add_tree(char *top, sources *found)
 {
-    char **names = kerf_list_folder(folder, "");
-    for (char **name = names; *name; name++) {
-        char *path = kerf_format_string("%s/%s", folder, *name);
-        const char *dot = strrchr(*name, '.');
-        if (is_folder(path) && depth < MOST_DEPTH)
-            add_folder(path, top_size, depth + 1, found);
-        if (!is_folder(path) && dot && kerf_same(dot, ".py"))
-            add_source(path, top_size, found);
-        else
-            free(path);
+    struct folder {
+        char *path;
+        int depth;
+    } *folders = NULL;
+    size_t count = 0;
+    const size_t top_size = strlen(top) + 1;
+    *KERF_APPEND(folders, count) = (struct folder){top, 0};
+    for (size_t i = 0; i < count; i++) {
+        const struct folder folder = folders[i];
+        char **names = kerf_list_folder(folder.path, "");
+        for (char **name = names; *name; name++) {
+            char *path = kerf_format_string("%s/%s", folder.path, *name);
+            const char *dot = strrchr(*name, '.');
+            if (is_folder(path) && folder.depth < MOST_DEPTH)
+                *KERF_APPEND(folders, count) = (struct folder){path, folder.depth + 1};
+            else if (!is_folder(path) && dot && kerf_same(dot, ".py"))
+                add_source(path, top_size, found);
+            else
+                free(path);
+        }
+        kerf_free_names(names);
+        free(folder.path);
     }
-    kerf_free_names(names);
+    free(folders);
 }
 
 static sources list_sources(const char *given)
@@ -84,8 +97,7 @@ static sources list_sources(const char *given)
     size_t size = strlen(path);
     while (size > 1 && path[size - 1] == '/')
         path[--size] = '\0';
-    add_folder(path, size + 1, 0, &found);
-    free(path);
+    add_tree(path, &found);
     return found;
 }
 

@@ -129,7 +129,10 @@ static bool fail_by_misuse(const kerf_session *session, const kerf_runnable *run
     kerf_text words = {0};
     if (kerf_executor_recent(session->executor, 0, &it))
         kerf_describe_case(&it, &words);
-    kerf_error_set(error, "an error in the check %s, and not in its kernel: %s%s%s",
+    kerf_error_set(error,
+                   kerf_is_judged_by_adapter(runnable->domain.op)
+                       ? "the check %s cannot go on, which is no finding: %s%s%s"
+                       : "an error in the check %s, and not in its kernel: %s%s%s",
                    runnable->kernel->name, verdict->note, words.size ? "; the case is " : "",
                    kerf_text_string(&words));
     kerf_text_free(&words);

@@ -49,7 +49,7 @@ class Softmax(torch.autograd.Function):
     @staticmethod
     def backward(context, incoming):
         y, g = context.saved_tensors[0].float(), incoming.float()
-        return (y * (g - (y * g).sum(-1, True))).to(incoming.dtype)
+        return (y * (g - (y * g).sum(-1, True).to(incoming.dtype))).to(incoming.dtype)
 
 
 class LayerNorm(torch.autograd.Function):
@@ -104,6 +104,7 @@ PAIRS = {
         lambda x, w, b: F.layer_norm(x, w.shape, w, b),
         ROW | {"b": "N"},
     ),
+    "bias": (lambda x, w, b: x @ w.T + b, F.linear, {"x": "M K", "w": "N K", "b": "N"}),
     "rms_norm": (rms_norm_as_llama, in_f32(rms_norm), ROW),
     "linear": (
         in_blocks,

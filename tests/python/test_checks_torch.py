@@ -14,6 +14,7 @@ torch = pytest.importorskip("torch")
 F = torch.nn.functional
 ROOT = Path(__file__).parents[2]
 check = functools.partial(kerf.check, cases=400, seed=1, arrays="torch")
+needs_attention = pytest.mark.skipif(torch.__version__ < "2", reason="it needs PyTorch 2")
 pytestmark = [pytest.mark.full, pytest.mark.usefixtures("in_scratch_folder")]
 
 
@@ -106,15 +107,17 @@ RIGHT = {
 }
 
 
+@needs_attention
 @pytest.mark.parametrize("name", RIGHT)
 def test_other_ways_to_compute_the_same_pass(name):
     layouts = "contiguous" if name == "attention" else None
     assert check(*RIGHT[name], dtypes="f32 bf16", backward=True, layouts=layouts).cases > 150
 
 
+@needs_attention
 def test_kernels_that_round_as_gpu_kernels_do_are_quiet(kerf_command):
     target = Path(__file__).with_name("styles.py")
-    kerf_command("run", "--target", target, "--lane", "plain", "--cases", 24 * 60)
+    kerf_command("run", "--target", target, "--lane", "plain", "--cases", 27 * 60)
 
 
 @pytest.mark.parametrize("extra, kind", [(0, None), (1, "overwrite"), (-1, "unwritten")])
@@ -141,7 +144,7 @@ class Halved(torch.nn.Linear):
 def test_modules_are_converted_and_the_gradients_of_their_weights_count():
     reference, halved = torch.nn.Linear(6, 4), Halved(6, 4)
     halved.load_state_dict(reference.state_dict())
-    options = {"like": (torch.ones(3, 6),), "dtypes": "f32 bf16"}
+    options = {"like": (torch.ones(3, 6),), "dtypes": "f32 f64"}
     check(halved, reference, **options)
     assert "module.bias.grad" in str(failure_of(halved, reference, **options, backward=True))
 

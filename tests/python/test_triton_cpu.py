@@ -615,3 +615,18 @@ def test_without_pretence_cuda_is_accepted_but_not_available(tmp_path):
             assert torch.ones(2).is_meta
     """
     run_script(tmp_path, script)
+
+
+@pytest.mark.skipif(not hasattr(torch.ops.aten.mm, "dtype"), reason="it needs PyTorch 2.8")
+def test_products_with_an_output_dtype_run_without_cuda(tmp_path):
+    script = """
+        from kerf import triton_cpu
+        triton_cpu.install()
+        import torch
+        a = torch.tensor([[256.0, 1.0]], dtype=torch.bfloat16, device="cuda")
+        b, out = torch.ones(2, 1, dtype=torch.bfloat16), torch.ones(1, 1)
+        assert torch.mm(a, b, out_dtype=torch.float32).item() == 257
+        torch.addmm(out, a, b, out_dtype=torch.float32, beta=2, out=out)
+        assert out.item() == 259
+    """
+    run_script(tmp_path, script)

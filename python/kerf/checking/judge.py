@@ -164,9 +164,9 @@ def measure(trial: Trial, comparisons: list[Comparison], seen: Noise) -> None:
         inputs = [trial.library.values(each) for each in trial.saved.values()]
         step = max(step, seen.step_of_sum(inputs, comparisons[0].value))
     enough = DRAWS_WITH_STEPS if seen.has_steps else FEW_DRAWS
-    for each in comparisons if seen.products > 1 else []:
+    for each in comparisons if seen.products > 0 else []:
         each.least = each.least + UNDERFLOW * (each.form is not None and trial.dtype != "f64")
-        each.headroom = HEADROOM
+        each.headroom = HEADROOM if seen.products > 1 else 2  # before a bias is added
     made = 0
     for draw in range(MOST_DRAWS if seen.rounds else 0):
         worst = max((each.excess().max(initial=0) for each in comparisons), default=0)

@@ -19,6 +19,9 @@ FUSED = re.compile(
     "|native_(layer|group|batch)_norm|fused_rms_norm)_backward(_data)?"
     "|gelu|mish|softplus|elu|log_sigmoid_forward|log_softmax|native_layer_norm"
 )
+# The place of the bias among an op's arguments. A kernel may round the rest before it adds that.
+BIASES = {"addmm": 0, "addmv": 0, "baddbmm": 0, "addcmul": 0, "convolution": 2}
+BIASES |= {"native_layer_norm": 3, "native_group_norm": 2, "native_batch_norm": 2}
 
 
 class Op(NamedTuple):
@@ -54,7 +57,7 @@ class Widening(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self, noise: Noise) -> None:
         super().__init__()
         self.noise = noise
-        self.fused = False
+        self.fused = ""  # the op that is being taken apart
         # A cast to anything narrower than the inputs is meant, as in a quantizer.
         narrow = {"f16": torch.float16, "bf16": torch.bfloat16}.get(noise.dtype)
         self.replaced = {torch.float32, narrow} - {None}
@@ -81,6 +84,10 @@ class Widening(TorchDispatchMode):  # type: ignore[misc]
         options = {key: self.widen(value) for key, value in (options or {}).items()}
         noise = self.noise
         traits = noise.note(op.name)
+        bias = BIASES.get(op.name) if noise.random and not op.in_place else None
+        if bias is not None and is_wide(arguments[bias]):
+            values = noise.moved(values_of(arguments[bias]), noise.coarse)
+            arguments[bias] = like(arguments[bias], values)
         if op.parts and noise.random and not self.fused:
             result = self.take_apart(op, arguments, options)
         else:
@@ -98,21 +105,23 @@ class Widening(TorchDispatchMode):  # type: ignore[misc]
                 arguments[place] = like(arguments[place], values)
             result = function(*arguments, **options) if moved else result
             results = list(result) if isinstance(result, tuple | list) else [result]
+        # A backward kernel may keep a row's sum in the dtype, as `tl.sum(dy * y)` does.
+        fused = bool(self.fused) and not (traits.sums and "backward" in self.fused)
         for i, each in enumerate(results):
             if is_wide(each):
-                new = like(each, noise.result(op.name, operands, values_of(each), self.fused))
+                new = like(each, noise.result(op.name, operands, values_of(each), fused))
                 results[i] = each.copy_(new) if op.in_place else new
         if isinstance(result, tuple):
             return tuple(results)
         return results if isinstance(result, list) else results[0]
 
     def take_apart(self, op: Op, arguments: list[Any], options: dict[str, Any]) -> Any:
-        self.fused = True
+        self.fused = op.name
         try:
             with self:
                 return op.parts(*arguments, **options)
         finally:
-            self.fused = False
+            self.fused = ""
 
 
 WIDENED = (torch.float32, torch.float16, torch.bfloat16)

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 import torch.utils._device
 
-from kerf.triton_cpu import gpu
+from kerf.triton_cpu import gpu, wide_products
 from kerf.triton_cpu.errors import NeedsDevice
 
 Function = Callable[..., Any]
@@ -141,6 +141,7 @@ def pretend() -> None:
     if Pretence.begun:
         return
     Pretence.begun = True
+    wide_products.install()
     real_device = torch._C.TensorBase.device.__get__
 
     def device(tensor: Any) -> Any:

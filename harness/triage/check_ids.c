@@ -60,7 +60,11 @@ uint64_t kerf_check_hash(uint64_t hash, const kerf_trigger *trigger, const kerf_
         const kerf_param_kind sort = op->params[param].kind;
         const kerf_condition *condition = &trigger->integers[param][0];
         uint64_t sure = 0;
-        if (sort == KERF_CHOICE && condition->form != KERF_ANY && ordinary)
+        /* With a measured tolerance, chance decides at which sizes and choices it first shows. */
+        if (kerf_is_judged_by_adapter(op) && kind == KERF_MISMATCH && !all_ones)
+            sure = sort == KERF_CHOICE ? condition->form != KERF_ANY && !(condition->members & 1)
+                                       : sort == KERF_SIZE && condition->form == KERF_PERIODIC;
+        else if (sort == KERF_CHOICE && condition->form != KERF_ANY && ordinary)
             sure = 1 + (uint64_t)smallest->params[param].value;
         else if (sort == KERF_SCALAR)
             sure = trigger->needed[param] && smallest->params[param].real == 0;

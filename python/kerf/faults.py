@@ -16,6 +16,7 @@ class StrayAccess(BaseException):
     side: Literal["before", "after", "gap"]
     distance: int  # bytes by which it reaches outside; for a gap, from the lowest element
     place: str  # as in "tl.load at softmax.py:12"
+    owner: str = ""  # what the case calls that tensor, if it is not one of the call's
 
     def __str__(self) -> str:
         verb = "writes" if self.write else "reads"

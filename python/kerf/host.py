@@ -120,7 +120,7 @@ def fault(
 def stray(call: Call, error: StrayAccess) -> Status:
     if worker.function("explaining")(call.handle):
         traceback.print_exception(error)
-    tensor = tensor_at(error.tensor, call)
+    tensor = error.owner or tensor_at(error.tensor, call)
     name, side = encoded(tensor), encoded(error.side)
     note = encoded(f"({error.argument}) " * (tensor != error.argument) + f"in {error.place}")
     worker.function("fault_beside")(call.handle, error.write, name, side, error.distance, note)

@@ -164,6 +164,11 @@ def triton_checks(kerf_command):
     return functools.partial(kerf_command, "run", *flags, "--jobs", 1)
 
 
+def test_stray_access_to_the_incoming_gradient_is_named(triton_checks):
+    flags = ("--kernel", "swiglu.contiguous_gradient_f32", "--cases", 100)
+    assert "past the end of the incoming gradient" in triton_checks(*flags, status=1).stdout
+
+
 def test_right_triton_kernels_are_quiet(triton_checks):
     triton_checks("--kernel", "*.right_*", "--cases", 18 * 25)
 

@@ -13,6 +13,7 @@ from kerf.checking.dtypes import FLOATS, short_name
 from kerf.checking.library import Leaves, library_named
 from kerf.checking.noise import Noise
 from kerf.checking.spec import GRAD, Check, Function, labels_of
+from kerf.faults import StrayAccess
 
 # Exact in bf16, and never 0. Their number is a prime, so that no two rows are alike.
 GRADIENTS = np.array([(i * i * 37 + i * 11) % 4099 % 128 - 63.5 for i in range(4099)]) / 32
@@ -183,7 +184,12 @@ class Trial:
         if self.differentiable:
             incoming = self.gradients(leaves, True)
             before = list(map(self.library.values, incoming.values()))
-            gradients = pull_back(incoming)
+            try:
+                gradients = pull_back(incoming)
+            except StrayAccess as error:
+                if error.tensor in (each.data_ptr() for each in incoming.values()):
+                    error.owner = "the incoming gradient"
+                raise
             after = map(self.library.values, incoming.values())
             self.changed_incoming = not all(map(np.array_equal, before, after))
             outputs += self.fitted(self.comparable(gradients, len(outputs)), len(outputs))

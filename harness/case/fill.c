@@ -1,6 +1,7 @@
 #include "harness/case/fill.h"
 
 #include "harness/case/spikes.h"
+#include "harness/case/values.h"
 #include "reference/hard_arguments.h"
 #include "reference/precision.h"
 #include "reference/vectors.h"
@@ -39,16 +40,6 @@ static inline uint64_t encode_half(int precision, int min_exponent, double value
 /* kerf_encode, without the call for the formats that most cases use. */
 static inline uint64_t encode(kerf_dtype scalar, double value)
 {
-    const union {
-        double value;
-        uint64_t bits;
-    } wide = {value};
-    const union {
-        float value;
-        uint32_t bits;
-    } narrow = {(float)value};
-    if (scalar == KERF_F32)
-        return narrow.bits;
     if (scalar == KERF_F16 || scalar == KERF_BF16)
         return scalar == KERF_F16 ? encode_half(11, -14, value) : encode_half(8, -126, value);
     if ((scalar == KERF_U8 || scalar == KERF_I8) && !isnan(value)) {
@@ -57,7 +48,7 @@ static inline uint64_t encode(kerf_dtype scalar, double value)
                               : value > lowest + 255 ? lowest + 255
                                                      : value);
     }
-    return scalar == KERF_F64 ? wide.bits : kerf_encode(scalar, value);
+    return kerf_encode_quickly(scalar, value);
 }
 
 /* Likewise, and without the way through a double. */

@@ -141,10 +141,11 @@ static bool read_choices(kerf_signature_reader *r, kerf_param *param)
            kerf_fail(r->error, "%s may have at most %d choices", param->name, MOST_CHOICES);
 }
 
-/* "1..64" for a size, "0.5..2.0" for a scalar, or "a|b" */
+/* "1..64" for a size, "?0..9" for an optional one, "0.5..2.0" for a scalar, or "a|b" */
 static bool read_limits(kerf_signature_reader *r, signature *s, const char *name)
 {
     const int index = kerf_declare_param(r, name);
+    const bool optional = kerf_take_word(r, "?");
     const size_t length = strcspn(r->at, " ");
     const char *dots = memmem(r->at, length, "..", 2);
     if (index < 0 || !dots)
@@ -153,11 +154,11 @@ static bool read_limits(kerf_signature_reader *r, signature *s, const char *name
     range read;
     if (!read_range(r, &read))
         return false;
-    const double plain = fmax(read.min.number, fmin(1, read.max.number));
+    const double plain = fmax(read.min.number, fmin(!optional, read.max.number));
     s->limits[index] = (kerf_range){read.min.number, read.max.number};
     s->params[index] =
         (kerf_param){name, whole ? KERF_SIZE : KERF_SCALAR, .plain = whole ? plain : (float)plain,
-                     .range = range_by_signature};
+                     .optional = optional, .range = range_by_signature};
     return true;
 }
 

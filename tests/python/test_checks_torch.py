@@ -169,6 +169,11 @@ def test_stray_access_to_the_incoming_gradient_is_named(triton_checks):
     assert "past the end of the incoming gradient" in triton_checks(*flags, status=1).stdout
 
 
+def test_config_of_an_autotuned_kernel_is_part_of_the_case(triton_checks):
+    output = triton_checks("--kernel", "matmul.tail_f32", "--cases", 200, status=1).stdout
+    assert "autotune=1 M=1 K=17 N=1" in output and "  M=1 K=33 N=1" in output
+
+
 def test_right_triton_kernels_are_quiet(triton_checks):
     triton_checks("--kernel", "*.right_*", "--cases", 18 * 25)
 

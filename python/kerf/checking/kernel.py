@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kerf import worker
+from kerf import triton_cpu, worker
 from kerf.buffers import Invalid, Postponed, Unsupported
 from kerf.checking import device_memory, devices, patience
 from kerf.checking.description import Description
@@ -16,7 +16,7 @@ from kerf.checking.errors import SLIGHT
 from kerf.checking.judge import Wrong, judge
 from kerf.checking.library import library_named
 from kerf.checking.probe import frame_of, words_for
-from kerf.checking.spec import GRAD, Check
+from kerf.checking.spec import AUTOTUNE, GRAD, Check
 from kerf.checking.trial import Misfit, Output, Trial
 from kerf.target import Call, CannotRun, Fault, Kernel
 
@@ -63,6 +63,8 @@ class CheckKernel(Kernel):
             raise CannotRun(
                 f"kerf's worker cannot use the device {about.device}. {devices.WAY_OUT}"
             )
+        if self.takes == AUTOTUNE:
+            triton_cpu.choose_config(call.params[AUTOTUNE])
         adopt = library_named(check.arrays).adopt
         tensors = {name: adopt(buffer) for name, buffer in call.buffers.items()}
         return Trial(check, self.dtype, call.params, tensors, about.mutated, about.widens)

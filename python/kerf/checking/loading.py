@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, cast
 
+from kerf import triton_cpu
 from kerf.checking import patience
 from kerf.checking.caller import Caller, fitted
 from kerf.checking.collect import Recorder, collect, explained, whole_file
@@ -20,7 +21,7 @@ from kerf.checking.kernel import CheckKernel, open_devices
 from kerf.checking.noise import Noise
 from kerf.checking.order import LIBRARIES, Order
 from kerf.checking.probe import probe, sample_trial
-from kerf.checking.spec import Check
+from kerf.checking.spec import AUTOTUNE, Check
 from kerf.target import CannotLoad, Kernel, Library, Op
 
 PROBE_SECONDS = 600
@@ -86,7 +87,7 @@ def kernels_of(
     about: Description, path: Path, recorded: "functools._lru_cache_wrapper[Recorder]"
 ) -> list[Kernel]:
     op = Op(fitted(f"{path.stem}.{about.name}", 63), about.dtypes, [], [], {})
-    op.signature, op.where = about.signature, about.where
+    op.signature, op.where = f"{AUTOTUNE}=?0..255 {about.signature}", about.where
     return [
         CheckKernel(
             *(about.name, op, dtype, dtype),
@@ -116,5 +117,8 @@ def load_checks(path: Path, order: Order | None, imported: list[str], describing
     patience.prepare()
     kernels = [each for about in descriptions for each in kernels_of(about, path, recorded)]
     least = order.least_cases if order else 0
+    if triton_cpu.has_autotuners():
+        for kernel in kernels:
+            kernel.takes = AUTOTUNE
     isa = open_devices(kernels)
     return Library(kernels, "", isa, setup_seconds=time.monotonic() - start, least_cases=least)

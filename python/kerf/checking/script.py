@@ -4,6 +4,7 @@ import base64
 import keyword
 import math
 import os
+import re
 import zlib
 from typing import Any
 
@@ -15,7 +16,7 @@ from kerf.checking.device_memory import run_unguarded
 from kerf.checking.dtypes import FLOATS
 from kerf.checking.judge import Wrong, judge
 from kerf.checking.kernel import CheckKernel
-from kerf.checking.spec import GRAD, Constant
+from kerf.checking.spec import AUTOTUNE, GRAD, Constant
 from kerf.checking.trial import Trial, incoming_storage, incoming_strides
 from kerf.repro import comment
 from kerf.target import Call
@@ -58,6 +59,14 @@ def values_source(values: Any, dtype: str) -> str:
     return f'np.frombuffer({unpacked}, "{stored.dtype}").reshape({shape})'
 
 
+def array_source(trial: Trial, values: Any, dtype: str) -> str:
+    flat = values.reshape(-1)
+    if flat.size < 2 or (flat != flat[0]).any():
+        return trial.library.source(values_source(values, dtype), dtype)
+    text = trial.library.source(f"{list(values.shape)}, {literal(flat[0], dtype)}", dtype)
+    return re.sub(r"\w+\(", "full(", text, count=1)
+
+
 def is_contiguous(shape: list[int], strides: list[int]) -> bool:
     return strides == [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
@@ -65,7 +74,7 @@ def is_contiguous(shape: list[int], strides: list[int]) -> bool:
 def array_lines(trial: Trial, name: str, values: Any, dtype: str, strides: list[int]) -> list[str]:
     source, shape = trial.check.kernel_library.source, list(values.shape)
     if is_contiguous(shape, strides) or trial.check.arrays == "jax" or not values.size:
-        return [f"{name} = {source(values_source(values, dtype), dtype)}"]
+        return [f"{name} = {array_source(trial, values, dtype)}"]
     reach = [stride * (size - 1) for stride, size in zip(strides, shape, strict=True)]
     span, origin = 1 + sum(map(abs, reach)), -sum(min(each, 0) for each in reach)
     storage = source(f"[{'nan' if dtype in FLOATS else 99}] * {span}", dtype)
@@ -78,7 +87,7 @@ def array_lines(trial: Trial, name: str, values: Any, dtype: str, strides: list[
     place = ", ".join(":" if stride else ":1" for stride in strides) if 0 in strides else "..."
     return [
         f"{name} = {view}",
-        f"{name}[{place}] = {source(values_source(values[index], dtype), dtype)}",
+        f"{name}[{place}] = {array_source(trial, values[index], dtype)}",
     ]
 
 
@@ -160,6 +169,8 @@ def script(kernel: CheckKernel, call: Call, facts: dict[str, Any]) -> str:
     trial = kernel.trial(call)
     trial.run_reference()
     lines, words = argument_lines(trial, call.buffers)
+    if kernel.takes == AUTOTUNE:
+        lines.append(f"kerf.triton_cpu.choose_config({call.params[AUTOTUNE]})")
     lines += call_lines(trial, words)
     wrong = None
     if facts["kind"] == worker.Kind.MISMATCH and facts["fails"]:

@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 Function = Callable[..., Any]
 
 MOST_TENSORS = 8
-MOST_PARAMS = 23
+MOST_PARAMS = 22
 LAYOUTS = ["contiguous", "rows", "step", "gapped", "permuted", "broadcast", "reversed"]
 GRAD = "grad"  # the parameter that says what gradient comes in
+AUTOTUNE = "autotune"  # the one that says which config of a Triton kernel runs
 INCOMING = ["none", "ones", "dense", "permuted", "gapped", "scalar", "same_rows", "same_columns"]
 
 
@@ -184,7 +185,7 @@ def validate(check: Check) -> None:
     drawn = [name for name, each in check.arguments.items() if isinstance(each, Number | Choice)]
     if len(check.dims) + len(drawn) > MOST_PARAMS:
         raise CheckError(f"a check may have {MOST_PARAMS} sizes, numbers and choices")
-    names = [*check.dims, *drawn, *[GRAD] * check.backward]
+    names = [*check.dims, *drawn, *[GRAD] * check.backward, AUTOTUNE]
     for name in names:
         if names.count(name) > 1:
             raise CheckError(f"{name!r} names two things that kerf varies; rename one")

@@ -6,6 +6,7 @@ with each access checked (memory.py).
 """
 
 import ctypes
+import gc
 import os
 import sys
 from pathlib import Path
@@ -45,6 +46,7 @@ class State:
     torch = False  # whether each has been patched
     triton = False
     used = False  # whether code other than PyTorch's own has asked for Triton
+    config: int | None = None  # which of an autotuner's runs; None leaves that to the shapes
 
 
 def patch_what_is_imported() -> None:
@@ -96,6 +98,20 @@ def install(pretend: bool = True) -> None:
     State.installed = True
     after_import("torch", patch_what_is_imported)
     after_import("triton", triton_imported)
+
+
+def has_autotuners() -> bool:
+    """Whether a kernel that has been defined has several configs to choose from."""
+    module = sys.modules.get("triton.runtime.autotuner") if State.triton and State.used else None
+    return module is not None and any(
+        issubclass(type(each), module.Autotuner) and len(each.configs) > 1
+        for each in gc.get_objects()
+    )
+
+
+def choose_config(number: int) -> None:
+    """Each autotuner runs that one of its configs from now on, counting round from 0."""
+    State.config = number
 
 
 def warm_up() -> None:

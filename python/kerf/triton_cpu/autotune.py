@@ -6,6 +6,7 @@ from typing import Any
 
 from triton.compiler.errors import CompileTimeAssertionFailure
 
+from kerf.triton_cpu import State
 from kerf.triton_cpu.launch import Launch
 
 NOTE_LENGTH = 100
@@ -32,7 +33,8 @@ def run(tuner: Any, *args: Any, **kwargs: Any) -> Any:
     try:
         configs = list(tuner.prune_configs(kwargs) if len(tuner.configs) > 1 else tuner.configs)
         shapes = [tuple(x.shape) for x in (*args, *kwargs.values()) if hasattr(x, "shape")]
-        first = int.from_bytes(hashlib.sha256(repr(shapes).encode()).digest()) % len(configs)
+        by_shapes = int.from_bytes(hashlib.sha256(repr(shapes).encode()).digest())
+        first = (by_shapes if State.config is None else State.config) % len(configs)
         *choices, last = configs[first:] + configs[:first]
         for config in choices:
             # As in the benchmark, a config that fails a static assertion drops out.

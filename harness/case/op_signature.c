@@ -182,7 +182,7 @@ static bool read_tensor(kerf_signature_reader *r, signature *s, kerf_operand rea
 {
     const kerf_role role = read.role;
     kerf_size_expression sizes[KERF_MAX_RANK];
-    int rank;
+    int rank = 0;
     memset(sizes, 0, sizeof sizes); /* they are compared whole */
     if (!read.name)
         return kerf_expected_word(r, role == KERF_INPUT ? "a tensor's name, or '->'"

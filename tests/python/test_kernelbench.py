@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-torch = pytest.importorskip("torch")
+torch = pytest.importorskip("torch", "2")
 
 from kerf.kernelbench.kinds import Designer  # noqa: E402
 from kerf.kernelbench.measure import Meter  # noqa: E402
@@ -268,6 +268,19 @@ def test_an_identity_fails_as_relu_and_its_finding_needs_no_flags(judge, kerf_co
 )
 def test_a_failure_is_named_for_its_kind_of_case(judge, kerf_command, solution, text, expected):
     judge(solution, text, int(expected != "passes"), "--cases", 400)
+    assert verdict(kerf_command) == expected
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [(", self.norm.weight, self.norm.bias", "passes"), ("", "fails other_values")],
+)
+def test_the_scale_and_shift_of_a_norm_must_be_used(judge, kerf_command, weights, expected):
+    init = "self.norm = nn.LayerNorm(8)"
+    text = problem("return self.norm(x)", "", "torch.rand(4, 8)", init=init)
+    solution = model("ModelNew", f"return torch.layer_norm(x, [8]{weights})", init=init)
+    judge(solution, text, int(expected != "passes"))
     assert verdict(kerf_command) == expected
 
 

@@ -32,6 +32,11 @@ EXACT_STEPS = (
     "|sign|threshold.*|trunc"
 )
 OTHER_STEPS = "max|min|sort|top_?k|median|kthvalue|mod|remainder|rem$|floor|frac|leaky|prelu|elu"
+# These have steps only in their gradients, whose ops have other names.
+KINKS = re.compile(
+    "abs|absolute|a(max|min)|clamp(_m..)?|clip|elu|hardtanh|(leaky_)?relu|(max|min)imum(_reduce)?"
+    "|(adaptive_)?max_pool.d(_with_indices)?|reduce_(max|min)"
+)
 PRODUCTS = "mm$|mul$|multiply|div|dot|conv|einsum|mv$|outer|attention|linear$|rnn"
 SUMS = "mm$|matmul|dot|conv(?!e)|einsum|mv$|sum|mean|norm|softmax|var|std|prod|pool|loss|reduce|cum"
 SUMS += "|accumulate|index_add|index_put|scatter.add|embedding|fft|attention|rnn|dist|trace"
@@ -52,8 +57,9 @@ def traits_of(name: str) -> Traits:
     name = name.strip("_")
     exact_steps = bool(re.fullmatch(EXACT_STEPS, name))
     if exact_steps or re.fullmatch(MOVES, name):
-        return Traits(False, exact_steps, False, False, False)
+        return Traits(False, exact_steps and not KINKS.fullmatch(name), False, False, False)
     steps = bool(re.search(OTHER_STEPS, name)) and not re.search("softmax|gelu", name)
+    steps = steps and not KINKS.fullmatch(name)
     return Traits(
         True,
         steps,

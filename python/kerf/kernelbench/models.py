@@ -22,6 +22,8 @@ class Handling:
     evaluates: bool = False  # in training mode the Model is random, as with dropout
     resets: bool = False  # the Model keeps state from one call to the next
     copies: bool = False  # the solution makes its weights in another order, or not at all
+    # Weights that start as one number throughout, as a norm's do, and that both models have.
+    constants: tuple[str, ...] = ()
 
 
 def state_of(model: Any) -> list[tuple[str, str, Any]]:
@@ -44,6 +46,19 @@ def matching_weights(ours: Any, theirs: Any) -> list[tuple[Any, Any]]:
         if len(found[0]) == len(found[1]) == 1:
             pairs.append((found[0][0], found[1][0]))
     return pairs
+
+
+def constant_weights(model: Any) -> dict[str, Any]:
+    weights = dict(model.named_parameters())
+    return {name: x for name, x in weights.items() if x.numel() and (x == x.flatten()[0]).all()}
+
+
+def vary_weights(model: Any, names: tuple[str, ...]) -> None:
+    """By up to a half each, and alike in both models."""
+    for name, weight in model.named_parameters():
+        if name in names:
+            source = torch.Generator().manual_seed(names.index(name))
+            weight.data += (torch.rand(weight.shape, generator=source) - 0.5).to(weight.dtype)
 
 
 class Built(torch.nn.Module):  # type: ignore[misc]
@@ -104,10 +119,12 @@ class Pair:
 
     def build_reference(self, key: tuple[int, ...]) -> Reference:
         model = self.problem.build(self.space["Model"], self.space)
+        vary_weights(model, self.handling.constants)
         return Reference(model, self.handling, self.preparer())
 
     def build_kernel(self, key: tuple[int, ...]) -> Built:
         model = self.problem.build(self.solution.space["ModelNew"], self.space)
+        vary_weights(model, self.handling.constants)
         if self.handling.copies:
             # The reference may have run, and changed its buffers.
             for ours, theirs in matching_weights(model, self.build_reference(key).model):

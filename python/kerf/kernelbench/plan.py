@@ -15,12 +15,13 @@ from kerf.checking.probe import can_widen, words_for
 from kerf.checking.sizes import names_in
 from kerf.checking.spec import Check
 from kerf.checking.trial import Trial
-from kerf.kernelbench.kinds import INIT, LAYOUTS, OWN, SHAPES, Designer, Kind
+from kerf.kernelbench.kinds import INIT, LAYOUTS, OWN, SHAPES, VALUES, Designer, Kind
 from kerf.kernelbench.measure import Meter
 from kerf.kernelbench.models import (
     Handling,
     Pair,
     are_close,
+    constant_weights,
     handling_for,
     matching_weights,
     results_of,
@@ -45,12 +46,16 @@ class Plan:
     sizes: dict[str, int]
     handling: Handling
     tolerance: float | None = None
+    constants: tuple[str, ...] = ()  # the weights that `other_values` varies
     kinds: list[Kind] = field(default_factory=list)
     descriptions: list[Description] = field(default_factory=list)
     obstacle: str = ""  # to cases of the problem's own kind
     notes: list[str] = field(default_factory=list)
 
     def check(self, pair: Pair, kind: Kind) -> Check:
+        if kind.name == VALUES and self.constants:
+            handling = dataclasses.replace(self.handling, constants=self.constants)
+            pair = Pair(pair.problem, pair.solution, self.sizes, handling)
         return Check(
             pair.kernel,
             pair.kernel,  # `build` gives the two for each case
@@ -108,6 +113,24 @@ class Planner:
         self.solution.follow(pair.space)
         pairs = matching_weights(pair.kernel_for(pair.key).model, reference.model)
         return not all(torch.equal(ours, theirs.to(ours.dtype)) for ours, theirs in pairs)
+
+    def shared_constants(self) -> tuple[str, ...]:
+        """A solution that names them otherwise may have folded them into its other weights."""
+
+        def answer() -> tuple[str, ...]:
+            pair = Pair(self.problem, self.solution, self.shrunk.sizes, self.handling)
+            theirs = constant_weights(pair.functions({})[1].model)
+            self.solution.follow(pair.space)
+            ours = constant_weights(pair.kernel_for(pair.key).model)
+            same = all(x in ours and torch.equal(ours[x].to(w), w) for x, w in theirs.items())
+            return tuple(theirs) if same else ()
+
+        try:
+            return in_child(answer, self.problem.path)
+        except NoDevice:
+            raise
+        except CannotLoad:
+            return ()
 
     def needs_copies(self, shrunk: Shrunk) -> bool:
         """A solution may also have changed its weights on purpose, as by folding a scale in."""
@@ -176,6 +199,7 @@ class Planner:
         obstacle = self.undo_shrinking()
         self.handling.copies = self.needs_copies(self.shrunk)
         plan = Plan(problem.ties, self.shrunk.sizes, self.handling, obstacle=obstacle)
+        plan.constants = self.shared_constants()
         plan.kinds = Designer(self.meter, self.shrunk).kinds()
         if obstacle:
             plan.kinds = [each for each in plan.kinds if each.name in (OWN, SHAPES, INIT)]

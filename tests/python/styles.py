@@ -97,7 +97,8 @@ PAIRS = {
     "flash_by_ops": (Flash.apply, by_ops, ATTENTION),
     "flash_in_f32": (Flash.apply, in_f32(by_ops), ATTENTION),
     "flash_fused": (Flash.apply, F.scaled_dot_product_attention, ATTENTION),
-    "prescaled": (prescaled, in_f32(by_ops), ATTENTION),
+    # Autograd keeps the gradient of its weights in the dtype, which larger values overflow in f16.
+    "prescaled": (prescaled, in_f32(by_ops), ATTENTION | {"v": kerf.Tensor("S D", min=-4, max=4)}),
     "softmax": (Softmax.apply, lambda x: torch.softmax(x, -1), {"x": "B N"}),
     "layer_norm": (
         LayerNorm.apply,

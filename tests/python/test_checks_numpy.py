@@ -247,6 +247,10 @@ def test_stored_failure_runs_first_and_its_file_is_a_target(kerf_command):
     [finding] = kerf_command.findings()
     write("test_mine.py", RARE.format("x.shape[1] == 13", 1))
     assert finding["id"] in python("-m", "pytest", "test_mine.py", "-k", "rare").stdout
+    kerf_command("accept", finding["id"], "--because", "known")
+    write("test_mine.py", RARE.format("x.shape[1] == 13", 50))
+    assert "1 passed" in python("-m", "pytest", "test_mine.py", "-k", "rare").stdout
+    Path("kerf-accepted.txt").unlink()
     kerf_command("repro", finding["id"], "-o", "bug.py")
     assert len(Path("bug.py").read_text().splitlines()) <= 12
     assert "AssertionError: 3.0" in python("bug.py").stderr

@@ -60,6 +60,8 @@ def test_gradients_are_held_against_autograd(fault):
     if not fault:
         assert check(*arguments, **options).cases > 200
         return
+    if fault == "broadcast":
+        check(*arguments, **options | {"backward": "contiguous"})
     failure = failure_of(*arguments, **options)
     assert failure.kind == "mismatch" and ".grad[" in str(failure)
     assert len(failure.repro.splitlines()) <= 15 and "AssertionError" in run_repro(failure)

@@ -7,7 +7,7 @@ from kerf import triton_cpu
 from kerf.checking.arguments import Choice, Number, Tensor
 from kerf.checking.library import library_named
 from kerf.checking.sizes import Values
-from kerf.checking.spec import GRAD, INCOMING, Check, labels_of
+from kerf.checking.spec import GRAD, Check, labels_of
 
 
 @dataclass
@@ -61,7 +61,7 @@ def describe(
             words.append(f"{name}={each.min:.17e}..{each.max:.17e}")
         elif isinstance(each, Choice):
             words.append(f"{name}={'|'.join(labels_of(each))}")
-    words += [f"{GRAD}={'|'.join(INCOMING)}"] * check.backward
+    words += [f"{GRAD}={'|'.join(check.incoming)}"] * check.backward
     words += [tensor_text(name, each) + range_text(each) for name, each in check.tensors.items()]
     words.append("->")
     changed = {*mutated, *check.inplace}

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from kerf import triton_cpu
 from kerf.checking import caller, collect, engine, sizes
@@ -17,6 +17,7 @@ from kerf.checking.library import choose_library
 from kerf.checking.like import shapes_like
 from kerf.checking.spec import (
     GRAD,
+    INCOMING,
     Check,
     Function,
     about,
@@ -45,7 +46,7 @@ def check(
     dtypes: Any = None,
     arrays: str | None = None,
     device: Any = None,
-    backward: bool = False,
+    backward: bool | Literal["contiguous"] = False,
     inplace: str | Sequence[str] = (),
     layouts: str | None = None,
     align: int = 0,
@@ -82,12 +83,15 @@ def check(
         clauses = sizes.read_where(where)
     with about("layouts"):
         layouts = read_layouts(layouts)
+    if isinstance(backward, str):
+        one_of("value of backward", backward, ["contiguous"])
     made = Check(
         *(kernel, reference, *read_arguments(shapes, dims or {})),
         dtypes=read_dtypes("f32" if dtypes is None else dtypes),
         arrays=choose_library(arrays, clues),
         where=clauses,
-        backward=backward,
+        backward=bool(backward),
+        incoming=INCOMING[:3] if backward == "contiguous" else INCOMING,
         inplace=[name for name in words_of(inplace) if name != GRAD or name in shapes],
         overwrites_incoming=GRAD in words_of(inplace),
         layouts=layouts,

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,7 @@ class Check:
     name: str = ""
     where: list[str] = field(default_factory=list)
     backward: bool = False
+    incoming: Sequence[str] = tuple(INCOMING)  # the gradients that may come in
     inplace: list[str] = field(default_factory=list)
     overwrites_incoming: bool = False  # the gradient
     layouts: str | None = None  # None for all that the library has

@@ -130,6 +130,7 @@ class Comparison:
         allowed = self.allowed()
         right = self.near | (self.error <= allowed)
         if self.form:
+            right |= allowed >= self.form.highest
             overflows = self.headroom * (np.abs(self.value) + allowed) >= self.form.highest
             right |= overflows & np.isinf(self.got) & ((self.got * self.value.conj()).real > 0)
         return np.where(right, 0, self.error / allowed)

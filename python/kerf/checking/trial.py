@@ -18,6 +18,9 @@ from kerf.faults import StrayAccess
 # Exact in bf16, and never 0. Their number is a prime, so that no two rows are alike.
 GRADIENTS = np.array([(i * i * 37 + i * 11) % 4099 % 128 - 63.5 for i in range(4099)]) / 32
 
+# Times a factor as small as 1 over this, such as attention's scale, an input may underflow.
+SHRINKING = 64
+
 
 class Output(NamedTuple):
     name: str
@@ -149,7 +152,8 @@ class Trial:
         inputs = {name: library.values(each) for name, each in self.saved.items()}
         for name, values in inputs.items():
             if step and values.dtype.kind in "fc":
-                inputs[name] = noise.moved(values, step, absolute)
+                lost = np.minimum(np.abs(values), SHRINKING * noise.tiny) * (step > noise.fine)
+                inputs[name] = noise.moved(values, step, absolute + lost)
         if not self.widens:
             noise.lose_sight()
             kinds = {name: short_name(each.dtype) for name, each in self.saved.items()}

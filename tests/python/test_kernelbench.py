@@ -264,7 +264,19 @@ def test_an_identity_fails_as_relu_and_its_finding_needs_no_flags(judge, kerf_co
         (model("ModelNew", "return x.relu_()"), SMALL_RELU.replace("relu", "relu_"), "passes"),
         (model("ModelNew", "return x.relu_()"), SMALL_RELU, "fails other_values"),
     ],
-    ids="own layouts shapes init globals order folded blocks view both_write one_writes".split(),
+    ids=[
+        "own",
+        "layouts",
+        "shapes",
+        "init",
+        "globals",
+        "order",
+        "folded",
+        "blocks",
+        "view",
+        "both_write",
+        "one_writes",
+    ],
 )
 def test_a_failure_is_named_for_its_kind_of_case(judge, kerf_command, solution, text, expected):
     judge(solution, text, int(expected != "passes"), "--cases", 400)

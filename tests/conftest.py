@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -50,6 +51,25 @@ class Kerf:
 @pytest.fixture
 def kerf(tmp_path):
     return Kerf(tmp_path)
+
+
+@pytest.fixture
+def kerf_command(kerf, monkeypatch):
+    """For a test that imports kerf, and so needs another name for the command."""
+    monkeypatch.setenv("KERF_PYTHON", sys.executable)
+    return kerf
+
+
+@pytest.fixture
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_gpu_in_tests_of_python(request, monkeypatch):
+    """Their kernels are for the CPU. tests/gpu/test_checks_on_gpu.py has those for a GPU."""
+    if request.path.parent == ROOT / "tests" / "python":
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -209,7 +210,8 @@ def verdict(kerf_command):
     return kerf_command.rows("SELECT * FROM pairs ORDER BY run")[-1]["verdict"]
 
 
-def test_an_identity_fails_as_relu_and_its_finding_needs_no_flags(judge, kerf_command):
+def test_an_identity_fails_as_relu_and_its_finding_needs_no_flags(judge, kerf_command, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "python"))  # for the repro
     printed = judge(model("ModelNew", "return x.clone()"), SMALL_RELU, 1).stdout
     [finding] = kerf_command.findings()
     assert f"{finding['id']}  mismatch  py:my solution.py  other_values_f32" in printed

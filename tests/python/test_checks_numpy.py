@@ -106,10 +106,11 @@ def test_strides_vary_unless_the_check_says_contiguous():
     assert "x.strides=" in message and "x is permuted" in message and "layouts=" in message
 
 
-def test_check_that_declines_most_cases_warns():
+@pytest.mark.parametrize("excuse", [kerf.Unsupported, kerf.Postponed])
+def test_check_that_declines_most_cases_warns(excuse):
     def picky(x):
         if len(x) > 2:
-            raise kerf.Unsupported
+            raise excuse
         return x + x
 
     with pytest.warns(match="were declined"):
@@ -157,6 +158,14 @@ def test_results_in_place_are_compared_and_other_inputs_must_stay():
     assert failure_of(lambda x, y: add(x, -y), add, shapes).kind == "mismatch"
     spoils = failure_of(lambda x, y: np.add(x, y, out=x), np.add, shapes, layouts="contiguous")
     assert spoils.kind == "input-modified" and "inplace=" in str(spoils)
+
+
+def test_far_strides_are_tried_only_on_request():
+    def wraps(x):
+        return x + np.float32(abs(x.strides[0]) // 4 * (len(x) - 1) >= 2**31)
+
+    check(wraps, np.copy, {"x": "B N"})
+    assert failure_of(wraps, np.copy, {"x": "B N"}, far=True).kind == "mismatch"
 
 
 def test_like_keeps_the_size_of_a_captured_weight_and_varies_the_rest():

@@ -100,7 +100,7 @@ def failure(found: str, seed: int, place: list[object], order: Path) -> Failure:
 
 
 COUNT = """
-SELECT total(judged), total(cases), total(rejected) FROM kernel_stats
+SELECT total(judged), total(cases), total(rejected + skipped) FROM kernel_stats
 WHERE kernel = :kernel AND run = (
     SELECT max(run) FROM kernel_stats JOIN runs ON run = id WHERE seed = :seed AND kernel = :kernel)
 """
@@ -121,7 +121,8 @@ def tally(folder: Path, seed: int, about: Description) -> Passed:
         if declined > 2 * ran:
             share = declined / (declined + ran)
             warnings.warn(
-                f"{about.name}: {share:.0%} of the cases in {dtype} were declined", stacklevel=5
+                f"{about.name}: {share:.0%} of the cases in {dtype} were declined or postponed",
+                stacklevel=5,
             )
         all_judged, all_declined = all_judged + judged, all_declined + declined
     return Passed(all_judged, seed, all_declined)

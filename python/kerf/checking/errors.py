@@ -24,4 +24,4 @@ class Failure(AssertionError):
 class Passed:
     cases: int  # in which a spoiled result would have been refused
     seed: int
-    declined: int = 0  # by either function, or by the runner of Triton
+    declined: int = 0  # or postponed: by either function, or by the runner of Triton

@@ -77,9 +77,10 @@ def test_another_order_of_summation_passes():
         (functools.partial(product, accumulator="e"), np.matmul, {"a": "M K", "b": "K N"}, "f16"),
         (lambda x: layer_norm(x) * np.float32(1.001), layer_norm, {"x": "B N"}, "f32"),
         (lambda x: np.floor(x + 0.5), np.rint, {"x": "N"}, "f32"),
+        (lambda x: np.nextafter(x, np.float16(np.inf)), np.copy, {"x": "N"}, "f16"),
         (lambda x: np.sqrt(abs(x)), np.sqrt, {"x": "N"}, "f32"),
     ],
-    ids=["one_pass", "f16_accumulator", "small_error", "ties", "outside_domain"],
+    ids=["one_pass", "f16_accumulator", "small_error", "ties", "inexact_copy", "outside_domain"],
 )
 def test_wrong_values_are_found(kernel, reference, shapes, dtype):
     assert failure_of(kernel, reference, shapes, dtypes=dtype).kind == "mismatch"

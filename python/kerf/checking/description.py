@@ -24,6 +24,7 @@ class Description:
     mutated: list[str]  # the tensors that the reference changes
     widens: bool  # the reference can run in f64
     sample: dict[str, Any]  # the parameters of a small case
+    exact: bool = False  # as in Check
 
 
 def dim_text(values: Values) -> str:
@@ -83,4 +84,5 @@ def describe(
         mutated=mutated,
         widens=widens,
         sample=sample,
+        exact=check.exact,
     )

@@ -239,6 +239,25 @@ def find_wrong(trial: Trial, comparisons: list[Comparison], poison: bytes) -> Wr
     )
 
 
+def find_inexact(trial: Trial, outputs: list[Output], poison: Any) -> Wrong | None:
+    """Where nothing rounds, as in a copy, nothing but a flushed subnormal may differ."""
+    pairs = zip(outputs, trial.expected, strict=False)
+    comparisons = [Comparison(trial, *pair) for pair in pairs]
+    for each, expected in zip(comparisons, trial.expected, strict=False):
+        if each.form and not each.stated and each.output.dtype == expected.dtype:
+            each.stated, each.relative = True, 0.0
+    if all([each.is_near_reference() for each in comparisons]):
+        return None
+    seen = Noise(trial.dtype, None)
+    values = trial.run_wide(seen)
+    fits = all(x.shape == each.own.shape for each, x in zip(comparisons, values, strict=False))
+    if seen.rounds or not fits:  # as it may with another choice
+        return None
+    for each in comparisons:
+        each.start(each.own)
+    return find_wrong(trial, comparisons, poison())
+
+
 def judge(trial: Trial, outputs: list[Output], poison: Any) -> Verdict:
     """`poison` gives the bytes that new memory is filled with."""
     with np.errstate(all="ignore"):
@@ -246,6 +265,8 @@ def judge(trial: Trial, outputs: list[Output], poison: Any) -> Verdict:
             Comparison(trial, *pair) for pair in zip(outputs, trial.expected, strict=False)
         ]
         elements = sum(each.own.size for each in comparisons)
+        if trial.check.exact and (wrong := find_inexact(trial, outputs, poison)):
+            return Verdict(elements, elements, wrong)
         if all([each.is_near_reference() for each in comparisons]):
             return Verdict(elements, sum(each.informative_if_near() for each in comparisons))
         seen = Noise(trial.dtype, trial.check.precision)

@@ -63,6 +63,7 @@ class CheckKernel(Kernel):
             raise CannotRun(
                 f"kerf's worker cannot use the device {about.device}. {devices.WAY_OUT}"
             )
+        check.exact = about.exact
         if self.takes == AUTOTUNE:
             triton_cpu.choose_config(call.params[AUTOTUNE])
         adopt = library_named(check.arrays).adopt

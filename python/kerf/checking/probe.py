@@ -211,6 +211,12 @@ def can_widen(trial: Trial) -> bool:
     )
 
 
+def is_exact(trial: Trial) -> bool:
+    seen = Noise(trial.dtype, None)
+    pairs = zip(trial.run_wide(seen), trial.expected, strict=True)
+    return not seen.rounds and all(np.array_equal(wide, own.values) for wide, own in pairs)
+
+
 def result_sizes(check: Check, params: Mapping[str, Any], sample: "Sample") -> list[int]:
     """Of each output, and then of each op's result."""
     trial = sample_trial(check, check.dtypes[0], params, sample.mutated, sample.widens)
@@ -270,4 +276,5 @@ def probe(check: Check) -> Description:
     if check.backward and not any(each.differentiable for each in ran):
         raise CheckError("backward is set, but no result of the reference has a gradient")
     sample = Sample(params, mutated, all(map(can_widen, ran)), len(first.expected))
+    check.exact = sample.widens and not check.precision and all(map(is_exact, ran))
     return describe(check, passes, mutated, sample.widens, costs_of(check, sample))

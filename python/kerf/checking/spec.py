@@ -52,6 +52,7 @@ class Check:
     atol: float | None = None
     rtol: float | None = None
     precision: str | None = None
+    exact: bool = False  # on its samples, the reference only compared and moved data
     align: int = 0  # bytes; 0 for one element
     far: bool = False  # its tensors may span more than 2 GiB
     device: str = "cpu"  # the kernel's; devices.choose_device may make it "cuda"
